@@ -1,0 +1,64 @@
+// Package sources defines how gosql reads and writes tables. Each format is a package below it.
+package sources
+
+import (
+	"context"
+
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/memory"
+)
+
+// A Relation is a table that the engine scans. It knows nothing of plans or operators,
+// and is safe for concurrent use.
+type Relation interface {
+	Schema() types.Schema
+	// Statistics estimates the table and the given columns, without reading its rows.
+	Statistics(columns []int) columnar.Statistics
+	// Splits divides a scan into parts, in row order, leaving out those that cannot match.
+	Splits(ctx context.Context, req *Request) ([]Split, error)
+	// NewReader returns a reader for one task, which reserves its buffers from budget.
+	NewReader(req *Request, budget *memory.Budget) (Reader, error)
+}
+
+// A Request is the part of a query that is offered to a [Relation].
+type Request struct {
+	// Columns are the columns to read. There may be none, to count rows.
+	Columns []Column
+	// Predicates all hold for every row that the query keeps. They are hints for skipping data:
+	// the engine checks them again.
+	Predicates []Predicate
+	// Limit is a number of rows that suffices, or 0 for all. It is set only where nothing filters the scan.
+	Limit int64
+	// BatchSize is the most rows in one batch.
+	BatchSize int
+}
+
+// A Column is one column of a [Request].
+type Column struct {
+	// Index is the position in the relation's schema.
+	Index int
+	// Type is the schema's type, less the struct fields, at any depth, that the query does not use.
+	Type *types.Type
+}
+
+// A Split is a part of a scan, as plain data that any worker can read, again after a failure.
+type Split interface {
+	// Cost is the work of reading the split, in any unit that is the same for the whole relation.
+	Cost() int64
+}
+
+// A Reader steps through splits a batch at a time. It decodes a column only when asked, and only
+// the rows asked for, so that the engine can filter on some columns before it pays for the others.
+type Reader interface {
+	// Open moves to the start of a split. Predicates are those known by now: the request's, and any
+	// that arose while running, such as a top-N threshold.
+	Open(ctx context.Context, split Split, predicates []Predicate) error
+	// Next moves to the next batch and returns its number of rows, or 0 at the end of the split.
+	Next() (int, error)
+	// Column returns column i of the request for the given rows of the batch, which ascend, or for all
+	// of them if rows is nil. It is called at most once a column for each batch, and often not at all.
+	// The vector is good until Next.
+	Column(i int, rows []int32) (*columnar.Vector, error)
+	Close() error
+}
