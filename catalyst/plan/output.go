@@ -56,7 +56,9 @@ func (a *Aggregate) Output() []*expr.Column { return expr.Defined(slices.Concat(
 func (e *Expand) Output() []*expr.Column { return e.Columns }
 
 // Output implements [Node].
-func (w *Window) Output() []*expr.Column { return slices.Concat(w.Input.Output(), expr.Defined(w.Items)) }
+func (w *Window) Output() []*expr.Column {
+	return slices.Concat(w.Input.Output(), expr.Defined(w.Items))
+}
 
 // Output implements [Node].
 func (g *Generate) Output() []*expr.Column { return slices.Concat(g.Input.Output(), g.Columns) }

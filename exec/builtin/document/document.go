@@ -1,0 +1,9 @@
+// Package document declares the functions of JSON, CSV, XML and variant values.
+package document
+
+import "github.com/gosql/gosql/exec/function"
+
+// Functions returns the declarations of this family.
+func Functions() []function.Def {
+	return nil
+}
