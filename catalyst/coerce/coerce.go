@@ -15,43 +15,62 @@ type Rules struct {
 
 // Implicit reports whether a function's argument of type from is cast, unasked, to a parameter of type to.
 func (r Rules) Implicit(from, to *types.Type) bool {
-	return from.Equal(to) || from.Kind == types.KindNull || from.IsNumeric() && to.IsNumeric()
-}
-
-// Common returns the type that values of all the given types are widened to, as in UNION, CASE,
-// coalesce and array. It is VOID for no types.
-func (r Rules) Common(list ...*types.Type) (*types.Type, bool) {
-	common := types.Null
-	for _, t := range list {
-		if !r.Implicit(common, t) {
-			return nil, false
-		}
-		common = t
+	switch {
+	case from.Kind == types.KindString && r.Mode != expr.Legacy:
+		return isAtomic(to)
+	case from.Kind == types.KindString:
+		return to.IsNumeric() || to.IsDatetime() || to.Kind == types.KindString || to.Kind == types.KindBinary
+	case r.Mode == expr.Legacy && from.IsNested():
+		return eachMember(from, to, r.Implicit)
+	default:
+		return r.Assignable(from, to)
 	}
-	return common, true
-}
-
-// Castable reports whether CAST from one type to the other is allowed in the rules' mode.
-func (r Rules) Castable(from, to *types.Type) bool {
-	return r.Implicit(from, to)
 }
 
 // Assignable reports whether INSERT may store a value of type from in a column of type to.
+// The fields of structs are matched by position.
 func (r Rules) Assignable(from, to *types.Type) bool {
-	return r.Implicit(from, to)
+	switch {
+	case from.IsNested():
+		return eachMember(from, to, r.Assignable)
+	case from.Kind == to.Kind, from.Kind == types.KindNull, to.Kind == types.KindString:
+		return true
+	default:
+		return from.IsNumeric() && to.IsNumeric() || from.IsDatetime() && to.IsDatetime()
+	}
 }
 
 // Cast returns e converted to t, or e itself if it has that type. It does not ask whether it may.
 func (r Rules) Cast(e expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Expr {
-	if e.Type().Equal(t) {
+	from := e.Type()
+	if from.Equal(t) {
 		return e
 	}
 	if literal, ok := e.(*expr.Literal); ok && literal.Value.Null {
 		return expr.Null(t)
 	}
 	settings := r.Settings
-	if !e.Type().Contains(types.KindTimestamp, types.KindVariant) && !t.Contains(types.KindTimestamp) {
+	if !from.Contains(types.KindTimestamp, types.KindVariant) && !t.Contains(types.KindTimestamp) {
 		settings.Zone = ""
 	}
 	return &expr.Cast{Arg: e, To: t, Settings: settings, Pos: pos}
+}
+
+// isAtomic reports whether t is one of what Spark calls the atomic types.
+func isAtomic(t *types.Type) bool {
+	return !t.IsNested() && t.Kind != types.KindNull && t.Kind != types.KindCalendarInterval
+}
+
+// eachMember reports whether the nested type from has the shape of to, and test holds for each pair of members.
+func eachMember(from, to *types.Type, test func(from, to *types.Type) bool) bool {
+	if from.Kind != to.Kind || len(from.Fields) != len(to.Fields) {
+		return false
+	}
+	targets := to.Children()
+	for i, member := range from.Children() {
+		if !test(member, targets[i]) {
+			return false
+		}
+	}
+	return true
 }
