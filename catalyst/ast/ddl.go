@@ -67,6 +67,8 @@ type CreateView struct {
 	Properties []Property
 	Query      Query
 	QueryText  string
+	// SchemaEvolution lets the view's columns follow those of its query as the tables change.
+	SchemaEvolution bool
 	// Format is in lower case.
 	Format  string
 	Options []Property

@@ -1,0 +1,122 @@
+package parser
+
+import "github.com/gosql/gosql/catalyst/ast"
+
+func (p *parser) drop(at ast.At) *ast.Drop {
+	drop := &ast.Drop{At: at, Temporary: p.acceptAny("TEMPORARY", "TEMP") != ""}
+	p.refuse("INDEX", "ROLE")
+	if drop.Temporary {
+		drop.Object = p.objectKind("FUNCTION", "VARIABLE", "VAR")
+	} else {
+		drop.Object = p.objectKind("TABLE", "VIEW", "FUNCTION", "DATABASE", "SCHEMA", "NAMESPACE")
+	}
+	drop.IfExists = p.accept("IF", "EXISTS")
+	drop.Name = p.name()
+	switch drop.Object {
+	case ast.ObjectDatabase:
+		drop.Cascade = p.acceptAny("CASCADE", "RESTRICT") == "CASCADE"
+	case ast.ObjectTable:
+		p.accept("PURGE") // there is no trash, so every drop purges
+	}
+	return drop
+}
+
+func (p *parser) commentOn(at ast.At) *ast.Alter {
+	p.expect("ON")
+	alter := &ast.Alter{At: at, Action: ast.AlterSetComment, Object: p.objectKind("TABLE", "DATABASE", "SCHEMA", "NAMESPACE"), Name: p.name()}
+	p.expect("IS")
+	if !p.accept("NULL") {
+		alter.Text = p.stringValue()
+	}
+	return alter
+}
+
+func (p *parser) alter(at ast.At) *ast.Alter {
+	alter := &ast.Alter{At: at, Object: p.objectKind("TABLE", "VIEW", "DATABASE", "SCHEMA", "NAMESPACE"), Name: p.name()}
+	p.refuse("SET SERDE", "SET SERDEPROPERTIES", "SET FILEFORMAT", "PARTITION", "RECOVER PARTITIONS", "REPLACE COLUMNS",
+		"CLUSTER BY", "CLUSTERED BY", "ADD CONSTRAINT", "DROP CONSTRAINT", "DEFAULT COLLATION", "WITH SCHEMA")
+	switch {
+	case alter.Object != ast.ObjectView && p.accept("SET", "LOCATION"):
+		alter.Action, alter.Text = ast.AlterSetLocation, p.location()
+	case p.accept("SET"):
+		p.expectAny("TBLPROPERTIES", "DBPROPERTIES", "PROPERTIES")
+		alter.Action, alter.Properties = ast.AlterSetProperties, p.properties()
+	case p.accept("UNSET"):
+		p.expectAny("TBLPROPERTIES", "DBPROPERTIES", "PROPERTIES")
+		alter.Action, alter.IfExists, alter.Properties = ast.AlterUnsetProperties, p.accept("IF", "EXISTS"), p.propertyKeys()
+	case alter.Object == ast.ObjectDatabase:
+		panic(p.unexpected("SET or UNSET"))
+	case p.accept("RENAME", "TO"):
+		alter.Action, alter.NewName = ast.AlterRename, p.name()
+	case alter.Object == ast.ObjectView:
+		p.accept("AS")
+		alter.Action = ast.AlterViewQuery
+		alter.Query, alter.Text = kept(p, p.query)
+	default:
+		p.alterTable(alter)
+	}
+	return alter
+}
+
+// alterTable reads a change to a table's columns or partitions.
+func (p *parser) alterTable(alter *ast.Alter) {
+	switch p.expectAny("ADD", "DROP", "RENAME", "ALTER", "CHANGE") {
+	case "ADD":
+		if p.acceptAny("COLUMNS", "COLUMN") != "" {
+			alter.Action, alter.Columns = ast.AlterAddColumns, p.alteredColumns(p.typedColumn)
+			return
+		}
+		alter.Action, alter.IfExists, alter.Partitions = ast.AlterAddPartitions, p.accept("IF", "NOT", "EXISTS"), p.partitions()
+		p.refuse("LOCATION")
+	case "DROP":
+		if p.acceptAny("COLUMNS", "COLUMN") != "" {
+			alter.Action, alter.IfExists, alter.Columns = ast.AlterDropColumns, p.accept("IF", "EXISTS"), p.alteredColumns(p.namedColumn)
+			return
+		}
+		alter.Action, alter.IfExists, alter.Partitions = ast.AlterDropPartitions, p.accept("IF", "EXISTS"), p.partitions()
+		p.accept("PURGE")
+	case "RENAME":
+		p.expect("COLUMN")
+		alter.Action, alter.Columns = ast.AlterRenameColumn, []ast.ColumnDef{p.namedColumn()}
+		p.expect("TO")
+		alter.NewName = ast.Name{p.newName()}
+	default:
+		p.accept("COLUMN")
+		column := p.namedColumn()
+		p.refuse("SET NOT NULL", "DROP NOT NULL", "SET DEFAULT", "DROP DEFAULT", "FIRST", "AFTER")
+		if p.expectAny("TYPE", "COMMENT") == "TYPE" {
+			alter.Action, column.Type = ast.AlterColumnType, p.dataType()
+		} else {
+			alter.Action, column.Comment = ast.AlterColumnComment, p.stringValue()
+		}
+		alter.Columns = []ast.ColumnDef{column}
+	}
+}
+
+func (p *parser) alteredColumns(column func() ast.ColumnDef) []ast.ColumnDef {
+	if p.at("(") {
+		return parenList(p, column)
+	}
+	return commaList(p, column)
+}
+
+func (p *parser) namedColumn() ast.ColumnDef {
+	start := p.here()
+	name := p.newName()
+	if p.at(".") {
+		panic(p.unsupported("changing a field inside a column"))
+	}
+	return ast.ColumnDef{At: p.since(start), Name: name}
+}
+
+func (p *parser) partitions() [][]ast.PartitionValue {
+	if !p.at("PARTITION") {
+		panic(p.unexpected("COLUMN or PARTITION"))
+	}
+	var partitions [][]ast.PartitionValue
+	for p.at("PARTITION") {
+		partitions = append(partitions, p.partition())
+		p.accept(",")
+	}
+	return partitions
+}

@@ -1,0 +1,60 @@
+package parser
+
+import (
+	"io"
+
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+// A Script reads the statements of a text one at a time, so that each can run, and change the
+// options, before the next is parsed. Positions are within the whole text.
+type Script struct {
+	lexer lexer
+}
+
+// NewScript returns a script over text. Errors mention name, which may be empty.
+func NewScript(name, text string) *Script {
+	return &Script{lexer{source: &sqlerr.Source{Name: name, Text: text}}}
+}
+
+// Next parses the next statement, skipping empty ones, and returns [io.EOF] after the last.
+// After any other error, the following call goes on with the following statement.
+func (s *Script) Next(opts Options) (ast.Statement, error) {
+	tokens := s.nextTokens(opts)
+	if tokens == nil {
+		return nil, io.EOF
+	}
+	return parseTokens(s.lexer.source, tokens, opts, (*parser).statement)
+}
+
+// Skip passes over the next statement without parsing it, for another front end to read.
+// It returns the statement's span without its semicolon, or false after the last.
+func (s *Script) Skip(opts Options) (sqlerr.Pos, bool) {
+	tokens := s.nextTokens(opts)
+	if tokens == nil {
+		return sqlerr.Pos{}, false
+	}
+	return sqlerr.Pos{Source: s.lexer.source, Start: tokens[0].start, End: tokens[len(tokens)-2].end}, true
+}
+
+func (s *Script) nextTokens(opts Options) []token {
+	for !s.lexer.done() {
+		if tokens := s.lexer.statement(opts); len(tokens) > 1 {
+			return tokens
+		}
+	}
+	return nil
+}
+
+// Incomplete reports whether a REPL should wait for more: text stops inside a quote or a
+// comment, or its last statement has no semicolon yet.
+func Incomplete(text string, opts Options) bool {
+	script := NewScript("", text)
+	for tokens := script.nextTokens(opts); tokens != nil; tokens = script.nextTokens(opts) {
+		if tokens[len(tokens)-1].word != ";" {
+			return true
+		}
+	}
+	return false
+}
