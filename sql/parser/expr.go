@@ -89,6 +89,9 @@ func (p *parser) acceptNot() bool {
 
 // predicate reads the one test, such as IN or IS NULL, that can follow a value.
 func (p *parser) predicate(start sqlerr.Pos, value ast.Expr) ast.Expr {
+	if p.atFinalWord() {
+		return value
+	}
 	if p.accept("IS") {
 		return p.isTest(start, value)
 	}
@@ -132,7 +135,9 @@ func (p *parser) isTest(start sqlerr.Pos, value ast.Expr) ast.Expr {
 }
 
 func (p *parser) in(start sqlerr.Pos, value ast.Expr) ast.Expr {
-	if p.peek(0).opensQuery {
+	// As in Spark, IN ((SELECT ...)) is a list of one scalar subquery.
+	doubled := p.peek(1).opensQuery && p.peek(1).closer+1 == p.peek(0).closer
+	if p.peek(0).opensQuery && !doubled {
 		query := p.parenQuery()
 		return &ast.InQuery{At: p.since(start), Expr: value, Query: query}
 	}
@@ -165,7 +170,7 @@ func (p *parser) binary(loosest precedence) ast.Expr {
 	left := p.unary()
 	for {
 		op := p.opts.infix(p.peek(0).word)
-		if op.precedence < loosest {
+		if op.precedence < loosest || p.atFinalWord() {
 			return left
 		}
 		p.skip(1)

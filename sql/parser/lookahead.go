@@ -95,6 +95,12 @@ func (p *parser) startsClause(index int) bool {
 	return false
 }
 
+// atFinalWord reports whether the next word ends a select item. It is then an alias, even if it is LIKE or DIV.
+func (p *parser) atFinalWord() bool {
+	next := p.peek(1)
+	return p.peek(0).kind == tokenWord && (next.kind == tokenEnd || oneOf(next.word, ",", ")", "FROM"))
+}
+
 // atColumnAlias reports whether the next token is a column's alias without AS.
 func (p *parser) atColumnAlias() bool {
 	if !p.peek(0).isName() {

@@ -58,6 +58,8 @@ func (p *parser) join(start sqlerr.Pos, left ast.Query) *ast.Join {
 	switch {
 	case join.Natural && (join.Lateral || join.Kind == ast.CrossJoin):
 		panic(p.errorSince(keyword, "INCOMPATIBLE_JOIN_TYPES", "a NATURAL join cannot be CROSS or LATERAL"))
+	case join.Natural && (join.Kind == ast.SemiJoin || join.Kind == ast.AntiJoin):
+		panic(p.errorSince(keyword, "INCOMPATIBLE_JOIN_TYPES", "a NATURAL join cannot be SEMI or ANTI"))
 	case join.Lateral && join.Using != nil:
 		panic(p.errorSince(keyword, sqlerr.Unsupported+".LATERAL_JOIN_USING", "a LATERAL join takes ON, not USING"))
 	case join.Lateral && join.Kind != ast.InnerJoin && join.Kind != ast.CrossJoin && join.Kind != ast.LeftJoin:
