@@ -1,9 +1,23 @@
-// Package logic declares the comparisons, boolean operators and conditional functions.
+// Package logic declares the comparisons, boolean operators and conditional functions, the casts
+// that are named after their types, and the functions that describe the session.
 package logic
 
-import "github.com/gosql/gosql/exec/function"
+import (
+	"slices"
+
+	"github.com/gosql/gosql/exec/function"
+)
 
 // Functions returns the declarations of this family.
 func Functions() []function.Def {
-	return nil
+	return slices.Concat(comparisons(), memberships(), booleans(), conditionals(), extremes(), conversions(), assertions(), sessionFunctions())
+}
+
+func example(sql, want string) []function.Example {
+	return []function.Example{{SQL: sql, Want: want}}
+}
+
+// stateless is the Compile of a kernel that keeps no state.
+func stateless(kernel function.Kernel) func(*function.Site) (function.Kernel, error) {
+	return func(*function.Site) (function.Kernel, error) { return kernel, nil }
 }
