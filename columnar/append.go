@@ -177,7 +177,7 @@ func (v *Vector) adoptSpans(first int, src *Vector) {
 }
 
 func (v *Vector) adoptBytes(spans []Span, from []byte) {
-	const short = 16 // up to this length, one fixed-size move beats a call to copy
+	const short = heapSlack // up to this length, one fixed-size move beats a call to copy
 	total := 0
 	for _, span := range spans {
 		total += span.Len()

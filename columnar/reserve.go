@@ -1,0 +1,31 @@
+package columnar
+
+import "github.com/gosql/gosql/internal/memory"
+
+// heapSlack is room past the text of a heap for the fixed-size moves that copy short strings.
+const heapSlack = 16
+
+// Reserve makes room in v for that many more rows and bytes of text, so that appending them copies nothing.
+func (v *Vector) Reserve(rows, text int) {
+	v.slots = memory.Extend(v.slots, len(v.slots)+rows*v.width)[:len(v.slots)]
+	if text > 0 {
+		v.heap = memory.Extend(v.heap, len(v.heap)+text+heapSlack)[:len(v.heap)]
+	}
+}
+
+// EmptyLike returns a batch of the types of b, with no rows.
+func (b *Batch) EmptyLike() *Batch {
+	empty := &Batch{Columns: make([]*Vector, len(b.Columns))}
+	for i, column := range b.Columns {
+		empty.Columns[i] = NewVector(column.Type, 0)
+	}
+	return empty
+}
+
+// ReserveLike makes room in b for rows like those of sample, which owns its text.
+func (b *Batch) ReserveLike(sample *Batch, rows int) {
+	for i, column := range b.Columns {
+		text := len(sample.Columns[i].heap) * rows / max(1, sample.Rows)
+		column.Reserve(rows, text+text/32)
+	}
+}

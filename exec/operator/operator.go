@@ -1,0 +1,132 @@
+// Package operator holds what the operator families share: the state of a running query, and the
+// shape of a step in a pipeline.
+package operator
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/exec/eval"
+	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/rdd"
+)
+
+// Rows is a table as an RDD of batches. No batch is empty, and each is good only until emit returns.
+type Rows = rdd.RDD[*columnar.Batch]
+
+// Input pushes the batches of one partition.
+type Input = rdd.Input[*columnar.Batch]
+
+// Emit takes one batch.
+type Emit = func(*columnar.Batch) error
+
+// Config is what all queries of a session share.
+type Config struct {
+	Cluster   *rdd.Context
+	Functions *function.Registry
+	Memory    *memory.Budget
+	// BatchSize is the number of rows that operators aim for in a batch.
+	BatchSize int
+	// Partitions is the usual number of partitions of a stage, or 0 for a few a core.
+	Partitions int
+}
+
+// partitionsPerCore is enough to even out the cores, and few enough that a task's set-up does not count.
+const partitionsPerCore = 4
+
+// A Query is the state of one running query.
+type Query struct {
+	Config
+	// Context governs the jobs that run while the query is compiled, such as the build of a join.
+	Context context.Context
+	// Constants has the values of the subqueries that have run.
+	Constants map[expr.ID]expr.Expr
+	// Filters has the run-time filters that have been published.
+	Filters map[expr.ID]RuntimeFilter
+
+	mu       sync.Mutex
+	cleanups []func()
+}
+
+// NewQuery returns the state for a query that is about to run.
+func NewQuery(ctx context.Context, config Config) *Query {
+	if config.Partitions == 0 {
+		config.Partitions = config.Cluster.Parallelism() * partitionsPerCore
+	}
+	if config.BatchSize == 0 {
+		config.BatchSize = columnar.BatchSize
+	}
+	return &Query{Config: config, Context: ctx, Constants: map[expr.ID]expr.Expr{}, Filters: map[expr.ID]RuntimeFilter{}}
+}
+
+// Env returns the means to compile expressions for a task.
+func (q *Query) Env(t *rdd.Task) eval.Env {
+	return eval.Env{Functions: q.Functions, Partition: t.Partition(), Constants: q.Constants}
+}
+
+// OnClose has cleanup run when the query ends. Tasks may call it.
+func (q *Query) OnClose(cleanup func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.cleanups = append(q.cleanups, cleanup)
+}
+
+// Hold returns a reservation for state that outlives its task. It is released when the query ends.
+func (q *Query) Hold(owner string) *memory.Reservation {
+	reservation := q.Memory.Reserve(owner)
+	q.OnClose(reservation.Release)
+	return reservation
+}
+
+// Close frees all that the query holds. No job of it may be running.
+func (q *Query) Close() {
+	for _, cleanup := range slices.Backward(q.cleanups) {
+		cleanup()
+	}
+	q.cleanups = nil
+}
+
+// Parallel runs work(0) to work(n-1) as the tasks of one job.
+func (q *Query) Parallel(name string, n int, work func(t *rdd.Task, i int) error) error {
+	tasks := rdd.New(q.Cluster, name, n, func(t *rdd.Task, i int, _ func(struct{}) error) error { return work(t, i) })
+	_, err := rdd.RunJob(q.Context, tasks, func(_ *rdd.Task, in rdd.Input[struct{}]) (struct{}, error) { return struct{}{}, in(nil) })
+	return err
+}
+
+// Step returns the rows that a streaming operator makes of its input. For each task, start is given
+// the next operator's emit, and returns the operator's own.
+func Step(input *Rows, name string, start func(t *rdd.Task, emit Emit) (Emit, error)) *Rows {
+	return rdd.Pipe(input, name, func(t *rdd.Task, in Input, emit Emit) error {
+		push, err := start(t, emit)
+		if err != nil {
+			return err
+		}
+		return in(push)
+	})
+}
+
+// Positions returns the position of each of columns in input.
+func Positions(columns, input []*expr.Column) []int {
+	at := make(map[expr.ID]int, len(input))
+	for i, column := range input {
+		at[column.ID] = i
+	}
+	positions := make([]int, len(columns))
+	for i, column := range columns {
+		positions[i] = at[column.ID]
+	}
+	return positions
+}
+
+// Pick makes out the given columns of b.
+func Pick(out, b *columnar.Batch, positions []int) *columnar.Batch {
+	out.Rows, out.Columns = b.Rows, out.Columns[:0]
+	for _, position := range positions {
+		out.Columns = append(out.Columns, b.Columns[position])
+	}
+	return out
+}
