@@ -95,6 +95,10 @@ func (x Int128) Rescale(from, to int, mode Rounding) (Int128, bool) {
 
 // Sum returns x+y at the given scale, rounded half up. The scale is at most the greater of the operands'.
 func Sum(x Int128, xScale int, y Int128, yScale, scale int) (Int128, bool) {
+	if xScale == scale && yScale == scale {
+		sum := x.Add(y) // a sum that wraps around has 39 digits too
+		return sum, sum.FitsPrecision(MaxDigits)
+	}
 	common := max(xScale, yScale)
 	u, v := product(x, powers[common-xScale]), product(y, powers[common-yScale])
 	negative := x.Hi < 0
@@ -110,6 +114,10 @@ func Sum(x Int128, xScale int, y Int128, yScale, scale int) (Int128, bool) {
 
 // Multiply returns x*y without its last drop digits, rounded half up.
 func Multiply(x, y Int128, drop int) (Int128, bool) {
+	a, aFits := x.Int64()
+	if b, bFits := y.Int64(); aFits && bFits && drop == 0 {
+		return Mul64(a, b), true
+	}
 	u := product(x, y)
 	return u.dropDigits(drop, x.Hi^y.Hi < 0, HalfUp)
 }
@@ -119,6 +127,16 @@ func Multiply(x, y Int128, drop int) (Int128, bool) {
 func Divide(x, y Int128, shift int, mode Rounding) (Int128, bool) {
 	negative := x.Hi^y.Hi < 0
 	if divisor := y.Abs(); divisor.Hi == 0 && shift >= 0 && shift <= MaxDigits {
+		if dividend := x.Abs(); dividend.Hi == 0 && shift <= wordDigits {
+			if hi, lo := bits.Mul64(dividend.Lo, powers[shift].Lo); hi < divisor.Lo {
+				quotient, remainder := bits.Div64(hi, lo, divisor.Lo)
+				result := Int128{Lo: quotient}
+				if mode.awayFromZero(fractionOf(remainder, divisor.Lo), negative, quotient&1 != 0) {
+					result = result.Add(Int128{Lo: 1})
+				}
+				return result.negatedIf(negative), true
+			}
+		}
 		u := product(x, powers[shift])
 		return u.rounded(fractionOf(u.divide(divisor.Lo), divisor.Lo), negative, mode)
 	}

@@ -1,9 +1,17 @@
 // Package numeric declares the arithmetic, mathematical, bitwise and hash functions.
 package numeric
 
-import "github.com/gosql/gosql/exec/function"
+import (
+	"slices"
+
+	"github.com/gosql/gosql/exec/function"
+)
 
 // Functions returns the declarations of this family.
 func Functions() []function.Def {
-	return nil
+	return slices.Concat(operators(), signFunctions())
+}
+
+func example(sql, want string) []function.Example {
+	return []function.Example{{SQL: sql, Want: want}}
 }
