@@ -39,6 +39,22 @@ func Year(days int32) int {
 	return year + int((dayOfYear+206)>>9) // January 1 is day 306
 }
 
+// marchDay returns the days from the last March 1 to a date.
+func marchDay(days int32) uint32 {
+	return (uint32((4*uint64(int64(days)+dayShift)+3)%daysPerEra) | 3) % 1461 / 4
+}
+
+// Month returns the month of a date, from 1 to 12.
+func Month(days int32) int {
+	month := (2141*marchDay(days) + 197913) >> 16
+	return int(month - (month+3)>>4*12)
+}
+
+// Day returns the day of the month of a date.
+func Day(days int32) int {
+	return int((2141*marchDay(days)+197913)&0xffff/2141) + 1
+}
+
 // Civil returns the year, the month and the day of a date.
 func Civil(days int32) (year, month, day int) {
 	year, dayOfYear := marchYear(days)
