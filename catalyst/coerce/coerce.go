@@ -2,6 +2,8 @@
 package coerce
 
 import (
+	"time"
+
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
@@ -11,6 +13,8 @@ import (
 type Rules struct {
 	expr.Settings
 	CaseSensitive bool
+	// Now is when the statement began, which 'now' and 'today' refer to. If it is zero they refer to the present.
+	Now time.Time
 }
 
 // Implicit reports whether a function's argument of type from is cast, unasked, to a parameter of type to.
@@ -41,13 +45,19 @@ func (r Rules) Assignable(from, to *types.Type) bool {
 }
 
 // Cast returns e converted to t, or e itself if it has that type. It does not ask whether it may.
+// A cast to CHAR or VARCHAR checks the length as INSERT does; in SQL text, CAST to those means STRING.
 func (r Rules) Cast(e expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Expr {
 	from := e.Type()
 	if from.Equal(t) {
 		return e
 	}
-	if literal, ok := e.(*expr.Literal); ok && literal.Value.Null {
+	switch literal, ok := e.(*expr.Literal); {
+	case ok && literal.Value.Null:
 		return expr.Null(t)
+	case ok && from.Kind == types.KindString && t.IsDatetime():
+		if special := r.specialDatetime(literal.Value.Text, t); special != nil {
+			return special
+		}
 	}
 	settings := r.Settings
 	if !from.Contains(types.KindTimestamp, types.KindVariant) && !t.Contains(types.KindTimestamp) {

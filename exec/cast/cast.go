@@ -35,6 +35,9 @@ func (c *caster) compile() (converter, error) {
 	if c.from.IsNested() && c.from.Kind == c.to.Kind && !c.from.Equal(c.to) {
 		return c.nested()
 	}
+	if c.to.Bound != types.Unbounded {
+		return c.toBounded()
+	}
 	if convert := c.choose(); convert != nil {
 		return convert, nil
 	}

@@ -58,6 +58,9 @@ func TestModes(t *testing.T) {
 		{"1970-01-01 00:59:59.5", types.Timestamp, types.Int, "-1", "-1", "-1"},
 		{"2100-01-01", types.Timestamp, types.Int, overflows, "NULL", "NULL"},
 		{"2024-03-01 23:30:00Z", types.Timestamp, types.Date, "2024-03-02", "2024-03-02", "2024-03-02"},
+		{"né  ", types.String, types.Varchar(3), "né ", "né ", "né "},
+		{"7", types.Int, types.Char(3), "7  ", "7  ", "7  "},
+		{"abc d", types.String, types.Char(3), "EXCEED_LIMIT_LENGTH", "EXCEED_LIMIT_LENGTH", "NULL"},
 		{"1000", days, types.TinyInt, overflows, overflows, "NULL"},
 		{"-1 02:00:00", types.DayTimeInterval, types.Decimal(7, 1), "-93600.0", "-93600.0", "-93600.0"},
 	} {
