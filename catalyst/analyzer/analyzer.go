@@ -8,8 +8,11 @@
 package analyzer
 
 import (
+	"errors"
+
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/coerce"
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/columnar"
@@ -30,54 +33,157 @@ type Analyzer struct {
 }
 
 // A Result is an analyzed query. As the Plan of an [ast.ResolvedQuery] it is the input of another,
-// and keeps its qualifiers. A column of Plan may be the Value of an [ast.ResolvedExpr].
+// and keeps its qualifiers.
 type Result struct {
 	// Plan has the result's column names; see [plan.Schema].
 	Plan plan.Node
+
+	relation *relation
+	copies   []*resultCopy
 }
 
 // Query analyzes q.
 func (a *Analyzer) Query(q ast.Query) (result *Result, err error) {
-	return nil, sqlerr.New(sqlerr.Unsupported, "queries")
+	defer sqlerr.Recover(&err)
+	e := a.newEnv()
+	rel := e.query(q)
+	return &Result{Plan: e.finish(rel), relation: rel, copies: e.copies}, nil
 }
 
-// Value evaluates e, which uses no column and no subquery. If t is not nil the value is converted
+// Value evaluates value, which uses no column and no subquery. If t is not nil the value is converted
 // as when it is stored in a column of that type.
-func (a *Analyzer) Value(e ast.Expr, t *types.Type) (value columnar.Value, err error) {
-	return value, sqlerr.New(sqlerr.Unsupported, "constants")
+func (a *Analyzer) Value(value ast.Expr, t *types.Type) (result columnar.Value, err error) {
+	defer sqlerr.Recover(&err)
+	e, pos := a.newEnv(), value.Position()
+	bound := e.scope(unit(), inConstant).bind(value)
+	if expr.Any(bound, is[*plan.Subquery]) {
+		fail(pos, sqlerr.Unsupported, "a subquery is not allowed here")
+	}
+	if t != nil {
+		bound = e.store(bound, types.Field{Name: "the value", Type: t}, false, pos)
+	}
+	return e.evaluate(bound, pos), nil
 }
 
 // Type returns the type that values of a declared type have: CHAR and VARCHAR become STRING.
 func (a *Analyzer) Type(t *types.Type) *types.Type {
-	return t
+	return plainType(t)
 }
 
-// A Target is the table of an INSERT.
-type Target struct {
-	Name string
-	// Columns has the declared types, CHAR and VARCHAR included.
-	Columns types.Schema
-	// Partitions names the partition columns.
-	Partitions []string
-	// Defaults, if not nil, has the default of each column, or nil for NULL.
-	Defaults []ast.Expr
-	// NotNull, if not nil, says which columns refuse NULL.
-	NotNull []bool
+// A statement is the state that all parts of one analysis share.
+type statement struct {
+	*Analyzer
+	rules coerce.Rules
+	// size counts the relations bound or copied so far.
+	size int
+	// indexes has, for wide relations, the positions of the attributes of each name.
+	indexes map[*relation]map[string][]int
+	// qualifierLength has the number of leading parts of a name that named a table.
+	qualifierLength map[*ast.Column]int
+	// charLength has the length of each column that was declared CHAR.
+	charLength map[expr.ID]int
+	// distincts are the aggregations that stand for DISTINCT.
+	distincts     map[*plan.Aggregate]bool
+	hasSubqueries bool
+	resolvedInputs
 }
 
-// Insert analyzes the query of an INSERT. The plan yields the target's columns in order, those of
-// static partitions included. static has the value of each static partition column, by its position.
-func (a *Analyzer) Insert(insert *ast.Insert, target Target) (rows plan.Node, static map[int]columnar.Value, err error) {
-	return nil, nil, sqlerr.New(sqlerr.Unsupported, "INSERT")
+// An env is what a query can see of the text around it.
+type env struct {
+	*statement
+	tables *commonTable
+	// outer is set within a subquery.
+	outer *boundary
+	// params is set within the body of a SQL function.
+	params *parameters
+	origin catalyst.Origin
+	// depth counts the enclosing views and SQL functions.
+	depth int
 }
 
-// Function checks the body of a SQL function. It returns a table function's columns, or one
-// column of a scalar function's type.
-func (a *Analyzer) Function(function *catalyst.SQLFunction) (returns types.Schema, err error) {
-	return nil, sqlerr.New(sqlerr.Unsupported, "SQL functions")
+// Limits on what views, common tables and SQL functions may expand to.
+const (
+	maxDepth = 100
+	maxSize  = 500_000
+)
+
+func (a *Analyzer) newEnv() *env {
+	return &env{statement: &statement{
+		Analyzer:        a,
+		rules:           coerce.Rules{Settings: a.Session.Settings, CaseSensitive: a.Session.CaseSensitive, Now: a.Session.Now},
+		indexes:         map[*relation]map[string][]int{},
+		qualifierLength: map[*ast.Column]int{},
+		charLength:      map[expr.ID]int{},
+		distincts:       map[*plan.Aggregate]bool{},
+	}}
 }
 
-// Column binds e against the columns of input, for a DataFrame's Col.
-func (a *Analyzer) Column(input *Result, e ast.Expr) (bound expr.Expr, err error) {
-	return nil, sqlerr.New(sqlerr.Unsupported, "columns")
+// stored returns the env of the text of a view or a function, which sees nothing of its caller.
+func (e *env) stored(origin catalyst.Origin, pos sqlerr.Pos) *env {
+	if e.depth >= maxDepth {
+		fail(pos, "VIEW_EXCEED_MAX_NESTED_DEPTH", "views and functions are nested more than %d deep, or refer to themselves", maxDepth)
+	}
+	e.grow(pos)
+	return &env{statement: e.statement, origin: origin, depth: e.depth + 1}
+}
+
+func (s *statement) grow(pos sqlerr.Pos) {
+	s.size++
+	if s.size > maxSize {
+		fail(pos, sqlerr.LimitExceeded, "the statement expands to more than %d operators", maxSize)
+	}
+}
+
+// finish returns the plan of a whole statement.
+func (s *statement) finish(rel *relation) plan.Node {
+	node := rel.exact()
+	if s.hasSubqueries {
+		node = separateSubqueries(node)
+	}
+	return node
+}
+
+// evaluate returns the value of a constant expression.
+func (s *statement) evaluate(e expr.Expr, pos sqlerr.Pos) columnar.Value {
+	if literal, ok := e.(*expr.Literal); ok {
+		return literal.Value
+	}
+	value, err := s.Evaluator.Evaluate(e)
+	check(err, pos)
+	return value
+}
+
+func fail(pos sqlerr.Pos, class sqlerr.Class, format string, args ...any) {
+	panic(sqlerr.New(class, format, args...).At(pos))
+}
+
+// check abandons the statement if err is not nil.
+func check(err error, pos sqlerr.Pos) {
+	if err == nil {
+		return
+	}
+	if known, ok := errors.AsType[*sqlerr.Error](sqlerr.Locate(err, pos)); ok {
+		panic(known)
+	}
+	fail(pos, sqlerr.Internal, "%w", err)
+}
+
+// attempt returns the error that f abandons the statement with, if any.
+func attempt(f func()) (err error) {
+	defer sqlerr.Recover(&err)
+	f()
+	return nil
+}
+
+// is reports whether e is a T.
+func is[T expr.Expr](e expr.Expr) bool {
+	_, ok := e.(T)
+	return ok
+}
+
+// foldable reports whether e is a constant expression.
+func foldable(e expr.Expr) bool {
+	return len(expr.References(e)) == 0 && expr.Deterministic(e) && !expr.Any(e, func(node expr.Expr) bool {
+		return is[*plan.Subquery](node) || is[*expr.Window](node) || isAggregate(node)
+	})
 }

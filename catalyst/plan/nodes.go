@@ -188,4 +188,6 @@ type Recursive struct {
 	Name         string
 	Anchor, Step Node
 	Columns      []*expr.Column
+	// MaxLevel is the most rounds that it may take, or 0 for the session's limit.
+	MaxLevel int
 }

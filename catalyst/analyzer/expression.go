@@ -1,0 +1,256 @@
+package analyzer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/coerce"
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+// bind resolves an expression that yields one value.
+func (s *scope) bind(e ast.Expr) expr.Expr {
+	if key := s.shadowedKey(e); key != nil {
+		return key
+	}
+	switch e := e.(type) {
+	case *ast.Literal:
+		return expr.Constant(s.literal(e))
+	case *ast.Interval:
+		return expr.Constant(interval(e))
+	case *ast.Parameter:
+		return expr.Constant(s.placeholder(e))
+	case *ast.Column:
+		return s.column(e).value
+	case *ast.ResolvedExpr:
+		return s.resolvedColumn(e)
+	case *ast.Call:
+		return s.call(e)
+	case *ast.Cast:
+		return s.cast(e)
+	case *ast.Case:
+		return s.caseWhen(e)
+	case *ast.In:
+		args, _ := s.arguments(e.List)
+		return s.apply(expr.OpIn, e.Pos, s.padded(slices.Insert(args, 0, s.bind(e.Expr)), e.Pos)...)
+	case *ast.LikeAny:
+		return s.likeAny(e)
+	case *ast.Subquery, *ast.Exists, *ast.InQuery:
+		return s.subquery(e)
+	case *ast.Row:
+		return s.call(&ast.Call{At: e.At, Name: "struct", Syntax: ast.Operator, Args: e.Items})
+	case *ast.Field:
+		return s.field(s.bind(e.Expr), e.Name, e.Pos)
+	case *ast.Subscript:
+		return s.subscript(s.bind(e.Expr), s.bind(e.Index), e.Pos)
+	case *ast.Alias:
+		return s.bind(e.Expr)
+	case *ast.Star:
+		fail(e.Pos, "INVALID_USAGE_OF_STAR_OR_REGEX", "* cannot be used here")
+	case *ast.Lambda:
+		fail(e.Pos, "INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "a lambda can only be the argument of a function that takes one")
+	case *ast.MultiAlias:
+		fail(e.Pos, "MULTI_ALIAS_WITHOUT_GENERATOR", "only a generator, such as explode, can have a list of names")
+	case *ast.NamedArg:
+		fail(e.Pos, "NAMED_PARAMETERS_NOT_SUPPORTED", "a named argument cannot be used here")
+	case *ast.TableArg:
+		fail(e.Pos, "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_TABLE_ARGUMENT", "this function does not take a table")
+	}
+	panic(fmt.Sprintf("unknown expression %T", e))
+}
+
+func (s *scope) bindAll(list []ast.Expr) []expr.Expr {
+	bound := make([]expr.Expr, len(list))
+	for i, e := range list {
+		bound[i] = s.bind(e)
+	}
+	return bound
+}
+
+// condition binds e, and fails with the given class unless it is a boolean.
+func (s *scope) condition(e ast.Expr, class sqlerr.Class) expr.Expr {
+	cond := s.bind(e)
+	if kind := cond.Type().Kind; kind != types.KindBoolean && kind != types.KindNull {
+		fail(e.Position(), class, "the condition must be a BOOLEAN, but is %s", cond.Type().SQL())
+	}
+	return s.rules.Cast(cond, types.Boolean, e.Position())
+}
+
+// apply binds a call of a built-in function.
+func (s *statement) apply(name string, pos sqlerr.Pos, args ...expr.Expr) expr.Expr {
+	return s.invoke(&catalyst.Invocation{Name: name, Args: args, Pos: pos})
+}
+
+func (s *statement) invoke(call *catalyst.Invocation) expr.Expr {
+	call.Session = s.Session
+	bound, err := s.Functions.Bind(call)
+	check(err, call.Pos)
+	return bound
+}
+
+func (s *scope) cast(c *ast.Cast) expr.Expr {
+	rules := s.rules
+	if c.Try {
+		rules.Mode = expr.Try
+	}
+	return explicitCast(rules, s.bind(c.Expr), plainType(c.Type), c.Pos)
+}
+
+func explicitCast(rules coerce.Rules, e expr.Expr, to *types.Type, pos sqlerr.Pos) expr.Expr {
+	check(rules.CheckCast(e.Type(), to), pos)
+	return rules.Cast(e, to, pos)
+}
+
+func (s *scope) caseWhen(c *ast.Case) expr.Expr {
+	var operand expr.Expr
+	if c.Operand != nil {
+		operand = s.bind(c.Operand)
+	}
+	var args []expr.Expr
+	var results []*types.Type
+	for _, when := range c.Whens {
+		if operand != nil {
+			pos := when.Cond.Position()
+			args = append(args, s.apply(expr.OpEqual, pos, s.padded([]expr.Expr{operand, s.bind(when.Cond)}, pos)...))
+		} else {
+			args = append(args, s.condition(when.Cond, "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"))
+		}
+		then := s.bind(when.Then)
+		args, results = append(args, then), append(results, then.Type())
+	}
+	var otherwise expr.Expr = expr.Null(types.Null)
+	if c.Else != nil {
+		otherwise = s.bind(c.Else)
+	}
+	results = append(results, otherwise.Type())
+	common, ok := s.rules.Common(results...)
+	if !ok {
+		fail(c.Pos, "DATATYPE_MISMATCH.DATA_DIFF_TYPES", "the results of CASE must have a common type, but are %s", typeNames(results))
+	}
+	for i := 1; i < len(args); i += 2 {
+		args[i] = s.rules.Cast(args[i], common, c.Pos)
+	}
+	return &expr.Case{Args: append(args, s.rules.Cast(otherwise, common, c.Pos))}
+}
+
+// typeNames lists the distinct types.
+func typeNames(list []*types.Type) string {
+	var names []string
+	for _, t := range list {
+		if name := t.SQL(); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func (s *scope) likeAny(like *ast.LikeAny) expr.Expr {
+	name := "like"
+	if like.IgnoreCase {
+		name = "ilike"
+	}
+	value := s.bind(like.Expr)
+	terms := s.bindAll(like.Patterns)
+	for i, pattern := range terms {
+		terms[i] = s.apply(name, like.Pos, value, pattern)
+		if like.Not {
+			terms[i] = expr.Not(terms[i])
+		}
+	}
+	if like.All {
+		return expr.And(terms...)
+	}
+	return expr.Or(terms...)
+}
+
+// field binds e.name.
+func (s *statement) field(e expr.Expr, name string, pos sqlerr.Pos) expr.Expr {
+	return s.subscript(e, expr.Text(name), pos)
+}
+
+// subscript binds e[index].
+func (s *statement) subscript(e, index expr.Expr, pos sqlerr.Pos) expr.Expr {
+	t := e.Type()
+	literal, _ := index.(*expr.Literal)
+	isName := literal != nil && !literal.Value.Null && index.Type().Kind == types.KindString
+	switch {
+	case t.Kind == types.KindStruct && isName:
+		return &expr.Field{Arg: e, Index: s.fieldIndex(t, literal.Value.Text, pos)}
+	case t.Kind == types.KindStruct:
+		fail(pos, "INVALID_EXTRACT_FIELD_TYPE", "the name of a field must be a string literal")
+	case t.Kind == types.KindArray && t.Elem.Kind == types.KindStruct && isName:
+		at := s.fieldIndex(t.Elem, literal.Value.Text, pos)
+		return s.apply("get_array_struct_field", pos, e, expr.Int(types.Int, int64(at)))
+	case t.Kind == types.KindArray:
+		return s.apply("get_array_item", pos, e, index)
+	case t.Kind == types.KindMap:
+		return s.apply("get_map_value", pos, e, index)
+	}
+	panic(sqlerr.New("INVALID_EXTRACT_BASE_FIELD_TYPE", "only a struct, an array or a map has parts, and this is %s", t.SQL()).At(pos))
+}
+
+func (s *statement) fieldIndex(t *types.Type, name string, pos sqlerr.Pos) int {
+	matches := func(field types.Field) bool { return s.sameName(field.Name, name) }
+	at := slices.IndexFunc(t.Fields, matches)
+	if at < 0 {
+		panic(sqlerr.New("FIELD_NOT_FOUND", "the struct has no field named %s", name).At(pos).WithHint(suggest(name, fieldNames(t.Fields))))
+	}
+	if slices.ContainsFunc(t.Fields[at+1:], matches) {
+		fail(pos, "AMBIGUOUS_REFERENCE_TO_FIELDS", "the struct has several fields named %s", name)
+	}
+	return at
+}
+
+func fieldNames(fields []types.Field) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	return names
+}
+
+// rebuilt returns the struct of the given fields, or NULL where original is NULL.
+func (s *statement) rebuilt(original expr.Expr, names []string, values []expr.Expr, pos sqlerr.Pos) expr.Expr {
+	made := s.invoke(&catalyst.Invocation{Name: "struct", Args: values, Labels: names, Pos: pos})
+	return expr.If(expr.IsNull(original), expr.Null(made.Type()), made)
+}
+
+// lambdaOf returns a lambda argument whose body is made by body.
+func lambdaOf(names []string, body func(params []*expr.Column) expr.Expr) *catalyst.OpenLambda {
+	return &catalyst.OpenLambda{Arity: len(names), Bind: func(paramTypes ...*types.Type) (lambda *expr.Lambda, err error) {
+		defer sqlerr.Recover(&err)
+		params := make([]*expr.Column, len(names))
+		for i, name := range names {
+			params[i] = expr.NewColumn(name, paramTypes[i])
+		}
+		return &expr.Lambda{Params: params, Body: body(params)}, nil
+	}}
+}
+
+func (s *scope) lambda(l *ast.Lambda) expr.Expr {
+	if name, repeated := s.repeatedName(l.Params); repeated {
+		fail(l.Pos, "INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES", "the lambda has two parameters named %s", name)
+	}
+	return lambdaOf(l.Params, func(params []*expr.Column) expr.Expr {
+		inner := *s
+		inner.lambdas = slices.Concat(s.lambdas, params)
+		return inner.bind(l.Body)
+	})
+}
+
+// repeatedName returns a name that is in names twice.
+func (s *statement) repeatedName(names []string) (string, bool) {
+	seen := make(map[string]bool, len(names))
+	for _, name := range names {
+		if seen[s.fold(name)] {
+			return name, true
+		}
+		seen[s.fold(name)] = true
+	}
+	return "", false
+}

@@ -1,0 +1,231 @@
+package analyzer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/coerce"
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+// A Target is the table of an INSERT.
+type Target struct {
+	Name string
+	// Columns has the declared types, CHAR and VARCHAR included.
+	Columns types.Schema
+	// Partitions names the partition columns.
+	Partitions []string
+	// Defaults, if not nil, has the default of each column, or nil for NULL.
+	Defaults []ast.Expr
+	// NotNull, if not nil, says which columns refuse NULL.
+	NotNull []bool
+}
+
+// An insertion matches the query of an INSERT with the columns of its table.
+type insertion struct {
+	*env
+	*ast.Insert
+	Target
+	static map[int]columnar.Value
+}
+
+// Insert analyzes the query of an INSERT. The plan yields the target's columns in order, those of
+// static partitions included. static has the value of each static partition column, by its position.
+func (a *Analyzer) Insert(insert *ast.Insert, target Target) (rows plan.Node, static map[int]columnar.Value, err error) {
+	defer sqlerr.Recover(&err)
+	in := &insertion{env: a.newEnv(), Insert: insert, Target: target, static: map[int]columnar.Value{}}
+	in.bindPartitions()
+	var positions []int
+	var rel *relation
+	if insert.ByName {
+		rel = in.query(insert.Query)
+		positions = in.positionsOf(rel.names(), "INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS")
+	} else {
+		positions = in.listedPositions()
+		rel = in.query(in.withDefaults(insert.Query, positions))
+		in.requireArity(len(rel.attrs), len(positions))
+	}
+	values := make([]expr.Expr, len(target.Columns))
+	for i, at := range positions {
+		values[at] = rel.attrs[i].column
+	}
+	items := make([]expr.Named, len(values))
+	for at, column := range target.Columns {
+		items[at] = expr.Name(column.Name, in.value(at, values[at]))
+	}
+	return in.finish(relationOf(&plan.Project{Input: rel.node, Items: items}, nil)), in.static, nil
+}
+
+// value returns what is stored in a column, given what the query has for it, if anything.
+func (in *insertion) value(at int, given expr.Expr) expr.Expr {
+	if value, ok := in.static[at]; ok {
+		given = expr.Constant(value)
+	} else if given == nil {
+		given = in.scope(unit(), inConstant).bind(in.defaultAt(at))
+	}
+	column := in.Target.Columns[at]
+	stored := in.store(given, column, in.ByName || in.Insert.Columns != nil, in.Pos)
+	if in.NotNull != nil && in.NotNull[at] {
+		refusal := in.apply("raise_error", in.Pos, expr.Text("the column "+column.Name+" cannot be NULL"))
+		return in.apply(expr.OpCoalesce, in.Pos, stored, refusal)
+	}
+	return stored
+}
+
+func (in *insertion) defaultAt(at int) ast.Expr {
+	if in.Defaults != nil && in.Defaults[at] != nil {
+		return in.Defaults[at]
+	}
+	return &ast.Literal{At: in.At, Type: types.Null}
+}
+
+func (in *insertion) position(name string) int {
+	return slices.IndexFunc(in.Target.Columns, func(column types.Field) bool { return in.sameName(column.Name, name) })
+}
+
+func (in *insertion) bindPartitions() {
+	for _, partition := range in.Partition {
+		if !slices.ContainsFunc(in.Partitions, func(name string) bool { return in.sameName(name, partition.Column) }) {
+			fail(partition.Pos, "NON_PARTITION_COLUMN", "%s is not partitioned by %s", in.Name, partition.Column)
+		}
+		if partition.Value == nil {
+			continue
+		}
+		at := in.position(partition.Column)
+		column, value := in.Target.Columns[at], in.scope(unit(), inConstant).bind(partition.Value)
+		if _, twice := in.static[at]; twice || !foldable(value) {
+			fail(partition.Pos, "INVALID_PARTITION_VALUE", "the partition column %s needs one constant value", partition.Column)
+		}
+		// A partition's value is text, whichever way it is written.
+		text := in.rules.Cast(value, types.String, partition.Pos)
+		converted := explicitCast(in.strictRules(), text, plainType(column.Type), partition.Pos)
+		in.static[at] = in.evaluate(in.store(converted, column, false, partition.Pos), partition.Pos)
+	}
+}
+
+// listedPositions returns the column that each column of the query goes to.
+func (in *insertion) listedPositions() []int {
+	if in.Insert.Columns != nil {
+		return in.positionsOf(in.Insert.Columns, "UNRESOLVED_COLUMN.WITH_SUGGESTION")
+	}
+	var positions []int
+	for at := range in.Target.Columns {
+		if _, static := in.static[at]; !static {
+			positions = append(positions, at)
+		}
+	}
+	return positions
+}
+
+// positionsOf returns the position of each name, or fails with the class unknown.
+func (in *insertion) positionsOf(names []string, unknown sqlerr.Class) []int {
+	if name, repeated := in.repeatedName(names); repeated {
+		fail(in.Pos, "COLUMN_ALREADY_EXISTS", "the column %s is given twice", name)
+	}
+	positions := make([]int, len(names))
+	for i, name := range names {
+		positions[i] = in.position(name)
+		if positions[i] < 0 {
+			panic(sqlerr.New(unknown, "%s has no column named %s", in.Name, name).At(in.Pos).WithHint(suggest(name, fieldNames(in.Target.Columns))))
+		}
+		if _, static := in.static[positions[i]]; static {
+			fail(in.Pos, "STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST", "the column %s already has its value from PARTITION", name)
+		}
+	}
+	return positions
+}
+
+func (in *insertion) requireArity(given, wanted int) {
+	class := sqlerr.Class("INSERT_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS")
+	if given > wanted {
+		class = "INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS"
+	}
+	if given != wanted {
+		fail(in.Query.Position(), class, "this gives %d columns, but the INSERT into %s takes %d", given, in.Name, wanted)
+	}
+}
+
+// withDefaults replaces the keyword DEFAULT among the values or the select list of q.
+func (in *insertion) withDefaults(q ast.Query, positions []int) ast.Query {
+	replace := func(row []ast.Expr) []ast.Expr {
+		row = slices.Clone(row)
+		for i, value := range row[:min(len(row), len(positions))] {
+			if c, ok := value.(*ast.Column); ok && len(c.Name) == 1 && strings.EqualFold(c.Name[0], "default") && !strings.HasPrefix(c.Pos.Text(), "`") {
+				row[i] = in.defaultAt(positions[i])
+			}
+		}
+		return row
+	}
+	switch q := q.(type) {
+	case *ast.Values:
+		values := &ast.Values{At: q.At}
+		for _, row := range q.Rows {
+			values.Rows = append(values.Rows, replace(row))
+		}
+		return values
+	case *ast.Select:
+		if q.Items != nil && !slices.ContainsFunc(q.Items, isStar) {
+			return edited(q, func(q *ast.Select) { q.Items = replace(q.Items) })
+		}
+	case *ast.Aliased:
+		return edited(q, func(q *ast.Aliased) { q.Input = in.withDefaults(q.Input, positions) })
+	case *ast.With:
+		return edited(q, func(q *ast.With) { q.Body = in.withDefaults(q.Body, positions) })
+	}
+	return q
+}
+
+// strictRules are those of storing a value, which never bends it whatever the session's mode.
+func (s *statement) strictRules() coerce.Rules {
+	rules := s.rules
+	rules.Mode = expr.ANSI
+	return rules
+}
+
+// store converts value for a column. With byName, fields of structs are matched by name.
+func (s *statement) store(value expr.Expr, column types.Field, byName bool, pos sqlerr.Pos) expr.Expr {
+	rules, to := s.strictRules(), plainType(column.Type)
+	if byName {
+		value = s.reordered(value, to, pos)
+	}
+	if !rules.Assignable(value.Type(), to) {
+		fail(pos, "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST", "%s is %s, and cannot take a %s without a CAST", column.Name, column.Type.SQL(), value.Type().SQL())
+	}
+	return rules.Cast(rules.Cast(rules.Cast(value, to, pos), column.Type, pos), to, pos)
+}
+
+// reordered puts the fields of the structs in e in the order that those of like have.
+func (s *statement) reordered(e expr.Expr, like *types.Type, pos sqlerr.Pos) expr.Expr {
+	t := e.Type()
+	if t.Kind != like.Kind || t.Equal(like) || !t.Contains(types.KindStruct) {
+		return e
+	}
+	if t.Kind != types.KindStruct {
+		return s.mapElements(e, like, pos, func(element expr.Expr, like *types.Type) expr.Expr { return s.reordered(element, like, pos) })
+	}
+	if len(t.Fields) != len(like.Fields) {
+		fail(pos, "INCOMPATIBLE_DATA_FOR_TABLE.STRUCT_MISSING_FIELDS", "the fields of %s do not match those of %s", t.SQL(), like.SQL())
+	}
+	values := make([]expr.Expr, len(like.Fields))
+	for i, field := range like.Fields {
+		values[i] = s.reordered(s.field(e, field.Name, pos), field.Type, pos)
+	}
+	return s.rebuilt(e, fieldNames(like.Fields), values, pos)
+}
+
+// mapElements applies f to the elements of an array, or to the keys and values of a map, with their types in like.
+func (s *statement) mapElements(e expr.Expr, like *types.Type, pos sqlerr.Pos, f func(expr.Expr, *types.Type) expr.Expr) expr.Expr {
+	mapping := func(t *types.Type, at int, names ...string) expr.Expr {
+		return lambdaOf(names, func(params []*expr.Column) expr.Expr { return f(params[at], t) })
+	}
+	if like.Kind == types.KindArray {
+		return s.apply("transform", pos, e, mapping(like.Elem, 0, "element"))
+	}
+	e = s.apply("transform_keys", pos, e, mapping(like.Key, 0, "key", "value"))
+	return s.apply("transform_values", pos, e, mapping(like.Elem, 1, "key", "value"))
+}

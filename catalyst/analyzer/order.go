@@ -1,0 +1,195 @@
+package analyzer
+
+import (
+	"slices"
+
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+// A trailer binds the keys of a clause that follows a query, such as ORDER BY. They may use the
+// query's columns and, when it is a SELECT, those of its input and further aggregates.
+type trailer struct {
+	*scope
+	rel *relation
+}
+
+func (e *env) trailer(rel *relation) trailer {
+	s := e.scope(rel, inOrderBy)
+	if b := rel.block; b != nil {
+		s.input, s.output, s.outputFirst, s.seesBehind = b.input, rel, true, b.group == nil
+		s.group, s.windows = b.group.clone(e.statement), b.windows
+	}
+	return trailer{scope: s, rel: rel}
+}
+
+// key binds one key.
+func (t trailer) key(e ast.Expr) expr.Expr {
+	bound, pos := t.bind(e), e.Position()
+	t.refuseOuterReferences(bound, "ORDER BY", pos)
+	b := t.rel.block
+	if b != nil && b.hasWindows && expr.Any(bound, is[*expr.Aggregate]) {
+		panic(sqlerr.New(misplaced, "ORDER BY cannot have an aggregate function when the select list has a window function").
+			At(pos).WithHint("Give the aggregate an alias in the select list, and order by that."))
+	}
+	bound = t.group.lift(bound, ungroupedLater, pos)
+	if b == nil {
+		return bound
+	}
+	for _, attr := range t.rel.attrs {
+		if bound == expr.Expr(attr.column) {
+			return bound
+		}
+	}
+	for _, it := range b.items {
+		if expr.Equal(it.value, bound) {
+			return it.column
+		}
+	}
+	return bound
+}
+
+// input returns the query, made to yield all that keys use, and the keys over it.
+func (t trailer) input(keys []expr.Expr) (*relation, []expr.Expr) {
+	rel := t.rel.over(t.rel.node)
+	if rel.block != nil {
+		extended := *rel.block
+		extended.group = t.group
+		rel.node, rel.block = widen(rel.node, expr.References(keys...), t.group), &extended
+	}
+	p := newProjector(rel.node, nil)
+	keys = slices.Clone(p.addWindows(keys))
+	var computed []expr.Named
+	for i, key := range keys {
+		if !expr.Deterministic(key) || expr.Any(key, is[*plan.Subquery]) {
+			computed = append(computed, expr.Name("key", key))
+			keys[i] = computed[len(computed)-1].Column
+		}
+	}
+	rel.node = extend(p.node, computed)
+	return rel, keys
+}
+
+func (e *env) sort(q *ast.Sort) *relation {
+	return e.sorted(e.query(q.Input), q)
+}
+
+func (e *env) sorted(input *relation, q *ast.Sort) *relation {
+	t := e.trailer(input)
+	var keys []expr.SortKey
+	for _, item := range q.Items {
+		position, isOrdinal := ordinal(item.Expr)
+		switch {
+		case q.All && !t.knows(item.Expr):
+			for _, attr := range input.attrs {
+				keys = append(keys, sortKey(attr.column, item))
+			}
+		case !isOrdinal:
+			keys = append(keys, sortKey(t.key(item.Expr), item))
+		case position < 1 || position > len(input.attrs):
+			fail(item.Expr.Position(), "ORDER_BY_POS_OUT_OF_RANGE", "ORDER BY position %d is not between 1 and %d", position, len(input.attrs))
+		default:
+			keys = append(keys, sortKey(input.attrs[position-1].column, item))
+		}
+	}
+	if keys == nil {
+		return input
+	}
+	rel, values := t.input(expr.SortExprs(keys))
+	return rel.over(&plan.Sort{Input: rel.node, Keys: expr.WithSortExprs(keys, values), WithinPartitions: q.WithinPartitions})
+}
+
+// knows reports whether e names a column that the clause can use.
+func (t trailer) knows(e ast.Expr) bool {
+	ref, ok := t.attribute(e.(*ast.Column))
+	if !ok || t.group == nil {
+		return ok
+	}
+	return t.group.isKey(ref.value) || !uses(ref.value, t.group.columns)
+}
+
+func (e *env) repartitioned(input *relation, q *ast.Repartition) *relation {
+	t := e.trailer(input)
+	var keys []expr.Expr
+	for _, key := range q.Keys {
+		keys = append(keys, t.key(key))
+	}
+	rel, keys := t.input(keys)
+	return rel.over(&plan.Repartition{Input: rel.node, Keys: keys, Partitions: q.Partitions, Coalesce: q.Coalesce})
+}
+
+// hint applies a hint about partitions. The others are advice that changes no result.
+func (e *env) hint(input *relation, hint ast.Hint) *relation {
+	if !slices.Contains([]string{"COALESCE", "REPARTITION", "REPARTITION_BY_RANGE", "REBALANCE"}, hint.Name) {
+		return input
+	}
+	q := &ast.Repartition{At: hint.At, Keys: hint.Args, Coalesce: hint.Name == "COALESCE"}
+	if len(q.Keys) > 0 {
+		if count, ok := ordinal(q.Keys[0]); ok && count > 0 {
+			q.Partitions, q.Keys = count, q.Keys[1:]
+		}
+	}
+	for _, key := range q.Keys {
+		if _, ok := key.(*ast.Column); !ok {
+			fail(key.Position(), "INVALID_HINT_PARAMETER", "%s takes a positive number of partitions, and then columns", hint.Name)
+		}
+	}
+	switch {
+	case q.Coalesce && (q.Partitions == 0 || len(q.Keys) > 0):
+		fail(hint.Pos, "INVALID_HINT_PARAMETER", "COALESCE takes just a number of partitions")
+	case hint.Name == "REPARTITION_BY_RANGE" && len(q.Keys) == 0:
+		fail(hint.Pos, "INVALID_HINT_PARAMETER", "REPARTITION_BY_RANGE needs a column")
+	case hint.Name == "REPARTITION_BY_RANGE":
+		return e.rangePartitioned(input, q)
+	}
+	return e.repartitioned(input, q)
+}
+
+// rangePartitioned sorts, which leaves a range of keys in each partition, and then merges neighbours.
+func (e *env) rangePartitioned(input *relation, q *ast.Repartition) *relation {
+	sort := &ast.Sort{At: q.At}
+	for _, key := range q.Keys {
+		sort.Items = append(sort.Items, ast.SortItem{Expr: key, NullsFirst: true})
+	}
+	rel := e.sorted(input, sort)
+	if q.Partitions == 0 {
+		return rel
+	}
+	return rel.over(&plan.Repartition{Input: rel.node, Partitions: q.Partitions, Coalesce: true})
+}
+
+func (e *env) limit(q *ast.Limit) *relation {
+	input := e.query(q.Input)
+	limit := &plan.Limit{Input: input.node, Count: plan.NoLimit}
+	if q.Count != nil {
+		limit.Count = e.rowCount(input, q.Count, "LIMIT")
+	}
+	if q.Offset != nil {
+		limit.Offset = e.rowCount(input, q.Offset, "OFFSET")
+	}
+	return input.over(limit)
+}
+
+// rowCount evaluates the operand of LIMIT or OFFSET.
+func (e *env) rowCount(input *relation, count ast.Expr, keyword string) int64 {
+	bound, pos := e.scope(input, inConstant).bind(count), count.Position()
+	if !foldable(bound) {
+		fail(pos, "INVALID_LIMIT_LIKE_EXPRESSION.IS_UNFOLDABLE", "%s must be a constant", keyword)
+	}
+	// A client's integer parameter is often a BIGINT whatever its size.
+	_, isParameter := count.(*ast.Parameter)
+	if t := bound.Type(); t.Kind != types.KindInt && (!isParameter || !t.IsIntegral()) {
+		fail(pos, "INVALID_LIMIT_LIKE_EXPRESSION.DATA_TYPE", "%s must be an INT, but is %s", keyword, t.SQL())
+	}
+	value := e.evaluate(bound, pos)
+	if value.Null {
+		fail(pos, "INVALID_LIMIT_LIKE_EXPRESSION.IS_NULL", "%s must not be NULL", keyword)
+	}
+	if value.Int < 0 {
+		fail(pos, "INVALID_LIMIT_LIKE_EXPRESSION.IS_NEGATIVE", "%s must not be negative, but is %d", keyword, value.Int)
+	}
+	return value.Int
+}

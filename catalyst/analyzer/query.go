@@ -1,0 +1,302 @@
+package analyzer
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+// query binds anything that yields rows.
+func (e *env) query(q ast.Query) *relation {
+	e.grow(q.Position())
+	switch q := q.(type) {
+	case *ast.Select:
+		return e.selectBlock(q)
+	case *ast.Sort:
+		return e.sort(q)
+	case *ast.Limit:
+		return e.limit(q)
+	case *ast.Repartition:
+		return e.repartitioned(e.query(q.Input), q)
+	case *ast.With:
+		return e.with(q)
+	case *ast.SetOp:
+		return e.setOp(q)
+	case *ast.Values:
+		return e.values(q)
+	case *ast.Table:
+		return e.namedTable(q)
+	case *ast.File:
+		table, err := e.Catalog.File(q.Path, q.Options)
+		check(err, q.Pos)
+		return e.table(table, q.Path, q.Pos)
+	case *ast.TableFunction:
+		return e.tableFunction(q.Call)
+	case *ast.Aliased:
+		return e.aliased(q)
+	case *ast.Join:
+		return e.join(q)
+	case *ast.LateralView:
+		return e.lateralView(q)
+	case *ast.Pivot:
+		return e.pivot(q)
+	case *ast.Unpivot:
+		return e.unpivot(q)
+	case *ast.Sample:
+		return e.sample(q)
+	case *ast.PipeAggregate:
+		return e.pipeAggregate(q)
+	case *ast.SetColumns:
+		return e.setColumns(q)
+	case *ast.DropColumns:
+		return e.dropColumns(q)
+	case *ast.ResolvedQuery:
+		return e.resolved(q)
+	}
+	panic(fmt.Sprintf("unknown query %T", q))
+}
+
+func (e *env) namedTable(q *ast.Table) *relation {
+	if common := e.findCommon(q.Name); common != nil {
+		if len(q.Options) > 0 {
+			fail(q.Pos, sqlerr.Unsupported, "the common table %s takes no options", common.name)
+		}
+		return e.useCommon(common, q.Pos)
+	}
+	table, err := e.Catalog.Table(q.Name, q.Options, e.origin)
+	check(err, q.Pos)
+	return e.table(table, q.Name.String(), q.Pos)
+}
+
+func (e *env) table(table *catalyst.Table, name string, pos sqlerr.Pos) *relation {
+	if table.View != nil {
+		return e.view(table.View, name, pos).as(table.Name, nil)
+	}
+	schema := table.Relation.Schema()
+	scan := &plan.Scan{Name: name, Relation: table.Relation}
+	for i, field := range schema {
+		scan.Columns = append(scan.Columns, expr.NewColumn(field.Name, plainType(field.Type)))
+		scan.Indexes = append(scan.Indexes, i)
+	}
+	return relationOf(e.padOnRead(scan, schema, pos), table.Name)
+}
+
+func (e *env) view(view *catalyst.View, name string, pos sqlerr.Pos) *relation {
+	q := view.Query
+	if q == nil {
+		var err error
+		q, err = e.Parser.Query(view.Text, view.Dialect)
+		check(err, pos)
+	}
+	var rel *relation
+	if resolved, ok := q.(*ast.ResolvedQuery); ok {
+		rel, _ = e.copied(resultOf(resolved).relation, pos)
+	} else {
+		rel = e.stored(view.Origin, pos).query(q)
+	}
+	if view.Columns == nil {
+		return rel
+	}
+	attrs := e.viewAttributes(rel, view, name, pos)
+	to := make([]*types.Type, len(attrs))
+	for i, column := range view.Columns {
+		attrs[i].name, attrs[i].repeat, to[i] = column.Name, false, attrs[i].column.T
+		if column.Type == nil {
+			continue
+		}
+		if to[i] = plainType(column.Type); !e.rules.Castable(attrs[i].column.T, to[i]) {
+			fail(pos, "CANNOT_UP_CAST_DATATYPE", "column %s of the view %s was %s, and is now %s", column.Name, name, to[i].SQL(), attrs[i].column.T.SQL())
+		}
+	}
+	return relationOf(e.converted(&relation{node: rel.node, attrs: attrs}, to, pos), nil)
+}
+
+// viewAttributes returns the attribute of the view's query for each of the view's columns.
+func (e *env) viewAttributes(rel *relation, view *catalyst.View, name string, pos sqlerr.Pos) []attribute {
+	const changed = "INCOMPATIBLE_VIEW_SCHEMA_CHANGE"
+	if view.QueryColumns == nil {
+		if len(rel.attrs) != len(view.Columns) {
+			fail(pos, changed, "the view %s has %d columns, but its query now has %d", name, len(view.Columns), len(rel.attrs))
+		}
+		return slices.Clone(rel.attrs)
+	}
+	var attrs []attribute
+	taken := map[string]int{}
+	for _, column := range view.QueryColumns {
+		positions, nth := e.named(rel, column), taken[e.fold(column)]
+		if nth >= len(positions) {
+			fail(pos, changed, "the query of the view %s no longer has the column %s", name, column)
+		}
+		taken[e.fold(column)]++
+		attrs = append(attrs, rel.attrs[positions[nth]])
+	}
+	return attrs
+}
+
+// as returns r under a new qualifier, and new column names unless names is nil.
+func (r *relation) as(qualifier ast.Name, names []string) *relation {
+	attrs := slices.Clone(r.attrs)
+	for i := range attrs {
+		attrs[i].qualifier = qualifier
+		if names != nil {
+			attrs[i].name, attrs[i].repeat = names[i], false
+		}
+	}
+	return &relation{node: r.node, attrs: attrs}
+}
+
+// qualifierOf returns the qualifier for an alias, which may be empty.
+func qualifierOf(alias string) ast.Name {
+	if alias == "" {
+		return nil
+	}
+	return ast.Name{alias}
+}
+
+const aliasArity sqlerr.Class = "ASSIGNMENT_ARITY_MISMATCH"
+
+// requireNames fails unless names is nil or has one name for each column of r.
+func requireNames(r *relation, names []string, class sqlerr.Class, pos sqlerr.Pos) {
+	if names != nil && len(names) != len(r.attrs) {
+		fail(pos, class, "there are %d column names for %d columns", len(names), len(r.attrs))
+	}
+}
+
+func (e *env) aliased(q *ast.Aliased) *relation {
+	input := e.query(q.Input)
+	class := aliasArity
+	switch q.Input.(type) {
+	case *ast.Values:
+		class = raggedValues
+	case *ast.TableFunction:
+		class = "NUM_TABLE_VALUE_ALIASES_MISMATCH"
+	}
+	requireNames(input, q.Columns, class, q.Pos)
+	return input.as(qualifierOf(q.Name), q.Columns)
+}
+
+const (
+	raggedValues        sqlerr.Class = "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH"
+	notConstantInValues sqlerr.Class = "INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE"
+)
+
+func (e *env) values(q *ast.Values) *relation {
+	s := e.scope(unit(), inValues)
+	values := &plan.Values{Rows: make([][]expr.Expr, len(q.Rows))}
+	for i, row := range q.Rows {
+		if len(row) != len(q.Rows[0]) {
+			fail(row[0].Position(), raggedValues, "row %d has %d values, but the first has %d", i+1, len(row), len(q.Rows[0]))
+		}
+		values.Rows[i] = s.bindAll(row)
+		for k, value := range values.Rows[i] {
+			if !foldable(value) {
+				fail(row[k].Position(), notConstantInValues, "VALUES takes only constants; use SELECT")
+			}
+		}
+	}
+	for k, first := range q.Rows[0] {
+		name := "col" + strconv.Itoa(k+1)
+		if alias, ok := first.(*ast.Alias); ok {
+			name = alias.Name
+		}
+		t := types.Null
+		for i, row := range values.Rows {
+			common, ok := e.losslessCommon(t, row[k].Type())
+			if !ok {
+				fail(q.Rows[i][k].Position(), "INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE", "column %d has both %s and %s", k+1, t.SQL(), row[k].Type().SQL())
+			}
+			t = common
+		}
+		for _, row := range values.Rows {
+			row[k] = e.rules.Cast(row[k], t, q.Pos)
+		}
+		values.Columns = append(values.Columns, expr.NewColumn(name, t))
+	}
+	return relationOf(values, nil)
+}
+
+// losslessCommon returns the common type of a and b, unless only one of them is text.
+func (s *statement) losslessCommon(a, b *types.Type) (*types.Type, bool) {
+	if a.Equal(b) {
+		return a, true
+	}
+	legacy := s.rules
+	legacy.Mode = expr.Legacy
+	return legacy.CommonWithoutStrings(a, b)
+}
+
+func (e *env) sample(q *ast.Sample) *relation {
+	input := e.query(q.Input)
+	if q.Lower < 0 || q.Upper < q.Lower || q.Upper > 1 && !q.WithReplacement {
+		fail(q.Pos, "INVALID_SAMPLE_FRACTION", "the fraction to sample must be between 0 and 1, but is %g", q.Upper-q.Lower)
+	}
+	seed := rand.Int64()
+	if q.Seed != nil {
+		seed = *q.Seed
+	}
+	return input.over(&plan.Sample{Input: input.node, Lower: q.Lower, Upper: q.Upper, Seed: seed, WithReplacement: q.WithReplacement})
+}
+
+func (e *env) tableFunction(c *ast.Call) *relation {
+	kind, function, ok := e.findFunction(c)
+	switch {
+	case function != nil:
+		return e.tableFunctionBody(function, c)
+	case c.Name == "range" && c.Qualifier == nil:
+		return e.rangeTable(c)
+	case !ok || kind != catalyst.GeneratorFunction:
+		fail(c.Pos, "UNRESOLVABLE_TABLE_VALUED_FUNCTION", "no table function named %s", quoted(functionName(c)))
+	}
+	input := unit()
+	return relationOf(e.scope(input, inFrom).generator(c, nil, "").over(input.node), nil)
+}
+
+// rangeTable binds range([start,] end [, step [, partitions]]).
+func (e *env) rangeTable(c *ast.Call) *relation {
+	if len(c.Args) < 1 || len(c.Args) > 4 {
+		fail(c.Pos, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "range: got %d arguments; the form is range([start, ]end[, step[, partitions]])", len(c.Args))
+	}
+	args := []int64{0, 0, 1, 0}
+	given := args
+	if len(c.Args) == 1 {
+		given = args[1:]
+	}
+	for i, arg := range e.scope(unit(), inFrom).bindAll(c.Args) {
+		pos := c.Args[i].Position()
+		if !foldable(arg) {
+			fail(pos, "NON_FOLDABLE_ARGUMENT", "range: argument %d must be a constant", i+1)
+		}
+		if !e.rules.Implicit(arg.Type(), types.BigInt) {
+			fail(pos, "UNEXPECTED_INPUT_TYPE", "range: argument %d must be a BIGINT, but is %s", i+1, arg.Type().SQL())
+		}
+		value := e.evaluate(e.rules.Cast(arg, types.BigInt, pos), pos)
+		if value.Null {
+			fail(pos, "UNEXPECTED_INPUT_TYPE", "range: argument %d must not be NULL", i+1)
+		}
+		given[i] = value.Int
+	}
+	if args[2] == 0 || len(c.Args) == 4 && (args[3] < 1 || args[3] > math.MaxInt32) {
+		fail(c.Pos, "FAILED_FUNCTION_CALL", "range: the step must not be 0, and the number of partitions must be a positive INT")
+	}
+	return relationOf(&plan.Range{Column: expr.NewColumn("id", types.BigInt), Start: args[0], End: args[1], Step: args[2], Partitions: int(args[3])}, nil)
+}
+
+func (e *env) lateralView(q *ast.LateralView) *relation {
+	input := e.from(q.Input)
+	if kind, _ := e.lookup(q.Generator); kind != catalyst.GeneratorFunction {
+		fail(q.Generator.Pos, "UNSUPPORTED_GENERATOR.NOT_GENERATOR", "LATERAL VIEW needs a generator, such as explode, and %s is not one", q.Generator.Name)
+	}
+	g := e.scope(input, inFrom).generator(q.Generator, q.Columns, "UDTF_ALIAS_NUMBER_MISMATCH")
+	g.outer = g.outer || q.Outer
+	attrs := slices.Concat(input.attrs, attributesOf(g.columns, qualifierOf(q.Name)))
+	return &relation{node: g.over(input.node), attrs: attrs, hidden: input.hidden}
+}

@@ -1,0 +1,206 @@
+package analyzer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+const invalidFunctionBody sqlerr.Class = "USER_DEFINED_FUNCTIONS.CANNOT_CONTAIN_COMPLEX_FUNCTIONS"
+
+// parameters are those of the SQL function whose body is being bound.
+type parameters struct {
+	function *ast.CreateFunction
+	values   []expr.Expr
+}
+
+// Function checks the body of a SQL function. It returns a table function's columns, or one
+// column of a scalar function's type.
+func (a *Analyzer) Function(function *catalyst.SQLFunction) (returns types.Schema, err error) {
+	defer sqlerr.Recover(&err)
+	e, def := a.newEnv(), function.Definition
+	if name, repeated := e.repeatedName(definedNames(def.Params)); repeated {
+		fail(def.Pos, "DUPLICATE_ROUTINE_PARAMETER_NAMES", "the function has two parameters named %s", name)
+	}
+	if name, repeated := e.repeatedName(definedNames(def.Columns)); repeated {
+		fail(def.Pos, "DUPLICATE_ROUTINE_RETURNS_COLUMNS", "the function returns two columns named %s", name)
+	}
+	values := make([]expr.Expr, len(def.Params))
+	for i, param := range def.Params {
+		values[i] = expr.NewColumn(param.Name, plainType(param.Type))
+		if param.Default != nil {
+			e.argument(e.defaultOf(function, param), param)
+		} else if i > 0 && def.Params[i-1].Default != nil {
+			fail(param.Pos, "USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_PARAMETER_POSITION", "%s follows a parameter with a default, so it needs one too", param.Name)
+		}
+	}
+	body := e.body(function, values, def.Pos)
+	if def.Query != nil {
+		return plan.Schema(body.tableBody(def).exact()), nil
+	}
+	return types.Schema{{Name: def.Name.Last(), Type: body.scalarBody(def).Type()}}, nil
+}
+
+func definedNames(columns []ast.ColumnDef) []string {
+	var names []string
+	for _, column := range columns {
+		names = append(names, column.Name)
+	}
+	return names
+}
+
+func (e *env) parameter(name ast.Name) (reference, bool) {
+	if e.params == nil {
+		return reference{}, false
+	}
+	def := e.params.function
+	for at := min(len(name)-1, 1); at >= 0; at-- {
+		i := slices.IndexFunc(def.Params, func(param ast.ColumnDef) bool { return e.sameName(param.Name, name[at]) })
+		if i >= 0 && e.qualifies(name[:at], def.Name) {
+			return reference{value: e.params.values[i], at: at}, true
+		}
+	}
+	return reference{}, false
+}
+
+// body returns the env of a function's body, given the value of each parameter.
+func (e *env) body(function *catalyst.SQLFunction, values []expr.Expr, pos sqlerr.Pos) *env {
+	inner := e.stored(function.Origin, pos)
+	inner.params = &parameters{function: function.Definition, values: values}
+	return inner
+}
+
+func (e *env) scalarBody(def *ast.CreateFunction) expr.Expr {
+	body := e.scope(unit(), inFunctionBody).bind(def.Body)
+	if def.Returns == nil {
+		return body
+	}
+	return explicitCast(e.rules, body, plainType(def.Returns), def.Body.Position())
+}
+
+func (e *env) tableBody(def *ast.CreateFunction) *relation {
+	rel := e.query(def.Query)
+	if def.Columns == nil {
+		return rel.as(ast.Name{def.Name.Last()}, nil)
+	}
+	requireNames(rel, definedNames(def.Columns), "USER_DEFINED_FUNCTIONS.RETURN_COLUMN_COUNT_MISMATCH", def.Pos)
+	items := make([]expr.Named, len(def.Columns))
+	for i, column := range def.Columns {
+		items[i] = expr.Name(column.Name, explicitCast(e.rules, rel.attrs[i].column, plainType(column.Type), column.Pos))
+	}
+	return relationOf(&plan.Project{Input: rel.node, Items: items}, ast.Name{def.Name.Last()})
+}
+
+func (e *env) defaultOf(function *catalyst.SQLFunction, param ast.ColumnDef) expr.Expr {
+	return e.stored(function.Origin, param.Pos).scope(unit(), inConstant).bind(param.Default)
+}
+
+func (e *env) argument(value expr.Expr, param ast.ColumnDef) expr.Expr {
+	return explicitCast(e.rules, value, plainType(param.Type), param.Pos)
+}
+
+// functionArguments returns the value of each parameter in a call.
+func (s *scope) functionArguments(function *catalyst.SQLFunction, c *ast.Call) []expr.Expr {
+	refuseClauses(c)
+	params := function.Definition.Params
+	if len(c.Args) > len(params) {
+		fail(c.Pos, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "%s takes %d arguments, but got %d", c.Name, len(params), len(c.Args))
+	}
+	values := make([]expr.Expr, len(params))
+	byName := false
+	for i, arg := range c.Args {
+		pos := arg.Position()
+		if named, ok := arg.(*ast.NamedArg); ok {
+			byName, arg = true, named.Value
+			i = slices.IndexFunc(params, func(param ast.ColumnDef) bool { return s.sameName(param.Name, named.Name) })
+		} else if byName {
+			fail(pos, "UNEXPECTED_POSITIONAL_ARGUMENT", "a positional argument follows a named one")
+		}
+		if i < 0 {
+			fail(pos, "UNRECOGNIZED_PARAMETER_NAME", "the parameters of %s are %s", c.Name, strings.Join(definedNames(params), ", "))
+		}
+		if values[i] != nil {
+			fail(pos, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT", "the parameter %s is given twice", params[i].Name)
+		}
+		values[i] = s.bind(arg)
+	}
+	for i, param := range params {
+		switch {
+		case values[i] != nil:
+		case param.Default != nil:
+			values[i] = s.defaultOf(function, param)
+		case byName:
+			fail(c.Pos, "REQUIRED_PARAMETER_NOT_FOUND", "the parameter %s of %s is required", param.Name, c.Name)
+		default:
+			fail(c.Pos, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "%s takes %d arguments, but got %d", c.Name, len(params), len(c.Args))
+		}
+		param.Pos = c.Pos
+		values[i] = s.argument(values[i], param)
+	}
+	return values
+}
+
+// scalarFunction returns the body of a function with the arguments of c in it.
+func (s *scope) scalarFunction(function *catalyst.SQLFunction, c *ast.Call) expr.Expr {
+	def := function.Definition
+	if def.Query != nil {
+		fail(c.Pos, "NOT_A_SCALAR_FUNCTION", "%s returns a table, so it belongs in FROM", c.Name)
+	}
+	args := s.functionArguments(function, c)
+	values := slices.Clone(args)
+	for i, arg := range args {
+		if !foldable(arg) {
+			values[i] = expr.NewColumn(def.Params[i].Name, arg.Type())
+		}
+	}
+	body := s.body(function, values, c.Pos).scalarBody(def)
+	definitions := map[expr.ID]expr.Expr{}
+	for i, value := range values {
+		switch param, ok := value.(*expr.Column); {
+		case ok && !expr.Deterministic(args[i]):
+			body = s.let(param, args[i], body, c.Pos)
+		case ok:
+			definitions[param.ID] = args[i]
+		}
+	}
+	body = expr.Substitute(body, definitions)
+	expr.Walk(body, func(expr.Expr) { s.grow(c.Pos) })
+	return body
+}
+
+// let returns body with param set to value, which is evaluated only once.
+func (s *statement) let(param *expr.Column, value, body expr.Expr, pos sqlerr.Pos) expr.Expr {
+	if expr.Any(body, is[*plan.Subquery]) {
+		fail(pos, sqlerr.Unsupported, "a function with a subquery cannot take a nondeterministic argument")
+	}
+	lambda := lambdaOf([]string{param.Name}, func(params []*expr.Column) expr.Expr {
+		return expr.Substitute(body, map[expr.ID]expr.Expr{param.ID: params[0]})
+	})
+	return s.subscript(s.apply("transform", pos, s.apply("array", pos, value), lambda), expr.Int(types.Int, 0), pos)
+}
+
+// tableFunctionBody returns the query of a function with the arguments of c in it.
+func (e *env) tableFunctionBody(function *catalyst.SQLFunction, c *ast.Call) *relation {
+	if function.Definition.Query == nil {
+		fail(c.Pos, "NOT_A_TABLE_FUNCTION", "%s returns a value, so it cannot be in FROM", c.Name)
+	}
+	args := e.scope(unit(), inFrom).functionArguments(function, c)
+	var computed []expr.Named
+	for i, arg := range args {
+		if !foldable(arg) {
+			computed = append(computed, expr.Name(function.Definition.Params[i].Name, arg))
+			args[i] = computed[len(computed)-1].Column
+		}
+	}
+	rel := e.body(function, args, c.Pos).tableBody(function.Definition)
+	if computed == nil {
+		return rel
+	}
+	return rel.over(&plan.Join{Left: extend(unit().node, computed), Right: rel.node, Lateral: true})
+}
