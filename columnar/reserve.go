@@ -29,3 +29,16 @@ func (b *Batch) ReserveLike(sample *Batch, rows int) {
 		column.Reserve(rows, text+text/32)
 	}
 }
+
+// Used returns the bytes that the rows of b take up, which is less than [Batch.Size] if it has spare room.
+func (b *Batch) Used() int {
+	return used(b.Columns)
+}
+
+func used(columns []*Vector) int {
+	total := 0
+	for _, column := range columns {
+		total += len(column.slots) + len(column.heap) + used(column.Children)
+	}
+	return total
+}

@@ -1,0 +1,56 @@
+package hashtable
+
+import (
+	"github.com/gosql/gosql/columnar"
+)
+
+// appendUnequal appends each of rows whose value in key may differ from row ids[row] of stored.
+func appendUnequal(out []int32, key, stored *columnar.Vector, rows, ids []int32) []int32 {
+	if key.Valid != nil || stored.Valid != nil {
+		for _, row := range rows {
+			if key.IsNull(int(row)) != stored.IsNull(int(ids[row])) {
+				out = append(out, row)
+			}
+		}
+	}
+	switch layout := key.Layout(); {
+	case layout != stored.Layout():
+	case layout == columnar.LayoutBool:
+		return appendUnequalSlots[bool](out, key, stored, rows, ids)
+	case layout == columnar.LayoutInt32:
+		return appendUnequalSlots[int32](out, key, stored, rows, ids)
+	case layout == columnar.LayoutInt64:
+		return appendUnequalSlots[int64](out, key, stored, rows, ids)
+	case layout == columnar.LayoutFloat64:
+		return appendUnequalSlots[float64](out, key, stored, rows, ids)
+	case layout == columnar.LayoutBytes:
+		return appendUnequalText(out, key, stored, rows, ids)
+	}
+	for _, row := range rows {
+		if columnar.Compare(key, int(row), stored, int(ids[row])) != 0 {
+			out = append(out, row)
+		}
+	}
+	return out
+}
+
+func appendUnequalSlots[T bool | int32 | int64 | float64](out []int32, key, stored *columnar.Vector, rows, ids []int32) []int32 {
+	values, known := columnar.Values[T](key), columnar.Values[T](stored)
+	for _, row := range rows {
+		if values[row] != known[ids[row]] && !key.IsNull(int(row)) {
+			out = append(out, row)
+		}
+	}
+	return out
+}
+
+func appendUnequalText(out []int32, key, stored *columnar.Vector, rows, ids []int32) []int32 {
+	spans, knownSpans := columnar.Values[columnar.Span](key), columnar.Values[columnar.Span](stored)
+	heap, knownHeap := key.Heap(), stored.Heap()
+	for _, row := range rows {
+		if string(spans[row].Of(heap)) != string(knownSpans[ids[row]].Of(knownHeap)) && !key.IsNull(int(row)) {
+			out = append(out, row)
+		}
+	}
+	return out
+}
