@@ -5,9 +5,20 @@
 package exec
 
 import (
+	"cmp"
 	"context"
+	"math"
 
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/exec/aggregation"
+	"github.com/gosql/gosql/exec/exchange"
+	"github.com/gosql/gosql/exec/join"
 	"github.com/gosql/gosql/exec/operator"
+	"github.com/gosql/gosql/exec/scan"
+	"github.com/gosql/gosql/exec/sorting"
+	"github.com/gosql/gosql/exec/window"
+	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/physical"
 )
 
@@ -15,31 +26,152 @@ import (
 type Execution struct {
 	query *operator.Query
 	plan  *physical.Plan
+	// stored has the rows that each Ref reads.
+	stored map[expr.ID][]*operator.Store
+	// meter is nil unless the operators are measured.
+	meter *meter
 }
 
 // New prepares to run plan. Close the execution when its rows have been consumed.
 func New(ctx context.Context, config operator.Config, plan *physical.Plan) *Execution {
-	return &Execution{query: operator.NewQuery(ctx, config), plan: plan}
+	return &Execution{query: operator.NewQuery(ctx, config), plan: plan, stored: map[expr.ID][]*operator.Store{}}
 }
 
 // Measure makes the execution count the rows and time of each operator. Call it before Rows.
 // Once the rows have been consumed, the function that it returns describes an operator for [physical.Format].
 func (e *Execution) Measure() func(physical.Node) string {
-	return nil
+	e.meter = &meter{}
+	return e.meter.describe
 }
 
 // Rows returns the result, in order, in a few partitions a core.
 func (e *Execution) Rows() (*operator.Rows, error) {
-	return nil, nil
+	return e.root(e.query.Partitions)
 }
 
 // StreamingRows is like Rows, with partitions as small as the input allows, so that an in-order
 // consumer, as in [rdd.Stream], keeps every core busy with little buffered.
 func (e *Execution) StreamingRows() (*operator.Rows, error) {
-	return nil, nil
+	return e.root(math.MaxInt)
 }
 
 // Close frees all that the execution holds.
 func (e *Execution) Close() {
 	e.query.Close()
+}
+
+func (e *Execution) root(partitions int) (rows *operator.Rows, err error) {
+	defer sqlerr.Recover(&err)
+	return e.compile(e.plan.Root, nil, partitions)
+}
+
+// compile returns the rows of n, for its parent. partitions is how many its scans should have at most.
+func (e *Execution) compile(n, parent physical.Node, partitions int) (*operator.Rows, error) {
+	rows, err := e.operator(n, partitions)
+	if err != nil || e.meter == nil {
+		return rows, err
+	}
+	return e.meter.wrap(rows, n, parent), nil
+}
+
+// operator compiles the nodes that have several inputs or none, or that decide when their input is compiled.
+func (e *Execution) operator(n physical.Node, partitions int) (*operator.Rows, error) {
+	q := e.query
+	switch n := n.(type) {
+	case *physical.Scan:
+		return scan.Compute(q, n, e.plan.Relations[n.Relation], partitions)
+	case *plan.Values:
+		return values(q, n), nil
+	case *plan.Range:
+		return numbers(q, n, partitions), nil
+	case *plan.Ref:
+		return reference(q, n, e.stored[n.ID]), nil
+	case *physical.Join:
+		build, err := e.compile(n.Build, n, q.Partitions)
+		if err != nil {
+			return nil, err
+		}
+		return join.Compute(q, n, build, func() (*operator.Rows, error) { return e.compile(n.Probe, n, partitions) })
+	case *physical.TopN:
+		return sorting.Top(q, n, func() (*operator.Rows, error) { return e.compile(n.Input, n, q.Partitions) })
+	case *physical.Union:
+		return e.union(n, partitions)
+	case *physical.With:
+		return e.with(n, partitions)
+	case *physical.Subquery:
+		return e.subquery(n, partitions)
+	case *physical.Recursive:
+		return e.recursive(n)
+	}
+	below, partitions := e.inputOf(n, partitions)
+	input, err := e.compile(below, n, partitions)
+	if err != nil {
+		return nil, err
+	}
+	return unary(q, n, input)
+}
+
+// inputOf returns the node whose rows n takes, past any exchange that n carries out itself, and the
+// partitions that suit n.
+func (e *Execution) inputOf(n physical.Node, partitions int) (physical.Node, int) {
+	usual := e.query.Partitions
+	switch n := n.(type) {
+	case *physical.FinalAggregate:
+		if len(n.Partial().Keys) > 0 {
+			usual = (usual + 1) / 2 // every task builds a table of its own, which must then be merged
+		}
+		return n.Partial().Input, usual
+	case *physical.Window:
+		return n.Input.Input, usual
+	case *physical.Sort:
+		if ranged, ok := rangedInput(n); ok {
+			return ranged.Input, usual
+		}
+		return n.Input, usual
+	case *physical.Exchange:
+		return n.Input, usual
+	case *physical.Limit:
+		return n.Input, math.MaxInt
+	case *physical.Sample:
+		return n.Input, usual // the draws depend on the partitions, and must not on the action
+	default:
+		return physical.Inputs(n)[0], partitions
+	}
+}
+
+func rangedInput(n *physical.Sort) (*physical.Exchange, bool) {
+	below, ok := n.Input.(*physical.Exchange)
+	return below, ok && below.Distribution == physical.Ranged
+}
+
+func unary(q *operator.Query, n physical.Node, input *operator.Rows) (*operator.Rows, error) {
+	switch n := n.(type) {
+	case *physical.Filter:
+		return filter(q, n, input), nil
+	case *physical.Project:
+		return q.Project(input, expr.Definitions(n.Items), n.Input.Output()), nil
+	case *physical.Expand:
+		return expand(q, n, input), nil
+	case *physical.Generate:
+		return generate(q, n, input), nil
+	case *physical.Sample:
+		return sample(q, n, input), nil
+	case *physical.Limit:
+		return limit(q, n, input), nil
+	case *physical.FinalAggregate:
+		return aggregation.Compute(q, n, input), nil
+	case *physical.Window:
+		return window.Compute(q, n, input)
+	case *physical.Sort:
+		if _, ok := rangedInput(n); ok {
+			return sorting.Global(q, n, input)
+		}
+		return sorting.WithinPartitions(q, n, input)
+	case *physical.Exchange:
+		if n.Distribution == physical.Coalesced {
+			return input.Coalesce(cmp.Or(n.Partitions, q.Partitions)), nil
+		}
+		return exchange.Repartition(q, n, input), nil
+	}
+	return nil, sqlerr.New(sqlerr.Internal, "no way to run %s", n)
 }

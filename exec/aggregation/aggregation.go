@@ -134,19 +134,12 @@ func (a *aggregation) partialStage(t *rdd.Task, in operator.Input, keep func(*pa
 			return err
 		}
 	}
-	return in(func(b *columnar.Batch) error {
-		for _, step := range steps {
-			if err := step(b); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return in(operator.Tee(steps))
 }
 
 // plainStep returns the function that adds input rows to their groups, and to the plain calls.
 func (a *aggregation) plainStep(t *rdd.Task, keep func(*partial)) (operator.Emit, error) {
-	env := a.q.Env(t)
+	env := a.q.Env(t.Partition())
 	program, err := env.Compile(a.keys, a.input)
 	if err != nil {
 		return nil, err

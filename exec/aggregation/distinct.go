@@ -19,7 +19,7 @@ func (a *aggregation) distinctKeys(call *expr.Aggregate) []expr.Expr {
 
 // distinctStep returns the function that starts removing the duplicates among the input rows of call.
 func (a *aggregation) distinctStep(t *rdd.Task, call *expr.Aggregate, keep func(*partial)) (operator.Emit, error) {
-	env, keys := a.q.Env(t), a.distinctKeys(call)
+	env, keys := a.q.Env(t.Partition()), a.distinctKeys(call)
 	values, err := newFiltered(env, env.Compile, keys, call.Filter, a.input)
 	if err != nil {
 		return nil, err

@@ -58,7 +58,7 @@ func Shuffle(q *operator.Query, input *operator.Rows, buckets, reducers int, sta
 
 // ByHash returns the function that adds batches to w by the hash of the keys of n.
 func ByHash(q *operator.Query, t *rdd.Task, n *physical.Exchange, w *Writer) (operator.Emit, error) {
-	program, err := q.Env(t).Compile(n.Keys, n.Input.Output())
+	program, err := q.Env(t.Partition()).Compile(n.Keys, n.Input.Output())
 	var hasher hashtable.Hasher
 	return func(b *columnar.Batch) error {
 		keys, err := program.Run(b)

@@ -146,7 +146,7 @@ func (j *join) buildIndex(reservation *memory.Reservation) error {
 func (j *join) joinedRows(probe *operator.Rows) *operator.Rows {
 	partitions := probe.NumPartitions()
 	return rdd.PipeIndexed(probe, "Join", func(t *rdd.Task, partition int, in operator.Input, emit operator.Emit) error {
-		p, err := newProber(j, t, emit)
+		p, err := newProber(j, t, partition, emit)
 		if err != nil {
 			return err
 		}
@@ -171,7 +171,7 @@ func (j *join) closes(partition, partitions int) bool {
 func (j *join) markedRows(probe *operator.Rows) (*operator.Rows, error) {
 	defer probe.FreeShuffles()
 	_, err := rdd.RunJob(j.q.Context, probe, func(t *rdd.Task, in operator.Input) (struct{}, error) {
-		p, err := newProber(j, t, nil)
+		p, err := newProber(j, t, t.Partition(), nil)
 		if err != nil {
 			return struct{}{}, err
 		}
@@ -180,7 +180,7 @@ func (j *join) markedRows(probe *operator.Rows) (*operator.Rows, error) {
 	rows := j.rows.Rows
 	partitions := min(j.q.Partitions, rows/j.q.BatchSize+1)
 	return rdd.New(j.q.Cluster, "Join", partitions, func(t *rdd.Task, partition int, emit operator.Emit) error {
-		p, err := newProber(j, t, emit)
+		p, err := newProber(j, t, partition, emit)
 		if err != nil {
 			return err
 		}

@@ -42,11 +42,11 @@ type prober struct {
 	markColumn           columnar.Vector
 }
 
-func newProber(j *join, t *rdd.Task, emit operator.Emit) (p *prober, err error) {
+func newProber(j *join, t *rdd.Task, partition int, emit operator.Emit) (p *prober, err error) {
 	p = &prober{join: j, task: t, emit: emit, output: newAssembler(j, j.Columns), lookup: j.index.newLookup()}
 	p.tracksProbe = j.KeepsProbeRows() || j.Kind == plan.Semi && !j.BuildLeft
 	p.buildHasNull = j.NullAware && j.keys[0].NullCount() > 0
-	env := j.q.Env(t)
+	env := j.q.Env(partition)
 	var keys []expr.Expr
 	for _, key := range j.compared() {
 		keys = append(keys, key.Probe)

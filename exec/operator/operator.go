@@ -63,9 +63,9 @@ func NewQuery(ctx context.Context, config Config) *Query {
 	return &Query{Config: config, Context: ctx, Constants: map[expr.ID]expr.Expr{}, Filters: map[expr.ID]RuntimeFilter{}}
 }
 
-// Env returns the means to compile expressions for a task.
-func (q *Query) Env(t *rdd.Task) eval.Env {
-	return eval.Env{Functions: q.Functions, Partition: t.Partition(), Constants: q.Constants}
+// Env returns the means to compile expressions for one partition.
+func (q *Query) Env(partition int) eval.Env {
+	return eval.Env{Functions: q.Functions, Partition: partition, Constants: q.Constants}
 }
 
 // OnClose has cleanup run when the query ends. Tasks may call it.
@@ -99,9 +99,9 @@ func (q *Query) Parallel(name string, n int, work func(t *rdd.Task, i int) error
 
 // Step returns the rows that a streaming operator makes of its input. For each task, start is given
 // the next operator's emit, and returns the operator's own.
-func Step(input *Rows, name string, start func(t *rdd.Task, emit Emit) (Emit, error)) *Rows {
-	return rdd.Pipe(input, name, func(t *rdd.Task, in Input, emit Emit) error {
-		push, err := start(t, emit)
+func (q *Query) Step(input *Rows, name string, start func(t *rdd.Task, env eval.Env, emit Emit) (Emit, error)) *Rows {
+	return rdd.PipeIndexed(input, name, func(t *rdd.Task, partition int, in Input, emit Emit) error {
+		push, err := start(t, q.Env(partition), emit)
 		if err != nil {
 			return err
 		}
@@ -129,4 +129,16 @@ func Pick(out, b *columnar.Batch, positions []int) *columnar.Batch {
 		out.Columns = append(out.Columns, b.Columns[position])
 	}
 	return out
+}
+
+// Tee returns the function that passes each batch to each of steps in turn.
+func Tee(steps []Emit) Emit {
+	return func(b *columnar.Batch) error {
+		for _, step := range steps {
+			if err := step(b); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }

@@ -1,0 +1,117 @@
+package exec
+
+import (
+	"cmp"
+
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/exec/eval"
+	"github.com/gosql/gosql/exec/operator"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/physical"
+	"github.com/gosql/gosql/rdd"
+)
+
+func (e *Execution) union(n *physical.Union, partitions int) (*operator.Rows, error) {
+	inputs := make([]*operator.Rows, len(n.Inputs))
+	for i, input := range n.Inputs {
+		var err error
+		if inputs[i], err = e.compile(input, n, partitions); err != nil {
+			return nil, err
+		}
+	}
+	return rdd.Union(inputs...), nil
+}
+
+// collect runs n and keeps its rows.
+func (e *Execution) collect(n, parent physical.Node, owner string) ([]*operator.Store, error) {
+	rows, err := e.compile(n, parent, e.query.Partitions)
+	if err != nil {
+		return nil, err
+	}
+	return e.query.Collect(rows, owner)
+}
+
+func (e *Execution) with(n *physical.With, partitions int) (rows *operator.Rows, err error) {
+	if e.stored[n.ID], err = e.collect(n.Def, n, "common table "+n.Name); err != nil {
+		return nil, err
+	}
+	return e.compile(n.Body, n, partitions)
+}
+
+func reference(q *operator.Query, n *plan.Ref, stores []*operator.Store) *operator.Rows {
+	return q.Step(q.Replay(stores, n.Name), "Ref", func(_ *rdd.Task, _ eval.Env, emit operator.Emit) (operator.Emit, error) {
+		var out columnar.Batch
+		return func(b *columnar.Batch) error { return emit(operator.Pick(&out, b, n.Indexes)) }, nil
+	})
+}
+
+func (e *Execution) subquery(n *physical.Subquery, partitions int) (*operator.Rows, error) {
+	rows, err := e.compile(n.Def, n, e.query.Partitions)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.FreeShuffles()
+	// Two rows of each partition tell one from many.
+	firsts, err := rdd.RunJob(e.query.Context, rows, func(_ *rdd.Task, in operator.Input) (values []columnar.Value, err error) {
+		err = between(in, 0, 2, func(b *columnar.Batch) error {
+			for row := range b.Rows {
+				values = append(values, b.Columns[0].Value(row))
+			}
+			return nil
+		})
+		return values, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	value, count := columnar.NullValue(n.Value.T), 0
+	for _, values := range firsts {
+		for _, value = range values {
+			count++
+		}
+	}
+	if count > 1 {
+		return nil, sqlerr.New("SCALAR_SUBQUERY_TOO_MANY_ROWS", "a subquery used as a value returned more than one row")
+	}
+	value.Type = n.Value.T
+	e.query.Constants[n.Value.ID] = expr.Constant(value)
+	return e.compile(n.Body, n, partitions)
+}
+
+// Spark's default limits on a recursive query.
+const (
+	defaultRecursionLevels = 100
+	defaultRecursionRows   = 1_000_000
+)
+
+// recursive runs one round after another. It stops early if a limit above it is met.
+func (e *Execution) recursive(n *physical.Recursive) (*operator.Rows, error) {
+	q := e.query
+	maxLevels := cmp.Or(n.MaxLevels, q.RecursionLevels, defaultRecursionLevels)
+	maxRows := cmp.Or(q.RecursionRows, defaultRecursionRows)
+	var all []*operator.Store
+	var total int64
+	for level, next := int64(0), n.Anchor; ; level, next = level+1, n.Step {
+		round, err := e.collect(next, n, "recursive table "+n.Name)
+		if err != nil {
+			return nil, err
+		}
+		before := total
+		for _, store := range round {
+			total += int64(store.Rows)
+		}
+		all, e.stored[n.ID] = append(all, round...), round
+		switch {
+		case total == before, n.Limit > 0 && total >= n.Limit:
+			return q.Replay(all, n.Name), nil
+		case level >= maxLevels && maxLevels >= 0:
+			return nil, sqlerr.New("RECURSION_LEVEL_LIMIT_EXCEEDED", "%s still has rows after %d levels of recursion", n.Name, maxLevels).
+				WithHint("Raise spark.sql.cteRecursionLevelLimit if the query is meant to go deeper.")
+		case total > maxRows && maxRows >= 0 && n.Limit == 0:
+			return nil, sqlerr.New("RECURSION_ROW_LIMIT_EXCEEDED", "%s has more than %d rows", n.Name, maxRows).
+				WithHint("Raise spark.sql.cteRecursionRowLimit if the query is meant to yield more.")
+		}
+	}
+}
