@@ -202,6 +202,10 @@ type Recursive struct {
 	Name         string
 	Anchor, Step Node
 	Columns      []*expr.Column
+	// MaxLevels is the query's own limit on the rounds, or 0 for the session's.
+	MaxLevels int64
+	// Limit is a number of rows that suffices, or 0 for all.
+	Limit int64
 }
 
 // A Subquery runs Def first. Within Body, Value is then a constant: its one value, or NULL for no row.

@@ -182,6 +182,10 @@ func firstRows(n Node, count int64) Node {
 		n.Input = firstRows(n.Input, count)
 	case *Subquery:
 		n.Body = firstRows(n.Body, count)
+	case *With:
+		n.Body = firstRows(n.Body, count)
+	case *Recursive:
+		n.Limit = count
 	case *Scan:
 		if len(n.Filters) == 0 && len(n.RuntimeFilters) == 0 {
 			n.Limit = count

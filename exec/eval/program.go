@@ -77,7 +77,7 @@ func (p *Program) Run(b *columnar.Batch) ([]*columnar.Vector, error) {
 
 // Constant returns the value of e, which uses no column.
 func (env Env) Constant(e expr.Expr) (value columnar.Value, err error) {
-	if literal, ok := e.(*expr.Literal); ok {
+	if literal, ok := env.resolve(e).(*expr.Literal); ok {
 		return literal.Value, nil
 	}
 	defer sqlerr.Recover(&err)

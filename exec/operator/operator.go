@@ -33,6 +33,8 @@ type Config struct {
 	BatchSize int
 	// Partitions is the usual number of partitions of a stage, or 0 for a few a core.
 	Partitions int
+	// RecursionLevels and RecursionRows limit a recursive query. 0 is Spark's default, and -1 no limit.
+	RecursionLevels, RecursionRows int64
 }
 
 // partitionsPerCore is enough to even out the cores, and few enough that a task's set-up does not count.
