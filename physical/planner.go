@@ -20,6 +20,7 @@ const maxTopN = 1 << 17
 func Choose(root plan.Node) (chosen *Plan, err error) {
 	defer sqlerr.Recover(&err)
 	p := &planner{estimator: cost.NewEstimator()}
+	p.estimator.Declare(root)
 	node := p.exact(root)
 	return &Plan{Root: node, Relations: p.relations}, nil
 }

@@ -82,7 +82,19 @@ func reorderable(n plan.Node) bool {
 	return false
 }
 
-// gather adds the tree n to g, as at most room relations, and returns those. It has leaf rewrite each.
+// newJoinGraph takes the tree n apart. It has leaf rewrite each relation.
+func (o *optimizer) newJoinGraph(n plan.Node, leaf func(plan.Node) plan.Node) *joinGraph {
+	g := &joinGraph{optimizer: o, owners: map[expr.ID]relationSet{}, renamed: substitution{}}
+	g.gather(n, maxRelations, leaf)
+	g.connect()
+	return g
+}
+
+func (g *joinGraph) all() relationSet {
+	return relationSet(1)<<len(g.relations) - 1
+}
+
+// gather adds the tree n to g, as at most room relations, and returns those.
 func (g *joinGraph) gather(n plan.Node, room int, leaf func(plan.Node) plan.Node) relationSet {
 	if room < 2 || !reorderable(n) {
 		return g.addRelation(leaf(n), n.Output())

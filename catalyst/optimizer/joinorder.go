@@ -46,23 +46,25 @@ func (o *optimizer) reorder(n plan.Node) plan.Node {
 	if !reorderable(n) {
 		return mapChildren(n, o.reorder)
 	}
-	g := &joinGraph{optimizer: o, owners: map[expr.ID]relationSet{}, renamed: substitution{}}
-	g.gather(n, maxRelations, o.reorder)
-	g.connect()
-	trees := g.leaves()
-	for len(trees) > maxExhaustive {
-		trees = g.joinBestPair(trees)
-	}
-	best := g.search(trees, false)
-	if best == nil {
-		best = g.search(trees, true)
-	}
-	joined, output := g.build(best), n.Output()
+	g := o.newJoinGraph(n, o.reorder)
+	joined, output := g.build(g.cheapest(g.all())), n.Output()
 	items := define(output, g.renamed.applyAll(expr.List(output)))
 	if every(items, passesThrough) {
 		return restrict(joined, output)
 	}
 	return &plan.Project{Input: joined, Items: items}
+}
+
+// cheapest returns the best way to join a set of relations.
+func (g *joinGraph) cheapest(set relationSet) *joinTree {
+	trees := where(g.leaves(), func(t *joinTree) bool { return set.has(t.set) })
+	for len(trees) > maxExhaustive {
+		trees = g.joinBestPair(trees)
+	}
+	if best := g.search(trees, false); best != nil {
+		return best
+	}
+	return g.search(trees, true)
 }
 
 func (g *joinGraph) leaves() []*joinTree {

@@ -50,9 +50,9 @@ func batches() []batch {
 			removeSorts, pruneColumns, mergeProjects, pushFilters, propagateEmpty, pruneColumns,
 		}},
 		// Costs need pushed filters.
-		{name: "Reuse", rules: []rule{inlineCheapWith, pushFilters, propagateEmpty}},
-		{name: "Joins", rules: []rule{simplifyJoins, reorderJoins}},
-		{name: "Finish", rules: []rule{pruneColumns, mergeProjects, simplifyExpressions, pushLimits}},
+		{name: "Reuse", rules: []rule{inlineCheapWith, shareAggregates, pushFilters, propagateEmpty, pruneColumns, mergeProjects}},
+		{name: "Joins", rules: []rule{simplifyJoins, aggregateBelowExpand, mergeProjects, aggregateBelowJoins, reorderJoins}},
+		{name: "Finish", rules: []rule{splitDistinct, pruneColumns, mergeProjects, simplifyExpressions, pushLimits, pruneFields}},
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/plan"
-	"github.com/gosql/gosql/columnar/types"
 )
 
 // simplifyExpressions folds constants and rewrites each expression to its plainest form.
@@ -69,25 +68,7 @@ func simplifyCall(call *expr.Call) expr.Expr {
 	case expr.OpCoalesce:
 		return simplifyCoalesce(call)
 	}
-	if !call.Infallible && cannotOverflow(call) {
-		safe := *call
-		safe.Infallible = true
-		return &safe
-	}
 	return call
-}
-
-// cannotOverflow recognizes arithmetic whose result type has room for any result.
-func cannotOverflow(call *expr.Call) bool {
-	roomy := call.T.IsFloating() || call.T.Kind == types.KindDecimal && call.T.Precision < types.MaxPrecision
-	switch call.Name {
-	case "+", "-", "*":
-		return roomy
-	case "/", "%":
-		divisor, ok := exactValue(call.Args[1])
-		return ok && divisor.Sign() > 0 && (roomy || call.Name == "%" && call.T.IsIntegral())
-	}
-	return false
 }
 
 func simplifyCoalesce(call *expr.Call) expr.Expr {
