@@ -48,7 +48,7 @@ var aggregateBelowExpand = costed(bottomUp("AggregateBelowExpand", func(o *optim
 	if len(projections) < manySets && o.estimator.Distinct(expand.Input, expr.List(keys))*minReduction > o.estimator.Rows(expand.Input) {
 		return a
 	}
-	steps, ok := o.inTwoSteps(a.Aggregates, unchanged)
+	steps, ok := inTwoSteps(a.Aggregates, unchanged)
 	if !ok {
 		return a
 	}
@@ -72,7 +72,7 @@ type twoSteps struct {
 }
 
 // inTwoSteps splits aggregates, whose columns it replaces as below says. It fails for one that cannot be split.
-func (o *optimizer) inTwoSteps(aggregates []expr.Named, below substitution) (*twoSteps, bool) {
+func inTwoSteps(aggregates []expr.Named, below substitution) (*twoSteps, bool) {
 	steps := &twoSteps{}
 	for _, item := range aggregates {
 		call := below.apply(item.Expr).(*expr.Aggregate)
@@ -82,14 +82,9 @@ func (o *optimizer) inTwoSteps(aggregates []expr.Named, below substitution) (*tw
 		var result expr.Expr
 		switch {
 		case call.Name == "count":
-			result = steps.count(call)
-		case call.Name == "sum", call.Name == "min", call.Name == "max":
+			result = expr.Coalesce(steps.merge(call, "sum"), expr.Int(types.BigInt, 0))
+		case call.Name == "min", call.Name == "max", call.Name == "sum" && !nullOnOverflow(call):
 			result = steps.merge(call, call.Name)
-		case call.Name == "avg" && call.T.Kind == types.KindDouble:
-			sum, count := *call, *call
-			sum.Name, sum.Args = "sum", []expr.Expr{o.simplifyNode(&expr.Cast{Arg: call.Args[0], To: types.Double})}
-			count.Name, count.T = "count", types.BigInt
-			result = o.bind("try_divide", steps.merge(&sum, "sum"), steps.count(&count))
 		default:
 			return nil, false
 		}
@@ -100,17 +95,16 @@ func (o *optimizer) inTwoSteps(aggregates []expr.Named, below substitution) (*tw
 
 // merge adds the partial aggregate call, and returns the column of the named aggregate over it.
 func (s *twoSteps) merge(call *expr.Aggregate, name string) expr.Expr {
-	if at := slices.IndexFunc(s.partials, func(item expr.Named) bool { return expr.Equal(item.Expr, call) }); at >= 0 {
-		return s.merges[at].Column
-	}
 	partial := expr.Name(call.Name, call)
 	merged := expr.Name(name, &expr.Aggregate{Name: name, Args: []expr.Expr{partial.Column}, T: call.T, Settings: call.Settings, Pos: call.Pos})
 	s.partials, s.merges = append(s.partials, partial), append(s.merges, merged)
 	return merged.Column
 }
 
-func (s *twoSteps) count(call *expr.Aggregate) expr.Expr {
-	return expr.Coalesce(s.merge(call, "sum"), expr.Int(types.BigInt, 0))
+// nullOnOverflow reports whether a sum may be NULL because it is too large. A second sum would skip that.
+func nullOnOverflow(sum *expr.Aggregate) bool {
+	wraps := sum.Mode == expr.Legacy && sum.T.IsIntegral()
+	return sum.Mode != expr.ANSI && !wraps && !sum.T.IsFloating()
 }
 
 // finish groups the parts, which have the columns of partials as renamed says.

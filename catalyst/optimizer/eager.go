@@ -20,7 +20,7 @@ var aggregateBelowJoins = costed(bottomUp("AggregateBelowJoins", func(o *optimiz
 		}
 	}
 	g := o.newJoinGraph(a.Input, func(n plan.Node) plan.Node { return n })
-	steps, ok := o.inTwoSteps(a.Aggregates, g.renamed)
+	steps, ok := inTwoSteps(a.Aggregates, g.renamed)
 	if !ok {
 		return a
 	}
@@ -70,7 +70,7 @@ func (o *optimizer) aggregatePaddedSide(a *plan.Aggregate, j *plan.Join) (plan.N
 		return nil, false
 	}
 	keys := where(j.Right.Output(), expr.References(append(expr.Definitions(a.Keys), j.Cond)...).Has)
-	steps, ok := o.inTwoSteps(a.Aggregates, nil)
+	steps, ok := inTwoSteps(a.Aggregates, nil)
 	if !ok || !groupable(keys) || o.estimator.Distinct(j.Right, expr.List(keys))*minReduction > o.estimator.Rows(j.Right) {
 		return nil, false
 	}

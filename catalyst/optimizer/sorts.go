@@ -46,7 +46,7 @@ func ignoresOrder(item expr.Named) bool {
 	switch call.Name {
 	case "count", "min", "max":
 		return expr.Deterministic(call)
-	case "sum", "avg":
+	case "sum":
 		return expr.Deterministic(call) && !call.Args[0].Type().IsFloating()
 	}
 	return false

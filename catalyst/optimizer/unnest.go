@@ -192,7 +192,7 @@ func (d *dependence) groupTotal(a *plan.Aggregate) (groups unnested, results []e
 
 func nullForNoRows(call *expr.Aggregate) bool {
 	switch call.Name {
-	case "sum", "avg", "min", "max":
+	case "sum", "min", "max":
 		return true
 	}
 	return false
