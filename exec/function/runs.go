@@ -3,6 +3,7 @@ package function
 import (
 	"strings"
 
+	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 )
 
@@ -58,4 +59,18 @@ func Stateless(kernel Kernel) func(*Site) (Kernel, error) {
 // Shows returns the examples of a function that has one.
 func Shows(sql, want string) []Example {
 	return []Example{{SQL: sql, Want: want}}
+}
+
+// TryForm returns the try_ form of def, which yields NULL where def fails, as it does for example.
+func TryForm(def Def, example string) Def {
+	name := def.Name
+	return Def{
+		Name: "try_" + name, Usage: "try_" + def.Usage,
+		Doc:      "Like " + name + ", but returns NULL where that raises an error for its input.",
+		Examples: Shows(example, "NULL"),
+		Bind: func(b *Binder) (expr.Expr, error) {
+			b.Mode = expr.Try
+			return b.Apply(name, b.Args...), nil
+		},
+	}
 }

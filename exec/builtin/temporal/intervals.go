@@ -23,7 +23,7 @@ func intervalFunctions() []function.Def {
 			Result: types.CalendarInterval, Compile: compileMakeCalendar,
 		}},
 	}
-	return []function.Def{calendar, trying(calendar, "try_make_interval(2000000000)"), {
+	return []function.Def{calendar, function.TryForm(calendar, "try_make_interval(2000000000)"), {
 		Name: "make_ym_interval", Usage: "make_ym_interval([years[, months]])",
 		Doc:      "Returns a year-month interval. Missing arguments are 0.",
 		Examples: function.Shows("make_ym_interval(1, 14)", "2-2"),

@@ -63,17 +63,3 @@ func expectTimestamp(b *function.Binder, i int) *types.Type {
 func isTimestamp(t *types.Type) bool {
 	return t.Kind == types.KindTimestamp || t.Kind == types.KindTimestampNTZ
 }
-
-// trying returns the try_ form of def, which yields NULL where def fails.
-func trying(def function.Def, example string) function.Def {
-	name := def.Name
-	return function.Def{
-		Name: "try_" + name, Usage: "try_" + def.Usage,
-		Doc:      "Like " + name + ", but returns NULL where that raises an error for its input.",
-		Examples: function.Shows(example, "NULL"),
-		Bind: func(b *function.Binder) (expr.Expr, error) {
-			b.Mode = expr.Try
-			return b.Apply(name, b.Args...), nil
-		},
-	}
-}

@@ -1,0 +1,25 @@
+//go:build !purego
+
+package simd
+
+import "github.com/gosql/gosql/internal/cpu"
+
+// probeBlocks sets a bit for each position, in len(masks) blocks of 64, where text has the probes.
+// It reports false if the processor cannot.
+func probeBlocks(masks []uint64, text []byte, p *probes) bool {
+	switch cpu.Active {
+	case cpu.AVX512:
+		probeAVX512(&masks[0], len(masks), &text[0], p.middle, p.last, &p.bytes)
+	case cpu.AVX2:
+		probeAVX2(&masks[0], len(masks), &text[0], p.middle, p.last, &p.bytes)
+	default:
+		return false
+	}
+	return true
+}
+
+//go:noescape
+func probeAVX512(masks *uint64, blocks int, text *byte, middle, last int, wanted *[3]byte)
+
+//go:noescape
+func probeAVX2(masks *uint64, blocks int, text *byte, middle, last int, wanted *[3]byte)

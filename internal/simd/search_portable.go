@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package simd
+
+func probeBlocks([]uint64, []byte, *probes) bool {
+	return false
+}
