@@ -80,6 +80,8 @@ type statement struct {
 	indexes map[*relation]map[string][]int
 	// qualifierLength has the number of leading parts of a name that named a table.
 	qualifierLength map[*ast.Column]int
+	// shifts has the types of the operands of each addition to a date or a timestamp, which its name depends on.
+	shifts map[*ast.Call][]*types.Type
 	// charLength has the length of each column that was declared CHAR.
 	charLength map[expr.ID]int
 	// distincts are the aggregations that stand for DISTINCT.
@@ -113,6 +115,7 @@ func (a *Analyzer) newEnv() *env {
 		rules:           coerce.Rules{Settings: a.Session.Settings, CaseSensitive: a.Session.CaseSensitive, Now: a.Session.Now},
 		indexes:         map[*relation]map[string][]int{},
 		qualifierLength: map[*ast.Column]int{},
+		shifts:          map[*ast.Call][]*types.Type{},
 		charLength:      map[expr.ID]int{},
 		distincts:       map[*plan.Aggregate]bool{},
 	}}

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
@@ -38,14 +37,10 @@ func (s *scope) columnName(e ast.Expr) string {
 	if c, ok := e.(*ast.Column); ok && len(c.Name) == 1 && s.find(s.input, c.Name).attrs == nil {
 		if name := strings.ToLower(c.Name[0]); slices.Contains(niladic, name) {
 			return name + "()"
-		} else if name == "grouping__id" {
-			return "grouping_id()"
 		}
 	}
-	if cast, ok := e.(*ast.Cast); ok {
-		if c, ok := cast.Expr.(*ast.Column); ok && s.qualifierLength[c] == len(c.Name)-1 {
-			return c.Name.Last()
-		}
+	if c, ok := converted(e).(*ast.Column); ok && s.qualifierLength[c] == len(c.Name)-1 {
+		return c.Name.Last()
 	}
 	if name := label(e); name != "" {
 		return name
@@ -55,10 +50,25 @@ func (s *scope) columnName(e ast.Expr) string {
 	return n.String()
 }
 
+// converted returns the operand of e if e is a cast, or a function named for a type, and otherwise nil.
+func converted(e ast.Expr) ast.Expr {
+	switch e := e.(type) {
+	case *ast.Cast:
+		return e.Expr
+	case *ast.Call:
+		if len(e.Args) == 1 && slices.Contains(conversions, e.Name) {
+			return e.Args[0]
+		}
+	}
+	return nil
+}
+
 // A namer writes an expression the way Spark does in the name of a column.
 type namer struct {
 	*scope
 	strings.Builder
+	// params are those of the enclosing lambdas.
+	params []string
 }
 
 // print writes strings as they are, and expressions and lists of them in their own form.
@@ -95,7 +105,7 @@ func (n *namer) expr(e ast.Expr) {
 	case *ast.Literal, *ast.Interval, *ast.Parameter:
 		n.constant(n.perRow().bind(e).(*expr.Literal), e.Position())
 	case *ast.Column:
-		n.print(e.Name[n.qualifierLength[e]:].String())
+		n.column(e)
 	case *ast.Call:
 		n.call(e)
 	case *ast.Cast:
@@ -123,7 +133,9 @@ func (n *namer) expr(e ast.Expr) {
 	case *ast.NamedArg:
 		n.print(e.Value)
 	case *ast.Lambda:
-		n.print("lambdafunction(", e.Body, ", ", strings.Join(e.Params, ", "), ")")
+		n.params = append(n.params, e.Params...)
+		n.print("lambdafunction(", e.Body, strings.Repeat(", "+lambdaVariable, len(e.Params)), ")")
+		n.params = n.params[:len(n.params)-len(e.Params)]
 	case *ast.Star:
 		for i, it := range n.star(e) {
 			n.print(when(i > 0, ", "), it.name)
@@ -131,6 +143,16 @@ func (n *namer) expr(e ast.Expr) {
 	default:
 		n.print(label(e))
 	}
+}
+
+const lambdaVariable = "namedlambdavariable()"
+
+func (n *namer) column(c *ast.Column) {
+	name := c.Name[n.qualifierLength[c]:]
+	if slices.ContainsFunc(n.params, func(param string) bool { return n.sameName(param, c.Name[0]) }) {
+		name = append(ast.Name{lambdaVariable}, c.Name[1:]...)
+	}
+	n.print(name.String())
 }
 
 func (n *namer) constant(literal *expr.Literal, pos sqlerr.Pos) {
@@ -172,131 +194,4 @@ func (n *namer) row(row *ast.Row) {
 		n.print(when(i > 0, ", "), cmp.Or(label(item), "col"+strconv.Itoa(i+1)), ", ", item)
 	}
 	n.print(")")
-}
-
-// infix has the spelling of the operators that Spark writes between their operands, in parentheses.
-var infix = []string{"+", "-", "*", "/", "%", "div", "&", "|", "^", "<<", ">>", ">>>", "=", "<=>", "<", "<=", ">", ">=", "and", "or"}
-
-func (n *namer) call(c *ast.Call) {
-	args, name := c.Args, c.Name
-	operator := c.Syntax == ast.Operator
-	switch {
-	case slices.Contains(infix, name) && len(args) > 1:
-		if name == "and" || name == "or" {
-			name = strings.ToUpper(name)
-		}
-		n.print(strings.Repeat("(", len(args)-1), args[0])
-		for _, arg := range args[1:] {
-			n.print(" ", name, " ", arg, ")")
-		}
-	case operator && name == "negative":
-		n.print("(- ", args, ")")
-	case name == "positive":
-		n.print("(+ ", args, ")")
-	case name == "~":
-		n.print("~", args)
-	case name == "not":
-		n.print("(NOT ", args, ")")
-	case name == "isnull":
-		n.print("(", args, " IS NULL)")
-	case name == "isnotnull":
-		n.print("(", args, " IS NOT NULL)")
-	case operator && name == "like":
-		n.print(args[0], " LIKE ", args[1])
-	case name == "if":
-		n.print("(IF(", args, "))")
-	case name == "rlike":
-		n.print("RLIKE(", args, ")")
-	case name == "extract" && len(args) == 2:
-		n.print("extract(", args[0], " FROM ", args[1], ")")
-	case countsRows(c):
-		n.print("count(1)")
-	default:
-		n.print(name, "(", when(c.Distinct, "DISTINCT "), args, omittedArguments(name, len(args)), ")")
-	}
-	if c.WithinGroup != nil {
-		n.print(" WITHIN GROUP (ORDER BY ")
-		for i, item := range c.WithinGroup {
-			n.print(when(i > 0, ", "), item.Expr, when(item.Descending, " DESC"))
-		}
-		n.print(")")
-	}
-	if c.Filter != nil {
-		n.print(" FILTER (WHERE ", c.Filter, ")")
-	}
-	if c.Over != nil {
-		n.window(c, n.namedWindow(c.Over))
-	}
-}
-
-// omittedArguments returns the defaults that Spark shows in the name of a call with the given number of arguments.
-func omittedArguments(name string, given int) string {
-	var required int
-	var defaults []string
-	switch name {
-	case "round", "bround":
-		required, defaults = 1, []string{"0"}
-	case "substr", "substring":
-		required, defaults = 2, []string{"2147483647"}
-	case "split":
-		required, defaults = 2, []string{"-1"}
-	case "lag", "lead":
-		required, defaults = 1, []string{"1", "NULL"}
-	case "lpad", "rpad":
-		required, defaults = 2, []string{" "}
-	case "locate", "position", "regexp_extract", "regexp_extract_all", "percentile":
-		required, defaults = 2, []string{"1"}
-	case "regexp_replace":
-		required, defaults = 3, []string{"1"}
-	case "replace":
-		required, defaults = 2, []string{""}
-	case "sort_array":
-		required, defaults = 1, []string{"true"}
-	case "from_unixtime", "unix_timestamp", "to_unix_timestamp":
-		required, defaults = 1, []string{"yyyy-MM-dd HH:mm:ss"}
-	case "months_between":
-		required, defaults = 2, []string{"true"}
-	case "percentile_approx", "approx_percentile":
-		required, defaults = 2, []string{"10000"}
-	}
-	if given < required || given >= required+len(defaults) {
-		return ""
-	}
-	return ", " + strings.Join(defaults[given-required:], ", ")
-}
-
-func (n *namer) window(c *ast.Call, w *ast.Window) {
-	n.print(" OVER (")
-	if w.PartitionBy != nil {
-		n.print("PARTITION BY ", w.PartitionBy, " ")
-	}
-	if w.OrderBy != nil {
-		n.print("ORDER BY ", w.OrderBy, " ")
-	}
-	kind, _ := n.Functions.Kind(c.Name)
-	switch {
-	case w.Frame != nil:
-		n.print(when(w.Frame.Range, "RANGE"), when(!w.Frame.Range, "ROWS"), " BETWEEN ")
-		n.bound(w.Frame.Start)
-		n.print(" AND ")
-		n.bound(w.Frame.End)
-	case c.Name == "lag" || c.Name == "lead":
-		var offset any = "1"
-		if len(c.Args) > 1 {
-			offset = c.Args[1]
-		}
-		sign := when(c.Name == "lag", "-")
-		n.print("ROWS BETWEEN ", sign, offset, " FOLLOWING AND ", sign, offset, " FOLLOWING")
-	case w.OrderBy == nil:
-		n.print("ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING")
-	case kind == catalyst.WindowFunction && c.Name != "cume_dist" && c.Name != "nth_value":
-		n.print("ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW")
-	default:
-		n.print("RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW")
-	}
-	n.print(")")
-}
-
-func (n *namer) bound(b ast.Bound) {
-	n.print(b.Offset, [...]string{"UNBOUNDED PRECEDING", " PRECEDING", "CURRENT ROW", " FOLLOWING", "UNBOUNDED FOLLOWING"}[b.Kind])
 }

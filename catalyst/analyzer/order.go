@@ -21,7 +21,7 @@ func (e *env) trailer(rel *relation) trailer {
 	s := e.scope(rel, inOrderBy)
 	if b := rel.block; b != nil {
 		s.input, s.output, s.outputFirst, s.seesBehind = b.input, rel, true, b.group == nil
-		s.group, s.windows = b.group.clone(e.statement), b.windows
+		s.group = b.group.clone(e.statement)
 	}
 	return trailer{scope: s, rel: rel}
 }
@@ -60,8 +60,6 @@ func (t trailer) input(keys []expr.Expr) (*relation, []expr.Expr) {
 		extended.group = t.group
 		rel.node, rel.block = widen(rel.node, expr.References(keys...), t.group), &extended
 	}
-	p := newProjector(rel.node, nil)
-	keys = slices.Clone(p.addWindows(keys))
 	var computed []expr.Named
 	for i, key := range keys {
 		if !expr.Deterministic(key) || expr.Any(key, is[*plan.Subquery]) {
@@ -69,7 +67,7 @@ func (t trailer) input(keys []expr.Expr) (*relation, []expr.Expr) {
 			keys[i] = computed[len(computed)-1].Column
 		}
 	}
-	rel.node = extend(p.node, computed)
+	rel.node = extend(rel.node, computed)
 	return rel, keys
 }
 

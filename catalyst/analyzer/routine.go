@@ -150,7 +150,7 @@ func (s *scope) functionArguments(function *catalyst.SQLFunction, c *ast.Call) [
 func (s *scope) scalarFunction(function *catalyst.SQLFunction, c *ast.Call) expr.Expr {
 	def := function.Definition
 	if def.Query != nil {
-		fail(c.Pos, "NOT_A_SCALAR_FUNCTION", "%s returns a table, so it belongs in FROM", c.Name)
+		fail(c.Pos, "UNRESOLVED_ROUTINE", "%s returns a table, so it belongs in FROM", c.Name)
 	}
 	args := s.functionArguments(function, c)
 	values := slices.Clone(args)
@@ -188,7 +188,7 @@ func (s *statement) let(param *expr.Column, value, body expr.Expr, pos sqlerr.Po
 // tableFunctionBody returns the query of a function with the arguments of c in it.
 func (e *env) tableFunctionBody(function *catalyst.SQLFunction, c *ast.Call) *relation {
 	if function.Definition.Query == nil {
-		fail(c.Pos, "NOT_A_TABLE_FUNCTION", "%s returns a value, so it cannot be in FROM", c.Name)
+		fail(c.Pos, "UNRESOLVABLE_TABLE_VALUED_FUNCTION", "%s returns a value, so it cannot be in FROM", c.Name)
 	}
 	args := e.scope(unit(), inFrom).functionArguments(function, c)
 	var computed []expr.Named

@@ -28,7 +28,7 @@ var (
 	inGroupBy       = &clause{"GROUP BY", "GROUP_BY_AGGREGATE", misplaced}
 	inHaving        = &clause{name: "HAVING", noWindows: misplaced}
 	inQualify       = &clause{name: "QUALIFY"}
-	inOrderBy       = &clause{name: "ORDER BY"}
+	inOrderBy       = &clause{name: "ORDER BY", noWindows: misplaced}
 	inPivot         = &clause{name: "PIVOT", noWindows: misplaced}
 	inFrom          = &clause{"FROM", misplaced, misplaced}
 	inConstant      = &clause{"a constant", misplaced, misplaced}

@@ -32,14 +32,13 @@ type block struct {
 	input      *relation
 	group      *grouping
 	items      []*item
-	windows    []ast.NamedWindow
 	hasWindows bool
 }
 
 func (e *env) selectBlock(q *ast.Select) *relation {
 	input := e.from(q.From)
+	_, isFrame := q.From.(*ast.ResolvedQuery)
 	if q.Where != nil {
-		_, isFrame := q.From.(*ast.ResolvedQuery)
 		input = e.where(input, q.Where, isFrame)
 	}
 	if q.Pipe && q.Items == nil {
@@ -61,6 +60,9 @@ func (e *env) selectBlock(q *ast.Select) *relation {
 	rel := s.compute(items, group, q.Having, q.Qualify)
 	if q.Pipe && startsWithStar(q.Items) {
 		rel = keepHidden(rel, input)
+	}
+	if q.Pipe && !isFrame {
+		rel.block = nil
 	}
 	if q.Distinct {
 		rel = e.distinct(rel, q.Pos)
@@ -199,7 +201,7 @@ func (s *scope) compute(items []*item, group *grouping, having, qualify ast.Expr
 		p.filter(qualifyCond)
 	}
 	result := rel.over(p.finish())
-	result.block = &block{input: s.input, group: group, items: items, windows: s.windows, hasWindows: p.hasWindows}
+	result.block = &block{input: s.input, group: group, items: items, hasWindows: p.hasWindows}
 	return result
 }
 

@@ -1,0 +1,199 @@
+package analyzer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/columnar/types"
+)
+
+// infix has the spelling of the operators that Spark writes between their operands, in parentheses.
+var infix = []string{"+", "-", "*", "/", "%", "div", "&", "|", "^", "<<", ">>", ">>>", "=", "<=>", "<", "<=", ">", ">=", "and", "or"}
+
+// The functions that Spark writes as a cast, in capitals, and with fewer arguments than they were given.
+var (
+	conversions = []string{"bigint", "binary", "boolean", "date", "decimal", "double", "float", "int", "smallint", "string", "timestamp", "tinyint"}
+	capitalized = []string{
+		"acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos", "cosh", "cot", "csc", "degrees", "dense_rank",
+		"e", "exp", "expm1", "hypot", "log", "log10", "log1p", "log2", "percent_rank", "pi", "power", "radians", "rank",
+		"regexp", "regexp_like", "rlike", "sec", "signum", "sin", "sinh", "sqrt", "tan", "tanh",
+	}
+	firstArgumentOnly = []string{"from_csv", "from_json", "from_xml", "schema_of_csv", "schema_of_json", "schema_of_xml", "to_csv", "to_json", "to_xml"}
+)
+
+// shownName returns the name under which Spark writes a function.
+func shownName(name string, arguments int) string {
+	switch {
+	case slices.Contains(capitalized, name), (name == "ceil" || name == "floor") && arguments == 1:
+		return strings.ToUpper(name)
+	case name == "array_agg":
+		return "collect_list"
+	case name == "string_agg":
+		return "listagg"
+	case name == "dateadd":
+		return "date_add"
+	case name == "current_database":
+		return "current_schema"
+	case name == "to_varchar":
+		return "to_char"
+	default:
+		return name
+	}
+}
+
+// shifted writes a date or a timestamp plus or minus a number or an interval, whose types are given.
+func (n *namer) shifted(c *ast.Call, operands []*types.Type) {
+	base, amount := c.Args[0], c.Args[1]
+	if !operands[0].IsDatetime() {
+		base, amount, operands = amount, base, []*types.Type{operands[1], operands[0]}
+	}
+	minus := c.Name == "-"
+	switch {
+	case operands[1].IsIntegral():
+		n.print(when(!minus, "date_add("), when(minus, "date_sub("), base, ", ", amount, ")")
+	case operands[0].Kind == types.KindDate && operands[1].Equal(types.Interval(types.Day, types.Day)):
+		n.print("date_add(", base, ", ", when(minus, "(- "), "extractansiintervaldays(", amount, ")", when(minus, ")"), ")")
+	default:
+		n.print(base, " ", c.Name, " ", amount)
+	}
+}
+
+func (n *namer) call(c *ast.Call) {
+	args, name := c.Args, c.Name
+	operator := c.Syntax == ast.Operator
+	switch {
+	case n.shifts[c] != nil:
+		n.shifted(c, n.shifts[c])
+	case converted(c) != nil:
+		n.print(args)
+	case slices.Contains(infix, name) && len(args) > 1:
+		if name == "and" || name == "or" {
+			name = strings.ToUpper(name)
+		}
+		n.print(strings.Repeat("(", len(args)-1), args[0])
+		for _, arg := range args[1:] {
+			n.print(" ", name, " ", arg, ")")
+		}
+	case operator && name == "negative":
+		n.print("(- ", args, ")")
+	case name == "positive":
+		n.print("(+ ", args, ")")
+	case name == "~":
+		n.print("~", args)
+	case name == "not":
+		n.print("(NOT ", args, ")")
+	case name == "isnull":
+		n.print("(", args, " IS NULL)")
+	case name == "isnotnull":
+		n.print("(", args, " IS NOT NULL)")
+	case name == "like":
+		n.print(args[0], " LIKE ", args[1])
+	case name == "if":
+		n.print("(IF(", args, "))")
+	case slices.Contains(firstArgumentOnly, name):
+		n.print(name, "(", args[0], ")")
+	case (name == "extract" || name == "datepart") && len(args) == 2:
+		n.print(name, "(", args[0], " FROM ", args[1], ")")
+	case countsRows(c):
+		n.print("count(1)")
+	default:
+		n.print(shownName(name, len(args)), "(", when(c.Distinct, "DISTINCT "), args, omittedArguments(name, len(args)), ")")
+	}
+	if c.WithinGroup != nil && (name == "listagg" || name == "string_agg") {
+		n.print(" WITHIN GROUP (ORDER BY ", c.WithinGroup, ")")
+	} else if c.WithinGroup != nil {
+		n.print(" WITHIN GROUP (ORDER BY ")
+		for i, item := range c.WithinGroup {
+			n.print(when(i > 0, ", "), item.Expr, when(item.Descending, " DESC"))
+		}
+		n.print(")")
+	}
+	if c.Filter != nil {
+		n.print(" FILTER (WHERE ", c.Filter, ")")
+	}
+	if c.Over != nil {
+		n.window(c, n.namedWindow(c.Over))
+	}
+}
+
+// omittedArguments returns the defaults that Spark shows in the name of a call with the given number of arguments.
+func omittedArguments(name string, given int) string {
+	var required int
+	var defaults []string
+	switch name {
+	case "round", "bround":
+		required, defaults = 1, []string{"0"}
+	case "substr", "substring":
+		required, defaults = 2, []string{"2147483647"}
+	case "split":
+		required, defaults = 2, []string{"-1"}
+	case "lag", "lead":
+		required, defaults = 1, []string{"1", "NULL"}
+	case "lpad", "rpad":
+		required, defaults = 2, []string{" "}
+	case "locate", "position", "regexp_extract", "regexp_extract_all", "percentile":
+		required, defaults = 2, []string{"1"}
+	case "overlay":
+		required, defaults = 3, []string{"-1"}
+	case "mask":
+		required, defaults = 1, []string{"X", "x", "n", "NULL"}
+	case "listagg", "string_agg":
+		required, defaults = 1, []string{"NULL"}
+	case "str_to_map":
+		required, defaults = 1, []string{",", ":"}
+	case "regexp_replace":
+		required, defaults = 3, []string{"1"}
+	case "replace":
+		required, defaults = 2, []string{""}
+	case "sort_array":
+		required, defaults = 1, []string{"true"}
+	case "from_unixtime", "unix_timestamp", "to_unix_timestamp":
+		required, defaults = 1, []string{"yyyy-MM-dd HH:mm:ss"}
+	case "months_between":
+		required, defaults = 2, []string{"true"}
+	case "percentile_approx", "approx_percentile":
+		required, defaults = 2, []string{"10000"}
+	}
+	if given < required || given >= required+len(defaults) {
+		return ""
+	}
+	return ", " + strings.Join(defaults[given-required:], ", ")
+}
+
+func (n *namer) window(c *ast.Call, w *ast.Window) {
+	n.print(" OVER (")
+	if w.PartitionBy != nil {
+		n.print("PARTITION BY ", w.PartitionBy, " ")
+	}
+	if w.OrderBy != nil {
+		n.print("ORDER BY ", w.OrderBy, " ")
+	}
+	kind, _ := n.Functions.Kind(c.Name)
+	switch {
+	case w.Frame != nil:
+		n.print(when(w.Frame.Range, "RANGE"), when(!w.Frame.Range, "ROWS"), " BETWEEN ")
+		n.bound(w.Frame.Start)
+		n.print(" AND ")
+		n.bound(w.Frame.End)
+	case c.Name == "lag" || c.Name == "lead":
+		var offset any = "1"
+		if len(c.Args) > 1 {
+			offset = c.Args[1]
+		}
+		sign := when(c.Name == "lag", "-")
+		n.print("ROWS BETWEEN ", sign, offset, " FOLLOWING AND ", sign, offset, " FOLLOWING")
+	case w.OrderBy == nil:
+		n.print("ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING")
+	case kind == catalyst.WindowFunction && c.Name != "cume_dist" && c.Name != "nth_value":
+		n.print("ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW")
+	default:
+		n.print("RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW")
+	}
+	n.print(")")
+}
+
+func (n *namer) bound(b ast.Bound) {
+	n.print(b.Offset, [...]string{"UNBOUNDED PRECEDING", " PRECEDING", "CURRENT ROW", " FOLLOWING", "UNBOUNDED FOLLOWING"}[b.Kind])
+}
