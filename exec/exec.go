@@ -166,7 +166,7 @@ func unary(q *operator.Query, n physical.Node, input *operator.Rows) (*operator.
 		if _, ok := rangedInput(n); ok {
 			return sorting.Global(q, n, input)
 		}
-		return sorting.WithinPartitions(q, n, input)
+		return sorting.WithinPartitions(q, n, input), nil
 	case *physical.Exchange:
 		if n.Distribution == physical.Coalesced {
 			return input.Coalesce(cmp.Or(n.Partitions, q.Partitions)), nil

@@ -109,7 +109,7 @@ func (p *planner) operator(n plan.Node, needed expr.Set) Node {
 	case *plan.With:
 		return &With{ID: n.ID, Name: n.Name, Def: p.exact(n.Def), Body: p.plan(n.Body, needed)}
 	case *plan.Recursive:
-		return &Recursive{ID: n.ID, Name: n.Name, Anchor: p.exact(n.Anchor), Step: p.exact(n.Step), Columns: n.Columns}
+		return &Recursive{ID: n.ID, Name: n.Name, Anchor: p.exact(n.Anchor), Step: p.exact(n.Step), Columns: n.Columns, MaxLevels: int64(n.MaxLevel)}
 	}
 	panic(sqlerr.New(sqlerr.Internal, "no operator for %s", n))
 }
