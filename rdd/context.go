@@ -24,6 +24,9 @@ type Config struct {
 	// Memory is a budget shared with the SQL engine. If it is nil the context has its own,
 	// of three quarters of the machine's memory.
 	Memory *memory.Budget
+	// LocalDir is the folder for spilled shuffles, caches on disk and checkpoints. The default is
+	// the system's temporary folder.
+	LocalDir string
 }
 
 // A Context runs jobs, and holds what they leave for later ones. It is safe for concurrent use.
@@ -58,7 +61,7 @@ func NewContext(config Config) (*Context, error) {
 		config:   config,
 		executor: localExecutor{},
 		slots:    newSlots(cores),
-		store:    newStore(config.Memory),
+		store:    newStore(config.Memory, config.LocalDir),
 		jobs:     map[*job]struct{}{},
 	}, nil
 }

@@ -102,6 +102,7 @@ func (j *job) run(result *stage) (err error) {
 	if !described {
 		name = result.node.name
 	}
+	result.counted = new(ledger)
 	j.span = c.begin(Event{Kind: JobStart, Job: j.id, Name: name})
 	for range maxRecoveries {
 		if err := j.prepare(result.node); err != nil {
@@ -162,6 +163,7 @@ func (j *job) write(s *shuffle) error {
 		node:       s.parent,
 		partitions: s.plan(),
 		writes:     s,
+		counted:    &s.counted,
 		run: func(t *Task) (err error) {
 			outputs[t.partition], err = s.write(t)
 			return err

@@ -1,8 +1,10 @@
 package rdd
 
 import (
+	"reflect"
 	"slices"
 	"sort"
+	"sync/atomic"
 
 	"github.com/gosql/gosql/internal/sqlerr"
 )
@@ -33,7 +35,14 @@ type node struct {
 	nondeterministic bool
 	// volatile lists the shuffles in the lineage that hold other elements each time they are written.
 	volatile []*shuffle
-	err      error
+	cache    atomic.Pointer[cache]
+	// partitioner is the [Partitioner] that the keys of a pair RDD obey, if any.
+	partitioner any
+	// code holds the program's functions and values that the node's tasks need, and travels the
+	// type of the elements that would cross between machines.
+	code    []any
+	travels reflect.Type
+	err     error
 }
 
 func newNode(c *Context, name string, partitions int, parents ...*node) *node {
@@ -107,6 +116,9 @@ func (n *node) walk(visit func(*node) bool) {
 func (n *node) inputs() []*shuffle {
 	var inputs []*shuffle
 	n.walk(func(ancestor *node) bool {
+		if ancestor.whollyCached() {
+			return false
+		}
 		if ancestor.shuffle != nil {
 			inputs = append(inputs, ancestor.shuffle)
 		}
@@ -122,14 +134,37 @@ func invalidArgument(format string, args ...any) error {
 // New returns an RDD whose partitions compute pushes to emit. It must push the same elements in the
 // same order each time; see [RDD.Nondeterministic] if it cannot.
 func New[T any](c *Context, name string, partitions int, compute func(t *Task, partition int, emit func(T) error) error) *RDD[T] {
+	return source(c, name, partitions, compute).using(compute)
+}
+
+func source[T any](c *Context, name string, partitions int, compute func(t *Task, partition int, emit func(T) error) error) *RDD[T] {
 	return &RDD[T]{node: newNode(c, name, partitions), compute: compute}
+}
+
+// failed returns a child of r whose actions return err.
+func failed[T any](r *RDD[T], name string, err error) *RDD[T] {
+	child := narrow(r, name, r.each)
+	child.node.fail(err)
+	return child
+}
+
+// using records the program's functions and values that r, which is still being built, depends on.
+func (r *RDD[T]) using(code ...any) *RDD[T] {
+	r.node.code = append(r.node.code, code...)
+	return r
+}
+
+// partitionedBy records where the keys of r, which is still being built, are.
+func (r *RDD[T]) partitionedBy(partitioner any) *RDD[T] {
+	r.node.partitioner = partitioner
+	return r
 }
 
 // Pipe returns the RDD that f makes of each partition of r, within the same task.
 func Pipe[T, U any](r *RDD[T], name string, f func(t *Task, in Input[T], emit func(U) error) error) *RDD[U] {
 	return narrow(r, name, func(t *Task, partition int, emit func(U) error) error {
 		return f(t, r.input(t, partition), emit)
-	})
+	}).using(f)
 }
 
 // narrow returns an RDD with r's number of partitions, each computed from the same one of r.
@@ -174,7 +209,7 @@ func (r *RDD[T]) Coalesce(n int) *RDD[T] {
 // computed, as a database's rows do. If part of a shuffle of it is lost, the whole shuffle is
 // written again, with all that depends on it, so that no result mixes two runs.
 func (r *RDD[T]) Nondeterministic() *RDD[T] {
-	marked := narrow(r, "Nondeterministic", r.each)
+	marked := narrow(r, "Nondeterministic", r.each).partitionedBy(r.node.partitioner)
 	marked.node.nondeterministic = true
 	return marked
 }
@@ -198,6 +233,9 @@ func (r *RDD[T]) ID() int {
 func (r *RDD[T]) each(t *Task, partition int, emit func(T) error) error {
 	if err := t.Err(); err != nil {
 		return err
+	}
+	if c := r.node.cache.Load(); c != nil {
+		return r.eachCached(t, c, partition, emit)
 	}
 	return r.compute(t, partition, emit)
 }

@@ -18,6 +18,7 @@ type shuffle struct {
 	writing chan struct{}
 	// generation counts the times that a nondeterministic map stage has started over.
 	generation atomic.Int64
+	counted    ledger
 
 	mu      sync.Mutex
 	outputs []*mapOutput // by map task; nil where missing
@@ -63,6 +64,7 @@ func Shuffle[T, B any](r *RDD[T], name string, reducers int, write func(t *Task,
 		return &mapOutput{blocks: blocks, size: sizeOfBlocks(blocks)}, nil
 	}
 	n.shuffle, n.nondeterministic = s, false
+	n.code, n.travels = []any{write}, reflect.TypeFor[B]()
 	if r.node.nondeterministic {
 		n.volatile = append(n.volatile, s)
 	}
@@ -125,7 +127,7 @@ func (s *shuffle) plan() []int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if version := s.parent.version(); s.parent.nondeterministic || s.version != version {
-		s.dropLocked(func(int) bool { return true })
+		s.freeLocked()
 		s.version = version
 		s.generation.Add(1)
 	}
@@ -141,10 +143,7 @@ func (s *shuffle) plan() []int {
 func (s *shuffle) put(partition int, output *mapOutput) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.account == nil {
-		s.account = s.parent.context.store.open(s)
-	}
-	if err := s.account.grow(output.size); err != nil {
+	if err := s.accountLocked().grow(output.size); err != nil {
 		return err
 	}
 	s.outputs[partition] = output
@@ -152,8 +151,50 @@ func (s *shuffle) put(partition int, output *mapOutput) error {
 	return nil
 }
 
+func (s *shuffle) openedAccount() *account {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.accountLocked()
+}
+
+func (s *shuffle) accountLocked() *account {
+	if s.account == nil {
+		s.account = openAccount(s.parent.context.store, "the shuffle for "+s.name, s, (*shuffle).free)
+	}
+	return s.account
+}
+
 func (s *shuffle) free() {
-	s.drop(func(int) bool { return true })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.freeLocked()
+}
+
+func (s *shuffle) freeLocked() {
+	s.dropLocked(func(int) bool { return true })
+	if s.account != nil {
+		_ = s.account.close() // the data is not wanted, so failing to close its file loses nothing
+	}
+}
+
+// discard gives up a file that could not be read, unless another task has done so.
+func (s *shuffle) discard(damaged *scratchFile) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.uses(damaged) {
+		s.freeLocked()
+	}
+}
+
+// uses reports whether some output lies in file.
+func (s *shuffle) uses(file *scratchFile) bool {
+	return slices.ContainsFunc(s.outputs, func(output *mapOutput) bool {
+		if output == nil {
+			return false
+		}
+		blocks, _ := output.blocks.([]*block)
+		return slices.ContainsFunc(blocks, func(b *block) bool { return b.liesIn(file) })
+	})
 }
 
 // drop forgets the outputs of the map tasks for which lost is true.

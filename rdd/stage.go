@@ -22,7 +22,8 @@ type stage struct {
 	// writes is set on a map stage.
 	writes *shuffle
 	// stream is set on a result stage that is consumed while it runs.
-	stream pacer
+	stream  pacer
+	counted *ledger
 }
 
 // A pacer keeps a stage in step with its consumer, and takes over the reporting of its tasks' errors.
@@ -30,6 +31,8 @@ type pacer interface {
 	// admit waits until the partition may start, and reports whether it is still wanted.
 	admit(partition int) bool
 	finish(partition int, err error)
+	// failure returns the first error that a task finished with.
+	failure() error
 }
 
 // runStage runs the tasks of s in order, on as many goroutines as there are slots.
@@ -51,7 +54,10 @@ func (j *job) runStage(s *stage) (err error) {
 		j.work(s, &claimed)
 		returned = true
 	})
-	return context.Cause(j.ctx)
+	if err := context.Cause(j.ctx); err != nil || s.stream == nil {
+		return err
+	}
+	return s.stream.failure()
 }
 
 func (s *stage) startEvent(j *job) Event {
@@ -149,9 +155,11 @@ func (j *job) attempt(s *stage, t *Task) (err error) {
 		return &lostError{}
 	}
 	if s.commit != nil {
-		return s.commit(t)
+		if err := s.commit(t); err != nil {
+			return err
+		}
 	}
-	return nil
+	return s.counted.post(t)
 }
 
 // retryable reports whether another attempt might not meet err. gosql's own errors are about the

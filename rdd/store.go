@@ -1,6 +1,8 @@
 package rdd
 
 import (
+	"container/list"
+	"errors"
 	"runtime"
 	"sync"
 	"weak"
@@ -8,49 +10,55 @@ import (
 	"github.com/gosql/gosql/internal/memory"
 )
 
-// A store counts what a context keeps between tasks against the memory budget.
+// A store counts what a context keeps between tasks against the memory budget, and evicts cached
+// partitions to make room.
 type store struct {
 	budget *memory.Budget
+	dir    string
 
 	mu       sync.Mutex
 	accounts map[*account]struct{}
+	// resident lists the cached partitions that are in memory, the least recently used first.
+	resident     list.List
+	residentSize int64
 }
 
-// An account is the memory of one shuffle. It does not keep its owner alive, and is closed when
-// the owner is collected.
+// An account is the memory and the scratch file of a shuffle, a cache or a checkpoint. It does not
+// keep that owner alive, and is closed when the owner is collected. The store's mutex guards it.
 type account struct {
 	store       *store
-	owner       weak.Pointer[shuffle]
-	reservation *memory.Reservation // guarded by the store's mutex
+	reservation *memory.Reservation
+	file        *scratchFile
+	// abandoned reports whether the owner has been collected; free makes it drop what it holds.
+	abandoned func() bool
+	free      func()
 }
 
-func newStore(budget *memory.Budget) *store {
-	return &store{budget: budget, accounts: map[*account]struct{}{}}
+func newStore(budget *memory.Budget, dir string) *store {
+	return &store{budget: budget, dir: dir, accounts: map[*account]struct{}{}}
 }
 
-func (s *store) open(owner *shuffle) *account {
-	a := &account{store: s, owner: weak.Make(owner), reservation: s.budget.Reserve("the shuffle for " + owner.name)}
-	runtime.AddCleanup(owner, (*account).close, a)
+func openAccount[O any](s *store, name string, owner *O, free func(*O)) *account {
+	pointer := weak.Make(owner)
+	a := &account{store: s, reservation: s.budget.Reserve(name)}
+	a.abandoned = func() bool { return pointer.Value() == nil }
+	a.free = func() {
+		if owner := pointer.Value(); owner != nil {
+			free(owner)
+		}
+	}
+	runtime.AddCleanup(owner, func(a *account) { _ = a.close() }, a) // nobody is left to hear of an error
 	return a
 }
 
-// grow reserves size more bytes. Before it gives up, it frees what no RDD can read any more.
+// grow reserves size more bytes.
 func (a *account) grow(size int64) error {
-	s := a.store
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.accounts[a] = struct{}{}
-	total := a.reservation.Size() + size
-	if a.reservation.TryResize(total) {
-		return nil
-	}
-	runtime.GC()
-	for other := range s.accounts {
-		if other.owner.Value() == nil {
-			other.reservation.Release()
-		}
-	}
-	return a.reservation.Resize(total)
+	return a.store.insist(func() error {
+		a.store.mu.Lock()
+		defer a.store.mu.Unlock()
+		a.store.accounts[a] = struct{}{}
+		return a.reservation.Resize(a.reservation.Size() + size)
+	})
 }
 
 func (a *account) shrink(size int64) {
@@ -59,11 +67,57 @@ func (a *account) shrink(size int64) {
 	a.reservation.TryResize(max(a.reservation.Size()-size, 0))
 }
 
-func (a *account) close() {
+// scratch returns the account's file, which it creates at the first call.
+func (a *account) scratch() (file *scratchFile, err error) {
+	a.store.mu.Lock()
+	defer a.store.mu.Unlock()
+	if a.file == nil {
+		a.store.accounts[a] = struct{}{}
+		a.file, err = createScratch(a.store.dir)
+	}
+	return a.file, err
+}
+
+// close gives back the memory and deletes the file. The account may be used again.
+func (a *account) close() error {
 	a.store.mu.Lock()
 	defer a.store.mu.Unlock()
 	a.reservation.Release()
 	delete(a.store.accounts, a)
+	file := a.file
+	a.file = nil
+	return file.close()
+}
+
+// insist calls reserve until it succeeds or no more memory can be freed for it.
+func (s *store) insist(reserve func() error) error {
+	if reserve() == nil {
+		return nil
+	}
+	for s.evict(nil) {
+		if reserve() == nil {
+			return nil
+		}
+	}
+	runtime.GC() // finds the shuffles that no RDD can read any more
+	s.mu.Lock()
+	for a := range s.accounts {
+		if a.abandoned() {
+			a.reservation.Release()
+		}
+	}
+	s.mu.Unlock()
+	return reserve()
+}
+
+// resize sets a task's reservation to size, if need be at the cost of the cache.
+func (s *store) resize(r *memory.Reservation, size int64) error {
+	return s.insist(func() error { return r.Resize(size) })
+}
+
+// tryResize is for data that could go to disk instead. It leaves three tenths of the budget to data that cannot.
+func (s *store) tryResize(r *memory.Reservation, size int64) bool {
+	return s.budget.Used()-r.Size()+size <= s.budget.Limit()/10*7 && r.TryResize(size)
 }
 
 func (s *store) close() error {
@@ -71,11 +125,10 @@ func (s *store) close() error {
 	accounts := s.accounts
 	s.accounts = map[*account]struct{}{}
 	s.mu.Unlock()
+	var errs []error
 	for a := range accounts {
-		if owner := a.owner.Value(); owner != nil {
-			owner.free()
-		}
-		a.close()
+		errs = append(errs, a.close())
+		a.free()
 	}
-	return nil
+	return errors.Join(errs...)
 }

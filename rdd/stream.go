@@ -63,6 +63,7 @@ type stream[R any] struct {
 	opened []chan struct{}
 	// version is one more than the version of the input that everything sent was made from.
 	version atomic.Int64
+	failed  atomic.Pointer[error]
 	ended   chan struct{}
 }
 
@@ -136,7 +137,17 @@ func (s *stream[R]) send(t *Task, item R) error {
 }
 
 func (s *stream[R]) finish(partition int, err error) {
+	if err != nil {
+		s.failed.CompareAndSwap(nil, &err)
+	}
 	s.put(partition, message[R]{last: true, err: err})
+}
+
+func (s *stream[R]) failure() error {
+	if err := s.failed.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // put waits for room in the partition's lane. Once the job is cancelled it may drop m, but then

@@ -16,6 +16,7 @@ type Task struct {
 	version      int64 // of the stage's input when the attempt began
 	published    bool  // output has left the task, so it cannot run again
 	shuffleBytes int64
+	updates      []update
 }
 
 // Context returns a context that is cancelled when the task's work is no longer wanted.

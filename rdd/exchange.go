@@ -1,0 +1,102 @@
+package rdd
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/gosql/gosql/internal/memory"
+)
+
+// exchange shuffles elements: route sends each of a map task's to a reducer. Elements stay in memory
+// while the budget has room, and otherwise go to disk.
+func exchange[T, U any](r *RDD[T], name string, reducers int, route func(t *Task, in Input[T], send func(reducer int, item U) error) error) *RDD[U] {
+	f := formatOf[U]()
+	var s *shuffle
+	blocks := Shuffle(r, name, reducers, func(t *Task, in Input[T]) ([]*block, error) {
+		store := r.node.context.store
+		reservation := store.budget.Reserve("the shuffle for " + name)
+		defer reservation.Release()
+		w := newBlockWriter(f, reducers)
+		err := route(t, in, func(reducer int, item U) error {
+			if w.add(reducer, item) {
+				return settle(w, s, reservation)
+			}
+			return nil
+		})
+		if err == nil {
+			err = settle(w, s, reservation)
+		}
+		return w.finish(), err
+	})
+	s = blocks.node.shuffle
+	blocks.node.code = nil
+	blocks.node.travels = reflect.TypeFor[U]()
+	return &RDD[U]{node: blocks.node, compute: func(t *Task, partition int, emit func(U) error) error {
+		var damaged *scratchFile
+		err := blocks.compute(t, partition, func(b *block) error {
+			err := f.read(t, b, emit)
+			damaged = b.damagedFile(err)
+			return err
+		})
+		if damaged != nil {
+			s.discard(damaged)
+			return &lostError{s}
+		}
+		return err
+	}}
+}
+
+// settle pays for what w holds, or moves it to the shuffle's file.
+func settle[T any](w *blockWriter[T], s *shuffle, reservation *memory.Reservation) error {
+	store := s.parent.context.store
+	if store.tryResize(reservation, w.size) {
+		return nil
+	}
+	if w.format.err != nil {
+		if err := store.resize(reservation, w.size); err != nil {
+			return errors.Join(err, w.format.err)
+		}
+		return nil
+	}
+	defer reservation.Release()
+	return w.spill(s.openedAccount())
+}
+
+// damagedFile returns the file that err complains of, if b lies in it.
+func (b *block) damagedFile(err error) *scratchFile {
+	if unreadable, ok := errors.AsType[*unreadableError](err); ok && b.liesIn(unreadable.file) {
+		return unreadable.file
+	}
+	return nil
+}
+
+func (b *block) liesIn(file *scratchFile) bool {
+	return b != nil && slices.ContainsFunc(b.chunks, func(c chunk) bool { return c.extent.file == file })
+}
+
+// summarize computes one summary of each partition of r in a stage of its own. The result has one
+// partition, which holds them in order.
+func summarize[T, S any](r *RDD[T], name string, summary func(t *Task, in Input[T]) (S, error)) *RDD[S] {
+	return exchange(r, name, 1, func(t *Task, in Input[T], send func(int, S) error) error {
+		s, err := summary(t, in)
+		if err != nil {
+			return err
+		}
+		return send(0, s)
+	})
+}
+
+// withSummaries is like [narrow], for tasks that also read summaries.
+func withSummaries[T, S, U any](r *RDD[T], name string, summaries *RDD[S], compute func(t *Task, partition int, emit func(U) error) error) *RDD[U] {
+	return &RDD[U]{node: newNode(r.node.context, name, r.node.partitions, r.node, summaries.node), compute: compute}
+}
+
+func gather[T any](_ *Task, in Input[T]) ([]T, error) {
+	var items []T
+	err := in(func(item T) error {
+		items = append(items, item)
+		return nil
+	})
+	return items, err
+}

@@ -1,0 +1,204 @@
+// Package codec turns the elements of an RDD into bytes and back, and measures their memory.
+//
+// It copies every field, exported or not, and refuses a type that it cannot bring back whole.
+// The bytes are good only for the same build of a program on the same architecture.
+package codec
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+	"unsafe"
+)
+
+// maxDepth is how many pointers, slices and maps may nest in one value. A cycle exceeds it.
+const maxDepth = 10000
+
+var errTooDeep = fmt.Errorf("the value is cyclic, or nested more than %d deep", maxDepth)
+
+// A Codec encodes and decodes values of type T. It is safe for concurrent use.
+type Codec[T any] struct {
+	plan *plan
+}
+
+// For returns the codec of T, or says which part of T cannot be encoded.
+func For[T any]() (Codec[T], error) {
+	p, err := compiler{}.compile(reflect.TypeFor[T]())
+	return Codec[T]{p}, err
+}
+
+// Check says which part of t cannot be encoded, if any.
+func Check(t reflect.Type) error {
+	_, err := compiler{}.compile(t)
+	return err
+}
+
+// Append appends the encoding of items to buf.
+func (c Codec[T]) Append(buf []byte, items []T) ([]byte, error) {
+	e := encoder{buf: buf}
+	e.length(len(items))
+	c.plan.encodeAll(&e, unsafe.Pointer(unsafe.SliceData(items)), len(items))
+	return e.buf, e.err
+}
+
+// Decode returns the items that data encodes. Data must be exactly what Append wrote, which is
+// for a checksum to prove, and must not change afterwards: strings point into it.
+func (c Codec[T]) Decode(data []byte) []T {
+	d := decoder{data}
+	items := make([]T, d.length())
+	c.plan.decodeAll(&d, unsafe.Pointer(unsafe.SliceData(items)), len(items))
+	return items
+}
+
+// Clone returns a copy of item that shares nothing that can change with it.
+func (c Codec[T]) Clone(item T) (T, error) {
+	if !c.plan.mutable {
+		return item, nil
+	}
+	data, err := c.Append(nil, []T{item})
+	if err != nil {
+		return item, err
+	}
+	return c.Decode(data)[0], nil
+}
+
+type encoder struct {
+	buf   []byte
+	depth int
+	err   error
+}
+
+func (e *encoder) length(n int) {
+	e.buf = binary.AppendUvarint(e.buf, uint64(n))
+}
+
+func (e *encoder) text(s string) {
+	e.length(len(s))
+	e.buf = append(e.buf, s...)
+}
+
+// enter starts a reference to n values, and reports whether to write them and then leave.
+func (e *encoder) enter(isNil bool, n int) bool {
+	if e.depth == maxDepth {
+		e.err = errTooDeep
+	}
+	if isNil || e.err != nil {
+		e.length(0)
+		return false
+	}
+	e.length(n + 1)
+	e.depth++
+	return true
+}
+
+func (e *encoder) leave() {
+	e.depth--
+}
+
+type decoder struct {
+	data []byte
+}
+
+func (d *decoder) length() int {
+	n, size := binary.Uvarint(d.data)
+	d.data = d.data[size:]
+	return int(n)
+}
+
+func (d *decoder) bytes(n int) []byte {
+	taken := d.data[:n]
+	d.data = d.data[n:]
+	return taken
+}
+
+func (d *decoder) text() string {
+	raw := d.bytes(d.length())
+	if len(raw) == 0 {
+		return ""
+	}
+	return unsafe.String(&raw[0], len(raw))
+}
+
+// A plan encodes one type. Decoding fills in a zero value.
+type plan struct {
+	size uintptr
+	// flat is set if the type holds no pointers, so that its memory is its encoding.
+	flat bool
+	// mutable is set if copies of a value share memory that can change.
+	mutable bool
+	encode  func(e *encoder, p unsafe.Pointer)
+	decode  func(d *decoder, p unsafe.Pointer)
+}
+
+func (p *plan) encodeAll(e *encoder, first unsafe.Pointer, n int) {
+	if p.flat {
+		e.buf = append(e.buf, unsafe.Slice((*byte)(first), uintptr(n)*p.size)...)
+		return
+	}
+	for i := range uintptr(n) {
+		p.encode(e, unsafe.Add(first, i*p.size))
+	}
+}
+
+func (p *plan) decodeAll(d *decoder, first unsafe.Pointer, n int) {
+	if p.flat {
+		copy(unsafe.Slice((*byte)(first), uintptr(n)*p.size), d.bytes(n*int(p.size)))
+		return
+	}
+	for i := range uintptr(n) {
+		p.decode(d, unsafe.Add(first, i*p.size))
+	}
+}
+
+// isFlat reports whether t holds no pointers.
+func isFlat(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if !isFlat(field.Type) {
+				return false
+			}
+		}
+		return true
+	case reflect.Array:
+		return t.Len() == 0 || isFlat(t.Elem())
+	default:
+		return t.Kind() <= reflect.Complex128
+	}
+}
+
+// A compiler holds the plans made so far, through which recursive types find themselves.
+type compiler map[reflect.Type]*plan
+
+func (c compiler) compile(t reflect.Type) (*plan, error) {
+	if p, ok := c[t]; ok {
+		return p, nil
+	}
+	p := &plan{size: t.Size(), flat: isFlat(t)}
+	c[t] = p
+	switch kind := t.Kind(); {
+	case p.flat:
+	case kind == reflect.String:
+		p.encode = func(e *encoder, at unsafe.Pointer) { e.text(*(*string)(at)) }
+		p.decode = func(d *decoder, at unsafe.Pointer) { *(*string)(at) = d.text() }
+	case kind == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]()):
+		p.encode, p.decode = encodeTime, decodeTime
+	case t.PkgPath() == "unique" || t.PkgPath() == "weak":
+		return nil, errors.New(t.String() + " stands for an address, which a copy would not keep")
+	case kind == reflect.Struct:
+		return p, c.compileStruct(p, t)
+	case kind == reflect.Array:
+		return p, c.compileArray(p, t)
+	case kind == reflect.Slice:
+		return p, c.compileSlice(p, t)
+	case kind == reflect.Pointer:
+		return p, c.compilePointer(p, t)
+	case kind == reflect.Map:
+		return p, c.compileMap(p, t)
+	default:
+		return nil, fmt.Errorf("%v cannot be encoded", t)
+	}
+	return p, nil
+}

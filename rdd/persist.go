@@ -1,0 +1,303 @@
+package rdd
+
+import (
+	"container/list"
+
+	"github.com/gosql/gosql/internal/memory"
+)
+
+// A StorageLevel says where [RDD.Persist] keeps partitions.
+type StorageLevel int
+
+const (
+	// MemoryOnly keeps the partitions that fit in memory, and computes the others again.
+	MemoryOnly StorageLevel = iota
+	// MemoryAndDisk moves to disk the partitions that do not fit in memory.
+	MemoryAndDisk
+	// DiskOnly keeps partitions on disk.
+	DiskOnly
+)
+
+// String returns the level's name.
+func (l StorageLevel) String() string {
+	switch l {
+	case MemoryOnly:
+		return "memory"
+	case MemoryAndDisk:
+		return "memory and disk"
+	case DiskOnly:
+		return "disk"
+	default:
+		return "unknown"
+	}
+}
+
+// A cache holds the computed partitions of a persisted RDD.
+type cache struct {
+	store   *store
+	level   StorageLevel
+	account *account
+	// format is the [format] of the RDD's element type.
+	format interface {
+		spill(a *account, chunks []chunk) ([]chunk, error)
+	}
+	// entries is by partition, and nil once the cache is dropped. The store's mutex guards it.
+	entries []*cacheEntry
+}
+
+// A cacheEntry is one partition, wholly in memory or wholly on disk.
+type cacheEntry struct {
+	cache     *cache
+	partition int
+	version   int64
+	block     *block
+	// These are set while the partition is in memory.
+	reservation *memory.Reservation
+	position    *list.Element
+}
+
+// Cache is Persist(MemoryOnly).
+func (r *RDD[T]) Cache() *RDD[T] {
+	return r.Persist(MemoryOnly)
+}
+
+// Persist makes r keep each partition once it has been computed whole, until [RDD.Unpersist], and
+// returns r. All caches together take at most half the memory budget; the partitions used least
+// recently make way. A partition that is evicted or damaged is computed again from its lineage.
+//
+// The disk levels need a type that can be encoded. If T is not one, r is left as it is, and the
+// actions of the returned RDD say why.
+func (r *RDD[T]) Persist(level StorageLevel) *RDD[T] {
+	if r.node.err != nil {
+		return r
+	}
+	f := formatOf[T]()
+	if level < MemoryOnly || level > DiskOnly {
+		return failed(r, "Persist", invalidArgument("unknown storage level %d", level))
+	}
+	if level != MemoryOnly && f.err != nil {
+		return failed(r, "Persist", f.err)
+	}
+	if old := r.node.cache.Load(); old != nil && old.level == level {
+		return r
+	}
+	c := &cache{store: r.node.context.store, level: level, format: f, entries: make([]*cacheEntry, r.node.partitions)}
+	c.account = openAccount(c.store, r.node.name, c, (*cache).drop)
+	r.node.cache.Swap(c).drop()
+	return r
+}
+
+// Unpersist frees the partitions that r keeps, and stops it from keeping more.
+func (r *RDD[T]) Unpersist() {
+	r.node.cache.Swap(nil).drop()
+}
+
+// A CacheStatus says how much of an RDD is kept.
+type CacheStatus struct {
+	// InMemory and OnDisk count partitions.
+	InMemory, OnDisk int
+	MemoryBytes      int64
+}
+
+// CacheStatus returns how much of r is kept now.
+func (r *RDD[T]) CacheStatus() CacheStatus {
+	return r.node.cache.Load().status(r.node.version())
+}
+
+func (c *cache) status(version int64) CacheStatus {
+	var status CacheStatus
+	if c == nil {
+		return status
+	}
+	c.store.mu.Lock()
+	defer c.store.mu.Unlock()
+	for _, e := range c.entries {
+		switch {
+		case e == nil || e.version != version:
+		case e.position == nil:
+			status.OnDisk++
+		default:
+			status.InMemory++
+			status.MemoryBytes += e.block.size
+		}
+	}
+	return status
+}
+
+// whollyCached reports whether n can do without its lineage.
+func (n *node) whollyCached() bool {
+	c := n.cache.Load()
+	if c == nil {
+		return false
+	}
+	status := c.status(n.version())
+	return status.InMemory+status.OnDisk == n.partitions
+}
+
+// eachCached pushes a partition from the cache, or computes it and fills the cache on the way.
+func (r *RDD[T]) eachCached(t *Task, c *cache, partition int, emit func(T) error) error {
+	e := c.get(partition, r.node.version())
+	if e == nil {
+		return r.fill(t, c, partition, emit)
+	}
+	err := c.format.(format[T]).read(t, e.block, emit)
+	if e.block.damagedFile(err) != nil {
+		c.replace(partition, nil)
+		return &lostError{}
+	}
+	return err
+}
+
+func (r *RDD[T]) fill(t *Task, c *cache, partition int, emit func(T) error) error {
+	entry := &cacheEntry{cache: c, partition: partition, version: r.node.version(), block: &block{}}
+	reservation := c.store.budget.Reserve("the cache of " + r.node.name)
+	defer func() {
+		if entry.reservation == nil {
+			reservation.Release()
+		}
+	}()
+	w := newBlockWriter(c.format.(format[T]), 1)
+	inMemory := c.level != DiskOnly
+	settle := func() error {
+		if inMemory = inMemory && c.store.makeRoom(c, reservation, w.size); inMemory {
+			return nil
+		}
+		reservation.Release()
+		if c.level == MemoryOnly || r.node.cache.Load() != c {
+			w = nil
+			return nil
+		}
+		return w.spill(c.account)
+	}
+	// interrupted is set if the consumer failed or had enough, which the lineage may have hidden.
+	interrupted := false
+	err := r.compute(t, partition, func(item T) (err error) {
+		if w != nil && w.add(0, item) {
+			err = settle()
+		}
+		if err == nil {
+			err = emit(item)
+		}
+		interrupted = interrupted || err != nil
+		return err
+	})
+	if err != nil || w == nil || interrupted || t.Err() != nil {
+		return err
+	}
+	if err := settle(); err != nil || w == nil {
+		return err
+	}
+	if b := w.finish()[0]; b != nil {
+		entry.block = b
+	}
+	if inMemory {
+		entry.reservation = reservation
+	}
+	c.replace(partition, entry)
+	return nil
+}
+
+func (c *cache) get(partition int, version int64) *cacheEntry {
+	s := c.store
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c.entries == nil {
+		return nil
+	}
+	e := c.entries[partition]
+	if e == nil || e.version != version {
+		return nil
+	}
+	if e.position != nil {
+		s.resident.MoveToBack(e.position)
+	}
+	return e
+}
+
+// replace puts e, which may be nil, in the place of the partition's entry.
+func (c *cache) replace(partition int, e *cacheEntry) {
+	s := c.store
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c.entries == nil {
+		s.unlist(e)
+		return
+	}
+	s.unlist(c.entries[partition])
+	c.entries[partition] = e
+	if e != nil && e.reservation != nil {
+		e.position = s.resident.PushBack(e)
+		s.residentSize += e.block.size
+		s.accounts[c.account] = struct{}{}
+	}
+}
+
+func (c *cache) drop() {
+	if c == nil {
+		return
+	}
+	c.store.mu.Lock()
+	for _, e := range c.entries {
+		c.store.unlist(e)
+	}
+	c.entries = nil
+	c.store.mu.Unlock()
+	_ = c.account.close() // the data is not wanted, so failing to close its file loses nothing
+}
+
+// unlist gives back the memory of e, which may be nil. The caller holds the mutex.
+func (s *store) unlist(e *cacheEntry) {
+	if e == nil || e.reservation == nil {
+		return
+	}
+	e.reservation.Release()
+	if e.position != nil {
+		s.resident.Remove(e.position)
+		s.residentSize -= e.block.size
+		e.position = nil
+	}
+}
+
+// makeRoom reserves size bytes for a partition of c. It evicts only other RDDs' partitions: in an RDD
+// that does not fit, each partition would push out the one that is needed next.
+func (s *store) makeRoom(c *cache, reservation *memory.Reservation, size int64) bool {
+	share := s.budget.Limit() / 2
+	for size <= share {
+		s.mu.Lock()
+		fits := s.residentSize+size <= share
+		s.mu.Unlock()
+		if fits && s.tryResize(reservation, size) {
+			return true
+		}
+		if !s.evict(c) {
+			break
+		}
+	}
+	return false
+}
+
+// evict takes the least recently used partition that is not spared's out of memory, and reports whether there was one.
+func (s *store) evict(spared *cache) bool {
+	s.mu.Lock()
+	position := s.resident.Front()
+	for position != nil && position.Value.(*cacheEntry).cache == spared {
+		position = position.Next()
+	}
+	if position == nil {
+		s.mu.Unlock()
+		return false
+	}
+	e := position.Value.(*cacheEntry)
+	c := e.cache
+	s.unlist(e)
+	c.entries[e.partition] = nil
+	s.mu.Unlock()
+
+	if c.level == MemoryAndDisk {
+		// If the disk fails, the partition is computed again, and the task that does so reports it.
+		if chunks, err := c.format.spill(c.account, e.block.chunks); err == nil {
+			c.replace(e.partition, &cacheEntry{cache: c, partition: e.partition, version: e.version, block: &block{chunks: chunks}})
+		}
+	}
+	return true
+}

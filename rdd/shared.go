@@ -1,0 +1,114 @@
+package rdd
+
+import (
+	"sync"
+
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+// A Broadcast is a read-only value that tasks share, such as a lookup table. Each machine holds one copy.
+type Broadcast[T any] struct {
+	value T
+}
+
+// NewBroadcast returns a broadcast of value, which must not change afterwards.
+// Hand it to tasks with [MapWith] or [MapPartitionsWith].
+func NewBroadcast[T any](value T) *Broadcast[T] {
+	return &Broadcast[T]{value}
+}
+
+// Value returns the value. It must not be changed.
+func (b *Broadcast[T]) Value() T {
+	return b.value
+}
+
+// An Accumulator gathers what tasks add to it, for the program to read after an action.
+//
+// What a transformation adds for a partition counts once, when that partition has first been
+// computed to its end: retries, lost data and later actions do not count it again. What an action
+// such as [RDD.ForEachPartition] adds counts once each time the action runs.
+type Accumulator[T any] struct {
+	add func(a, b T) T
+
+	mu    sync.Mutex
+	total T
+}
+
+// NewAccumulator returns an accumulator that starts at initial. Add must be associative and
+// commutative, and must not change its arguments.
+func NewAccumulator[T any](initial T, add func(a, b T) T) *Accumulator[T] {
+	return &Accumulator[T]{add: add, total: initial}
+}
+
+// NewCounter returns an accumulator that sums numbers.
+func NewCounter[N Number]() *Accumulator[N] {
+	return NewAccumulator(0, func(a, b N) N { return a + b })
+}
+
+// Add adds value on behalf of t.
+func (a *Accumulator[T]) Add(t *Task, value T) {
+	for _, u := range t.updates {
+		if pending, ok := u.(*pendingUpdate[T]); ok && pending.target == a {
+			pending.sum = a.add(pending.sum, value)
+			return
+		}
+	}
+	t.updates = append(t.updates, &pendingUpdate[T]{a, value})
+}
+
+// Value returns what has been counted so far.
+func (a *Accumulator[T]) Value() T {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.total
+}
+
+func (*Accumulator[T]) isAccumulator() {}
+
+// An update is what one attempt has added to one accumulator.
+type update interface {
+	apply()
+}
+
+type pendingUpdate[T any] struct {
+	target *Accumulator[T]
+	sum    T
+}
+
+func (u *pendingUpdate[T]) apply() {
+	a := u.target
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.total = a.add(a.total, u.sum)
+}
+
+// A ledger remembers the partitions whose updates have been counted.
+type ledger struct {
+	counted sync.Map
+}
+
+// post applies the updates of t, which has succeeded, unless its partition has been counted.
+func (l *ledger) post(t *Task) (err error) {
+	if len(t.updates) == 0 {
+		return nil
+	}
+	defer sqlerr.Recover(&err)
+	if _, counted := l.counted.LoadOrStore(t.partition, true); !counted {
+		for _, u := range t.updates {
+			u.apply()
+		}
+	}
+	return nil
+}
+
+// scope runs f with a view of t for one partition of one RDD, and counts its updates in l.
+func (l *ledger) scope(t *Task, partition int, f func(scoped *Task) error) error {
+	scoped := &Task{ctx: t.ctx, job: t.job, partition: partition, attempt: t.attempt}
+	if err := f(scoped); err != nil {
+		return err
+	}
+	if err := t.Err(); err != nil {
+		return err
+	}
+	return l.post(scoped)
+}

@@ -1,0 +1,177 @@
+package rdd
+
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+
+	"github.com/gosql/gosql/rdd/internal/codec"
+)
+
+// An Order is the direction of a sort.
+type Order bool
+
+// The two directions. NaN is smaller than every number, as for [cmp.Compare].
+const (
+	Ascending  Order = false
+	Descending Order = true
+)
+
+// samplesPerPartition is how many elements of each partition choose a sort's bounds.
+const samplesPerPartition = 128
+
+// SortBy sorts r by key; see [RDD.SortFunc].
+func SortBy[T any, K cmp.Ordered](r *RDD[T], key func(T) K, order Order) *RDD[T] {
+	return Values(SortByKey(KeyBy(r, key), order))
+}
+
+// SortByKey sorts pairs by their keys; see [RDD.SortFunc].
+func SortByKey[K cmp.Ordered, V any](r *RDD[Pair[K, V]], order Order) *RDD[Pair[K, V]] {
+	if order == Descending {
+		return sorted(r, func(a, b Pair[K, V]) int { return cmp.Compare(b.Key, a.Key) })
+	}
+	return sorted(r, func(a, b Pair[K, V]) int { return cmp.Compare(a.Key, b.Key) })
+}
+
+// SortFunc sorts r across all its partitions, and keeps the order of elements that compare equal.
+// The result has as many partitions as r, and each must fit in memory. It reads r twice, first for
+// a sample that decides where partitions begin.
+func (r *RDD[T]) SortFunc(compare func(a, b T) int) *RDD[T] {
+	return sorted(r, compare).using(compare)
+}
+
+func sorted[T any](r *RDD[T], compare func(a, b T) int) *RDD[T] {
+	ranges := r
+	if r.node.partitions > 1 {
+		ranges = intoRanges(r, compare)
+	}
+	return narrow(ranges, "Sort", func(t *Task, partition int, emit func(T) error) error {
+		return sortPartition(t, ranges.input(t, partition), compare, emit)
+	})
+}
+
+// A sample stands for a partition of count elements. It has no type parameter for the reason that [block] has none.
+type sample struct {
+	items any
+	count int64
+}
+
+// intoRanges shuffles r so that no partition has an element above one of the next.
+func intoRanges[T any](r *RDD[T], compare func(a, b T) int) *RDD[T] {
+	partitions := r.node.partitions
+	samples := Shuffle(r, "Sort sample", 1, func(t *Task, in Input[T]) ([]sample, error) {
+		s, err := takeSample(t, in)
+		return []sample{s}, err
+	})
+	samples.node.code, samples.node.travels = nil, nil
+	bounds := exchange(samples, "Sort bounds", 1, func(t *Task, in Input[sample], send func(int, T) error) error {
+		all, err := gather(t, in)
+		if err != nil {
+			return err
+		}
+		return emitAll(t, chooseBounds(all, partitions, compare), func(bound T) error { return send(0, bound) })
+	})
+	routed := withSummaries(r, "Sort ranges", bounds, r.each)
+	return exchange(routed, "Sort", partitions, func(t *Task, in Input[T], send func(int, T) error) error {
+		all, err := gather(t, bounds.input(t, 0))
+		if err != nil {
+			return err
+		}
+		return in(func(item T) error {
+			reducer, _ := slices.BinarySearchFunc(all, item, compare)
+			return send(reducer, item)
+		})
+	})
+}
+
+func takeSample[T any](t *Task, in Input[T]) (sample, error) {
+	random := seeded(0, t.partition)
+	var reservoir []T
+	var count int64
+	err := in(func(item T) error {
+		if count++; count <= samplesPerPartition {
+			reservoir = append(reservoir, item)
+		} else if i := random.Int64N(count); i < samplesPerPartition {
+			reservoir[i] = item
+		}
+		return nil
+	})
+	return sample{reservoir, count}, err
+}
+
+// chooseBounds returns the last element of each partition but the last.
+func chooseBounds[T any](samples []sample, partitions int, compare func(a, b T) int) []T {
+	var weighted []Pair[T, float64]
+	var total float64
+	for _, s := range samples {
+		items := s.items.([]T)
+		total += float64(s.count)
+		for _, item := range items {
+			weighted = append(weighted, NewPair(item, float64(s.count)/float64(len(items))))
+		}
+	}
+	slices.SortFunc(weighted, func(a, b Pair[T, float64]) int { return compare(a.Key, b.Key) })
+	var bounds []T
+	var passed float64
+	for _, candidate := range weighted {
+		passed += candidate.Value
+		if next := len(bounds) + 1; next < partitions && passed >= total*float64(next)/float64(partitions) {
+			bounds = append(bounds, candidate.Key)
+		}
+	}
+	return bounds
+}
+
+func sortPartition[T any](t *Task, in Input[T], compare func(a, b T) int, emit func(T) error) error {
+	store := t.job.context.store
+	reservation := store.budget.Reserve("one partition of Sort")
+	defer reservation.Release()
+	sizer := codec.NewSizer[T]()
+	var items []T
+	var size int64
+	err := in(func(item T) error {
+		items = append(items, item)
+		// The second term is the element's place in the merge buffer.
+		if size += sizer.Of(&items[len(items)-1]) + int64(unsafe.Sizeof(item)); size <= reservation.Size() {
+			return nil
+		}
+		return reservePartition(store, reservation, size+min(size, chunkSize))
+	})
+	if err != nil {
+		return err
+	}
+	if err := mergeSort(t, items, make([]T, len(items)/2), compare); err != nil {
+		return err
+	}
+	return emitAll(t, items, emit)
+}
+
+// mergeSort is stable, can be cancelled, and moves less than slices.SortStableFunc, which has no buffer.
+func mergeSort[T any](t *Task, items, buffer []T, compare func(a, b T) int) error {
+	const shortRun = 12
+	if len(items) <= shortRun {
+		slices.SortStableFunc(items, compare)
+		return nil
+	}
+	middle := len(items) / 2
+	if err := t.Err(); err != nil {
+		return err
+	}
+	if err := mergeSort(t, items[:middle], buffer, compare); err != nil {
+		return err
+	}
+	if err := mergeSort(t, items[middle:], buffer, compare); err != nil {
+		return err
+	}
+	left, right := buffer[:copy(buffer, items[:middle])], items[middle:]
+	out := 0
+	for ; len(left) > 0 && len(right) > 0; out++ {
+		if compare(right[0], left[0]) < 0 {
+			items[out], right = right[0], right[1:]
+		} else {
+			items[out], left = left[0], left[1:]
+		}
+	}
+	copy(items[out:], left)
+	return nil
+}
