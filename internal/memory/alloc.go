@@ -4,7 +4,7 @@ import "unsafe"
 
 // hugeThreshold is the size from which an allocation asks for huge pages. They make first
 // touch ten times cheaper, and spare the TLB under random access.
-const hugeThreshold = 2 << 20
+const hugeThreshold = 256 << 10
 
 // Make returns a zeroed slice of n elements, on huge pages if it is large. T must hold no pointers.
 func Make[T any](n int) []T {

@@ -4,12 +4,20 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
+const hugePage = 2 << 20
+
+// adviseHugePages asks for the huge pages that raw lies in. They are all within the Go heap, which is
+// mapped in larger units, and so buffers smaller than one get to share one.
 func adviseHugePages(raw []byte) {
-	_ = unix.Madvise(raw, unix.MADV_HUGEPAGE) // only advice: small pages work too
+	address := uintptr(unsafe.Pointer(unsafe.SliceData(raw)))
+	start := address &^ (hugePage - 1)
+	end := (address + uintptr(len(raw)) + hugePage - 1) &^ (hugePage - 1)
+	_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, start, end-start, unix.MADV_HUGEPAGE) // only advice: small pages work too
 }
 
 // Available returns the smaller of the machine's memory and its control group's limit, in bytes.

@@ -5,9 +5,12 @@ package simd
 // An Integer is a physical type of integer vectors.
 type Integer interface{ int32 | int64 }
 
-// Gather sets out[i] = in[rows[i]]. Every row must be within in.
+// Gather sets out[i] = in[rows[i]]. Every row must be within in, and T must hold no pointers.
+// out may be rows itself, or in itself if the rows ascend.
 func Gather[T any](out, in []T, rows []int32) {
-	out = out[:len(rows)]
+	done := gatherBulk(out[:len(rows)], in, rows)
+	rows = rows[done:]
+	out = out[done:][:len(rows)]
 	for i, row := range rows {
 		out[i] = in[row]
 	}
@@ -15,8 +18,8 @@ func Gather[T any](out, in []T, rows []int32) {
 
 // MinMax returns the least and the greatest of values, which must not be empty.
 func MinMax[T Integer](values []T) (lo, hi T) {
-	lo, hi = values[0], values[0]
-	for _, x := range values {
+	lo, hi, done := minMaxBulk(values)
+	for _, x := range values[done:] {
 		lo, hi = min(lo, x), max(hi, x)
 	}
 	return lo, hi
@@ -24,10 +27,10 @@ func MinMax[T Integer](values []T) (lo, hi T) {
 
 // Select writes the positions of the true flags to rows, which must be as long as flags, and returns them.
 func Select(rows []int32, flags []bool) []int32 {
-	n := 0
-	for i, flag := range flags {
+	n, done := selectBulk(rows[:len(flags)], flags)
+	for i := done; i < len(flags); i++ {
 		rows[n] = int32(i)
-		n += Bit(flag)
+		n += Bit(flags[i])
 	}
 	return rows[:n]
 }
