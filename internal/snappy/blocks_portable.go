@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package snappy
+
+func decodeBlocks(_, _ []byte) bool {
+	return false
+}
