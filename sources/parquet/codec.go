@@ -10,11 +10,11 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 	format "github.com/xitongsys/parquet-go/parquet"
 
+	"github.com/gosql/gosql/internal/snappy"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
@@ -49,10 +49,7 @@ func (d *decompressor) decompress(codec format.CompressionCodec, dst, src []byte
 	d.source.Reset(src)
 	switch codec {
 	case format.CompressionCodec_SNAPPY:
-		if n, _ := s2.DecodedLen(src); n != len(dst) {
-			return errPageSize
-		}
-		_, err = s2.Decode(dst, src)
+		err = snappy.Decode(dst, src)
 	case format.CompressionCodec_ZSTD:
 		err = d.decompressZstd(dst, src)
 	case format.CompressionCodec_GZIP:

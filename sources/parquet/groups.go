@@ -1,31 +1,122 @@
 package parquet
 
 import (
+	"errors"
+
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 )
 
-// calendarFields is the way that a calendar interval is stored.
-var calendarFields = types.Struct(
-	types.Field{Name: "months", Type: types.Int},
-	types.Field{Name: "days", Type: types.Int},
-	types.Field{Name: "microseconds", Type: types.BigInt})
+// The structs that two types are stored as.
+var (
+	calendarFields = types.Struct(
+		types.Field{Name: "months", Type: types.Int},
+		types.Field{Name: "days", Type: types.Int},
+		types.Field{Name: "microseconds", Type: types.BigInt})
+	variantFields = types.Struct(
+		types.Field{Name: "metadata", Type: types.Binary},
+		types.Field{Name: "value", Type: types.Binary})
+)
+
+var errVariant = errors.New("a VARIANT value is malformed")
 
 // storedStruct returns the struct that values of t are stored as, or nil if they are not.
 func storedStruct(t *types.Type) *types.Type {
-	if t.Kind == types.KindCalendarInterval {
+	switch t.Kind {
+	case types.KindCalendarInterval:
 		return calendarFields
+	case types.KindVariant:
+		return variantFields
+	default:
+		return nil
 	}
-	return nil
+}
+
+// standFor gives a group the type t, if it has just the fields that t is stored as.
+func (n *node) standFor(t *types.Type) {
+	fields := storedStruct(t).Fields
+	if n.typ.Kind != types.KindStruct || len(n.children) != len(fields) {
+		return
+	}
+	for i, child := range matchChildren(n, fields) {
+		if child == nil || !child.typ.Equal(fields[i].Type) {
+			return
+		}
+	}
+	n.typ, n.storedAs = t, n.typ
 }
 
 // fromFields sets the rows of out, which has been reset, from the structs that they are stored as.
 func fromFields(out, in *columnar.Vector) error {
 	out.KeepValid(in.Valid)
+	if out.Type.Kind == types.KindVariant {
+		return joinVariants(out, in.Children[0], in.Children[1])
+	}
 	months, days := columnar.Values[int32](in.Children[0]), columnar.Values[int32](in.Children[1])
 	values := columnar.Values[columnar.CalendarInterval](out)
 	for i, micros := range columnar.Values[int64](in.Children[2]) {
 		values[i] = columnar.CalendarInterval{Months: months[i], Days: days[i], Micros: micros}
 	}
 	return nil
+}
+
+// toFields is the reverse of fromFields.
+func toFields(out, in *columnar.Vector) error {
+	if in.Type.Kind == types.KindVariant {
+		return splitVariants(out.Children[0], out.Children[1], in)
+	}
+	months, days := columnar.Values[int32](out.Children[0]), columnar.Values[int32](out.Children[1])
+	micros := columnar.Values[int64](out.Children[2])
+	for i, x := range columnar.Values[columnar.CalendarInterval](in) {
+		months[i], days[i], micros[i] = x.Months, x.Days, x.Micros
+	}
+	return nil
+}
+
+// In memory, a variant is its metadata followed by its value, both in Parquet's encoding.
+func joinVariants(out, metadata, values *columnar.Vector) error {
+	for i := range out.Len() {
+		if out.IsNull(i) {
+			continue
+		}
+		size, ok := metadataSize(metadata.Bytes(i))
+		if !ok || metadata.IsNull(i) || values.IsNull(i) || values.Span(i).Len() == 0 {
+			return errVariant
+		}
+		out.SetAppended(i, append(append(out.Heap(), metadata.Bytes(i)[:size]...), values.Bytes(i)...))
+	}
+	return nil
+}
+
+func splitVariants(metadata, values, in *columnar.Vector) error {
+	for i := range in.Len() {
+		if in.IsNull(i) {
+			continue
+		}
+		size, ok := metadataSize(in.Bytes(i))
+		if !ok {
+			return errVariant
+		}
+		metadata.SetBytes(i, in.Bytes(i)[:size])
+		values.SetBytes(i, in.Bytes(i)[size:])
+	}
+	return nil
+}
+
+// metadataSize returns the length of the metadata at the start of b: a header, a count of keys,
+// the offset of each key and of their end, and the keys.
+func metadataSize(b []byte) (size int, ok bool) {
+	if len(b) == 0 {
+		return 0, false
+	}
+	width := int(b[0]>>6) + 1
+	number := func(at int) (x int) {
+		for i := min(at+width, len(b)) - 1; i >= at; i-- {
+			x = x<<8 | int(b[i])
+		}
+		return x
+	}
+	keys := 1 + (number(1)+2)*width
+	size = keys + number(keys-width)
+	return size, size <= len(b)
 }

@@ -109,7 +109,7 @@ func (l *nestedLeaf) load(start int64) error {
 	if l.nextValue = 0; l.levelsOnly {
 		return nil
 	}
-	return l.setPage(page.encoding, page.values, l.countValues(l.pageDefinitions))
+	return l.setPage(page.encoding, page.values, countLevels(l.pageDefinitions, l.leaf.definition))
 }
 
 func (l *nestedLeaf) readLevels(into *buffer, runs *bitpack.Runs, greatest int32, n int) ([]int32, error) {
@@ -123,14 +123,6 @@ func (l *nestedLeaf) readLevels(into *buffer, runs *bitpack.Runs, greatest int32
 		return nil, errLevels
 	}
 	return levels, nil
-}
-
-func (l *nestedLeaf) countValues(definitions []int32) (n int) {
-	greatest := l.leaf.definition
-	for _, level := range definitions {
-		n += simd.Bit(level == greatest)
-	}
-	return n
 }
 
 // entriesBefore returns how many of the page's entries come before a row, and counts the rows among them.
@@ -154,7 +146,7 @@ func (l *nestedLeaf) entriesBefore(row int64) int {
 // consume moves past n entries of the page, and adds them to the result if keep is set.
 func (l *nestedLeaf) consume(n int, keep bool) error {
 	definitions, from := l.pageDefinitions[:n], l.nextValue
-	count := l.countValues(definitions)
+	count := countLevels(definitions, l.leaf.definition)
 	l.pageDefinitions, l.nextValue = l.pageDefinitions[n:], from+count
 	if l.leaf.repetition > 0 {
 		if keep {

@@ -16,7 +16,6 @@ package parquet
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"sync/atomic"
 
@@ -135,9 +134,4 @@ func inferSchema(files []*file, merge bool) (types.Schema, error) {
 		}
 	}
 	return schema, nil
-}
-
-// Writing checks that the schema can be stored.
-func (fileFormat) Writing(types.Schema, *sources.Options) (sources.Writing, error) {
-	return sources.Writing{}, sqlerr.New(sqlerr.Unsupported, "%w", errors.New("writing Parquet is not supported"))
 }

@@ -6,6 +6,7 @@ import (
 
 	format "github.com/xitongsys/parquet-go/parquet"
 
+	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
@@ -134,9 +135,12 @@ func (p *schemaParser) value(t *tree, definition, repetition int32) (*node, erro
 		return p.mapOf(t, definition, repetition)
 	case wraps && (isList || isMap): // a map with no values is an array of its keys
 		return p.list(t, definition, repetition)
-	default:
-		return p.group(t, definition, repetition)
 	}
+	n, err := p.group(t, definition, repetition)
+	if err == nil && t.newer == logicalVariant {
+		n.standFor(types.Variant) // one that is shredded into typed fields stays a struct
+	}
+	return n, err
 }
 
 func (p *schemaParser) list(t *tree, definition, repetition int32) (*node, error) {
@@ -189,21 +193,7 @@ func (p *schemaParser) group(t *tree, definition, repetition int32) (*node, erro
 func (p *schemaParser) leaf(t *tree, definition, repetition int32) (*node, error) {
 	n := &node{name: t.Name, definition: definition, repetition: repetition, leaves: 1, index: p.leaves, physical: *t.Type}
 	p.leaves++
-	switch n.physical {
-	case format.Type_BOOLEAN:
-		n.width = 1 // once unpacked
-	case format.Type_INT32, format.Type_FLOAT:
-		n.width = 4
-	case format.Type_INT64, format.Type_DOUBLE:
-		n.width = 8
-	case format.Type_INT96:
-		n.width = 12
-	case format.Type_BYTE_ARRAY:
-	case format.Type_FIXED_LEN_BYTE_ARRAY:
-		if n.width = int(t.GetTypeLength()); n.width <= 0 || n.width > maxPageSize/8 {
-			return nil, errSchema
-		}
-	default:
+	if n.width = plainWidth(&t.SchemaElement); n.width < 0 {
 		return nil, errSchema
 	}
 	var err error
@@ -211,4 +201,25 @@ func (p *schemaParser) leaf(t *tree, definition, repetition int32) (*node, error
 		return nil, fmt.Errorf("column %s: %w", t.Name, err)
 	}
 	return n, nil
+}
+
+// plainWidth returns the bytes of a leaf's plain value, 0 if that varies, or -1 if e is malformed.
+func plainWidth(e *format.SchemaElement) int {
+	switch *e.Type {
+	case format.Type_BOOLEAN:
+		return 1 // once unpacked
+	case format.Type_INT32, format.Type_FLOAT:
+		return 4
+	case format.Type_INT64, format.Type_DOUBLE:
+		return 8
+	case format.Type_INT96:
+		return 12
+	case format.Type_BYTE_ARRAY:
+		return 0
+	case format.Type_FIXED_LEN_BYTE_ARRAY:
+		if width := int(e.GetTypeLength()); width > 0 && width <= columnar.MaxLength {
+			return width
+		}
+	}
+	return -1
 }
