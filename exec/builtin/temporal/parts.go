@@ -26,11 +26,11 @@ func partFunctions() []function.Def {
 		hidden(datePart("dayofweek_iso", "", "", weekdays(0, 1))),
 		hidden(datePart("yearofweek", "", "", isoYears)),
 		dateName("dayname", "day of the week", "Fri", func(days int32) string {
-			return time.Weekday((datetime.Weekday(days) + 1) % 7).String()
+			return datetime.WeekdayName(datetime.Weekday(days))
 		}),
 		dateName("monthname", "month", "May", func(days int32) string {
-			_, month, _ := datetime.Civil(days)
-			return time.Month(month).String()
+
+			return time.Month(datetime.Month(days)).String()
 		}),
 		timePart("hour", "17", types.Int, hours),
 		timePart("minute", "42", types.Int, minutes),

@@ -2,7 +2,6 @@ package temporal
 
 import (
 	"strings"
-	"time"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
@@ -89,7 +88,7 @@ func compileNextDay(site *function.Site) (function.Kernel, error) {
 		results, dates := columnar.Values[int32](out), columnar.Values[int32](args[0])
 		return function.EachRun(out, args[1], func(name string, from, to int) error {
 			for weekday := range 7 {
-				full := time.Weekday((weekday + 1) % 7).String()
+				full := datetime.WeekdayName(weekday)
 				if strings.EqualFold(name, full) || strings.EqualFold(name, full[:2]) || strings.EqualFold(name, full[:3]) {
 					for i := from; i < to; i++ {
 						results[i] = dates[i] + 7 - int32(datetime.Weekday(dates[i]-int32(weekday)))

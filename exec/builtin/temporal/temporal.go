@@ -15,7 +15,8 @@ import (
 // Functions returns the declarations of this family.
 func Functions() []function.Def {
 	return slices.Concat(currentFunctions(), partFunctions(), extractFunctions(), truncFunctions(), shiftFunctions(),
-		distanceFunctions(), operatorFunctions(), intervalFunctions())
+		distanceFunctions(), operatorFunctions(), intervalFunctions(), makeFunctions(), epochFunctions(), zoneFunctions(),
+		formatFunctions(), parseFunctions())
 }
 
 // fails is for row i, which has no result. It reports whether that is an error: it is not if the
