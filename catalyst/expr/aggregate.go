@@ -52,9 +52,14 @@ type Aggregate struct {
 // Type implements [Expr].
 func (a *Aggregate) Type() *types.Type { return a.T }
 
-// Children implements [Expr]: the arguments, the order, and then any filter.
+// Operands returns what the function is given for each row: the arguments, and then the order.
+func (a *Aggregate) Operands() []Expr {
+	return slices.Concat(a.Args, SortExprs(a.Order))
+}
+
+// Children implements [Expr]: the operands, and then any filter.
 func (a *Aggregate) Children() []Expr {
-	children := slices.Concat(a.Args, SortExprs(a.Order))
+	children := a.Operands()
 	if a.Filter != nil {
 		children = append(children, a.Filter)
 	}

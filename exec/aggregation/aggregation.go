@@ -87,7 +87,7 @@ func (a *aggregation) arrange(items []expr.Named) []*expr.Column {
 		}
 	}
 	a.distinct = classify(a.calls[a.plain:], func(x, y *expr.Aggregate) bool {
-		return expr.Equal(x.Filter, y.Filter) && slices.EqualFunc(operands(x), operands(y), expr.Equal)
+		return expr.Equal(x.Filter, y.Filter) && slices.EqualFunc(x.Operands(), y.Operands(), expr.Equal)
 	})
 	for _, set := range a.distinct {
 		for i := range set {

@@ -12,11 +12,6 @@ import (
 	"github.com/gosql/gosql/internal/simd"
 )
 
-// operands returns what an accumulator is given for each row.
-func operands(call *expr.Aggregate) []expr.Expr {
-	return slices.Concat(call.Args, expr.SortExprs(call.Order))
-}
-
 // A filtered computes expressions for the rows that pass a FILTER clause, and for no others.
 type filtered struct {
 	// predicate is nil if there is no clause.
@@ -75,7 +70,7 @@ func newFeeders(env eval.Env, calls []*expr.Aggregate, input []*expr.Column) ([]
 		f := &feeder{targets: targets}
 		var list []expr.Expr
 		for _, target := range targets {
-			own := operands(calls[target])
+			own := calls[target].Operands()
 			list, f.widths = append(list, own...), append(f.widths, len(own))
 		}
 		var err error

@@ -14,7 +14,7 @@ import (
 
 // distinctKeys returns what the rows of a DISTINCT call are grouped by, to remove their duplicates.
 func (a *aggregation) distinctKeys(call *expr.Aggregate) []expr.Expr {
-	return slices.Concat(a.keys, operands(call))
+	return slices.Concat(a.keys, call.Operands())
 }
 
 // distinctStep returns the function that starts removing the duplicates among the input rows of call.

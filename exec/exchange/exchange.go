@@ -144,6 +144,15 @@ type Part struct {
 	from, to int
 }
 
+// Place returns the number of rows, of all reducers, in the buckets before p, and in all buckets.
+func (p Part) Place() (before, total int64) {
+	for _, r := range p.runs {
+		before += int64(r.starts[p.from])
+		total += int64(r.rows.Rows)
+	}
+	return before, total
+}
+
 // Parts divides a reducer's blocks into parts that are not empty, in the order of their buckets.
 // A part ends with the bucket that brings it to the given number of rows.
 func Parts(blocks []*Block, rows int) iter.Seq[Part] {

@@ -34,6 +34,9 @@ type Def struct {
 	Volatile bool
 	// UsesZone is set if the result depends on the session's time zone.
 	UsesZone bool
+	// Positional is set for a window function that needs only the places of a row and of its peers,
+	// so that one partition can be shared out among tasks.
+	Positional bool
 	// Clauses are the clauses that an aggregate or window function takes, beyond DISTINCT and FILTER.
 	Clauses Clauses
 
@@ -52,6 +55,8 @@ type Def struct {
 	Generate func(site *Site) (Generator, error)
 	// Accumulate makes the state of an aggregate function.
 	Accumulate func(call *expr.Aggregate) (Accumulator, error)
+	// Analyze makes the kernel of a window function.
+	Analyze func(call *expr.Aggregate) Analytic
 }
 
 // Clauses is a set of optional clauses of a call.

@@ -54,20 +54,11 @@ func markChanges(starts []bool, key *columnar.Vector) bool {
 	case key.Valid != nil:
 		return false
 	case len(key.Slots()) == 4*len(starts):
-		markSlotChanges(starts, memory.As[int32](key.Slots()))
+		simd.MarkChanges(starts, memory.As[int32](key.Slots()))
 	case len(key.Slots()) == 8*len(starts):
-		markSlotChanges(starts, memory.As[int64](key.Slots()))
+		simd.MarkChanges(starts, memory.As[int64](key.Slots()))
 	default:
 		return false
 	}
 	return true
-}
-
-func markSlotChanges[T simd.Integer](starts []bool, slots []T) {
-	flags := memory.Bytes(starts)[:len(slots)]
-	previous := slots[0]
-	for i, slot := range slots {
-		flags[i] |= byte(simd.Bit(slot != previous))
-		previous = slot
-	}
 }

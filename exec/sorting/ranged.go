@@ -34,7 +34,7 @@ func Ranged(q *operator.Query, layout *Layout, input *operator.Rows) (*rdd.RDD[*
 			var items []item
 			var targets []int32
 			return func(b *columnar.Batch) error {
-				keys := layout.keysOf(b)
+				keys := layout.KeysOf(b)
 				items, targets = leadWords(items, keys[0], layout.Directions[0]), memory.Reuse(targets, b.Rows)
 				limits.assign(targets, items, keys)
 				return w.Add(b, targets)
@@ -94,7 +94,7 @@ func sampleKeys(layout *Layout, stores []*operator.Store, stride int) *columnar.
 			for rows = rows[:0]; next < chunk.Rows; next += stride - (sample.Rows+len(rows))%3 {
 				rows = append(rows, int32(next))
 			}
-			sample.AppendRows(&columnar.Batch{Columns: layout.keysOf(chunk)}, rows)
+			sample.AppendRows(&columnar.Batch{Columns: layout.KeysOf(chunk)}, rows)
 			next -= chunk.Rows
 		}
 	}

@@ -48,8 +48,8 @@ func (l *Layout) Apply(q *operator.Query, input *operator.Rows) *operator.Rows {
 	return q.Project(input, l.Values, l.input)
 }
 
-// keysOf returns the key columns of b.
-func (l *Layout) keysOf(b *columnar.Batch) []*columnar.Vector {
+// KeysOf returns the key columns of b.
+func (l *Layout) KeysOf(b *columnar.Batch) []*columnar.Vector {
 	return operator.Pick(&columnar.Batch{}, b, l.Keys).Columns
 }
 
@@ -57,6 +57,7 @@ func (l *Layout) keysOf(b *columnar.Batch) []*columnar.Vector {
 type Buffer struct {
 	Rows        *columnar.Batch
 	layout      *Layout
+	batchSize   int
 	sorter      Sorter
 	reservation *memory.Reservation
 	out         columnar.Batch
@@ -65,7 +66,8 @@ type Buffer struct {
 // NewBuffer returns an empty buffer. Close it when the task ends.
 func NewBuffer(q *operator.Query, layout *Layout) *Buffer {
 	rows := columnar.NewBatch(expr.Types(layout.Values))
-	return &Buffer{Rows: rows, layout: layout, sorter: Sorter{Directions: layout.Directions}, reservation: q.Memory.Reserve("sort")}
+	sorter := Sorter{Directions: layout.Directions}
+	return &Buffer{Rows: rows, layout: layout, batchSize: q.BatchSize, sorter: sorter, reservation: q.Memory.Reserve("sort")}
 }
 
 // sorterBytes is the memory that sorting takes for each row.
@@ -79,7 +81,7 @@ func (s *Buffer) Add(b *columnar.Batch) error {
 
 // Order returns the rows in order. The result is good until the next call.
 func (s *Buffer) Order() []int32 {
-	return s.sorter.Order(s.layout.keysOf(s.Rows), s.Rows.Rows)
+	return s.sorter.Order(s.layout.KeysOf(s.Rows), s.Rows.Rows)
 }
 
 // Close gives back the buffer's reservation.
@@ -87,10 +89,10 @@ func (s *Buffer) Close() {
 	s.reservation.Release()
 }
 
-// emit passes the input's columns of the given rows to emit.
-func (s *Buffer) emit(t *rdd.Task, rows []int32, size int, emit operator.Emit) error {
-	input := &columnar.Batch{Columns: s.Rows.Columns[:len(s.layout.input)]}
-	for chunk := range slices.Chunk(rows, size) {
+// emit passes that many first columns of the given rows to emit.
+func (s *Buffer) emit(t *rdd.Task, rows []int32, columns int, emit operator.Emit) error {
+	input := &columnar.Batch{Columns: s.Rows.Columns[:columns]}
+	for chunk := range slices.Chunk(rows, s.batchSize) {
 		if err := t.Err(); err != nil {
 			return err
 		}
@@ -109,13 +111,20 @@ func Global(q *operator.Query, n *physical.Sort, input *operator.Rows) (*operato
 	if err != nil {
 		return nil, err
 	}
+	return InOrder(q, layout, ranged, len(layout.input)), nil
+}
+
+// InOrder sorts the buckets of a ranged exchange, and returns that many first columns of the layout.
+func InOrder(q *operator.Query, layout *Layout, ranged *rdd.RDD[*exchange.Block], columns int) *operator.Rows {
 	return rdd.Pipe(ranged, "Sort", func(t *rdd.Task, in rdd.Input[*exchange.Block], emit operator.Emit) error {
-		return EachPart(q, t, layout, in, func(part *Buffer) error { return part.emit(t, part.Order(), q.BatchSize, emit) })
-	}), nil
+		return EachPart(q, t, layout, in, func(rows *Buffer, _ exchange.Part) error {
+			return rows.emit(t, rows.Order(), columns, emit)
+		})
+	})
 }
 
 // EachPart calls use with the rows of a reducer, a few whole buckets at a time, in the order of the buckets.
-func EachPart(q *operator.Query, t *rdd.Task, layout *Layout, in rdd.Input[*exchange.Block], use func(*Buffer) error) error {
+func EachPart(q *operator.Query, t *rdd.Task, layout *Layout, in rdd.Input[*exchange.Block], use func(*Buffer, exchange.Part) error) error {
 	blocks, err := exchange.Gather(in)
 	if err != nil {
 		return err
@@ -127,7 +136,7 @@ func EachPart(q *operator.Query, t *rdd.Task, layout *Layout, in rdd.Input[*exch
 		if err := part.Each(t, part.Rows, buffer.Add); err != nil {
 			return err
 		}
-		if err := use(buffer); err != nil {
+		if err := use(buffer, part); err != nil {
 			return err
 		}
 	}
@@ -143,6 +152,6 @@ func WithinPartitions(q *operator.Query, n *physical.Sort, input *operator.Rows)
 		if err := in(buffer.Add); err != nil {
 			return err
 		}
-		return buffer.emit(t, buffer.Order(), q.BatchSize, emit)
+		return buffer.emit(t, buffer.Order(), len(layout.input), emit)
 	})
 }

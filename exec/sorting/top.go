@@ -40,7 +40,7 @@ func Top(q *operator.Query, n *physical.TopN, input func() (*operator.Rows, erro
 			return err
 		}
 		order := top.Order()
-		return top.emit(t, order[:min(len(order), top.count)], q.BatchSize, emit)
+		return top.emit(t, order[:min(len(order), top.count)], len(layout.input), emit)
 	}), nil
 }
 
@@ -70,7 +70,7 @@ func (t *top) add(b *columnar.Batch) error {
 	t.test(t.flags, b.Columns[t.layout.Keys[0]])
 	t.rows = simd.Select(memory.Reuse(t.rows, b.Rows), t.flags)
 	if t.full && len(t.rows) > 0 {
-		keys, kept := t.layout.keysOf(b), t.layout.keysOf(t.Rows)
+		keys, kept := t.layout.KeysOf(b), t.layout.KeysOf(t.Rows)
 		for k, key := range keys {
 			keys[k] = key.Flat(&t.flat[k])
 		}

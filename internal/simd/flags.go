@@ -43,3 +43,13 @@ func Iota(rows []int32, n int) []int32 {
 	}
 	return rows
 }
+
+// MarkChanges sets the flag of each value that differs from the one before it.
+func MarkChanges[T Integer](flags []bool, values []T) {
+	marks := memory.Bytes(flags)[:len(values)]
+	previous := values[0]
+	for i, x := range values {
+		marks[i] |= byte(Bit(x != previous))
+		previous = x
+	}
+}
