@@ -9,9 +9,6 @@ import (
 
 // Functions returns the declarations of this family.
 func Functions() []function.Def {
-	return slices.Concat(operators(), signFunctions())
-}
-
-func example(sql, want string) []function.Example {
-	return []function.Example{{SQL: sql, Want: want}}
+	return slices.Concat(operators(), signFunctions(), trigonometry(), exponentials(), roundings(), buckets(),
+		radixFunctions(), randomFunctions(), bitwiseFunctions(), bitmapFunctions(), hashFunctions())
 }

@@ -34,18 +34,18 @@ func (op operator) tryName() string {
 
 func operators() []function.Def {
 	return []function.Def{
-		add.declare("a + b", "Adds two numbers or intervals, or moves a date or timestamp forward.", example("40 + 2.5", "42.5")),
-		subtract.declare("a - b", "Subtracts numbers, intervals, dates or timestamps.", example("7 - 10", "-3")),
-		multiply.declare("a * b", "Multiplies a number or an interval by a number.", example("1.5 * 4", "6.0")),
-		divide.declare("a / b", "Divides a by b. Numbers give a DOUBLE, unless they are decimals.", example("7 / 2", "3.5")),
-		quotient.declare("a div b", "Divides a by b and drops the fraction, giving a BIGINT.", example("-7 div 2", "-3")),
-		remainder.declare("a % b", "Returns the remainder of a divided by b, with the sign of a.", example("-7 % 4", "-3"), "mod"),
-		modulo.declare("pmod(a, b)", "Returns the remainder of a divided by b, which is not negative if b is positive.", example("pmod(-7, 4)", "1")),
-		add.declareTry("on overflow", example("try_add(2147483640, 10)", "NULL")),
-		subtract.declareTry("on overflow", example("try_subtract(-2147483640, 10)", "NULL")),
-		multiply.declareTry("on overflow", example("try_multiply(65536, 65536)", "NULL")),
-		divide.declareTry("on overflow or if b is zero", example("try_divide(5, 0)", "NULL")),
-		remainder.declareTry("if b is zero", example("try_mod(5, 0)", "NULL")),
+		add.declare("a + b", "Adds two numbers or intervals, or moves a date or timestamp forward.", function.Shows("40 + 2.5", "42.5")),
+		subtract.declare("a - b", "Subtracts numbers, intervals, dates or timestamps.", function.Shows("7 - 10", "-3")),
+		multiply.declare("a * b", "Multiplies a number or an interval by a number.", function.Shows("1.5 * 4", "6.0")),
+		divide.declare("a / b", "Divides a by b. Numbers give a DOUBLE, unless they are decimals.", function.Shows("7 / 2", "3.5")),
+		quotient.declare("a div b", "Divides a by b and drops the fraction, giving a BIGINT.", function.Shows("-7 div 2", "-3")),
+		remainder.declare("a % b", "Returns the remainder of a divided by b, with the sign of a.", function.Shows("-7 % 4", "-3"), "mod"),
+		modulo.declare("pmod(a, b)", "Returns the remainder of a divided by b, which is not negative if b is positive.", function.Shows("pmod(-7, 4)", "1")),
+		add.declareTry("on overflow", function.Shows("try_add(2147483640, 10)", "NULL")),
+		subtract.declareTry("on overflow", function.Shows("try_subtract(-2147483640, 10)", "NULL")),
+		multiply.declareTry("on overflow", function.Shows("try_multiply(65536, 65536)", "NULL")),
+		divide.declareTry("on overflow or if b is zero", function.Shows("try_divide(5, 0)", "NULL")),
+		remainder.declareTry("if b is zero", function.Shows("try_mod(5, 0)", "NULL")),
 		{Name: "decimal average", Hidden: true, Compile: compileDecimalAverage, Bind: bindDecimalAverage},
 	}
 }
@@ -92,7 +92,7 @@ func isSafeDivisor(e expr.Expr) bool {
 
 // castOperands casts both operands to one type, or to two decimal types, and returns the result's type.
 func (op operator) castOperands(b *function.Binder) (result *types.Type, mayOverflow bool) {
-	promoteOperands(b, types.Double)
+	promoteOperands(b)
 	left, right := b.Type(0), b.Type(1)
 	if left.Kind == types.KindNull && op == quotient {
 		left, right = types.BigInt, types.BigInt
@@ -123,13 +123,13 @@ func (op operator) castOperands(b *function.Binder) (result *types.Type, mayOver
 }
 
 // promoteOperands gives a string or an untyped NULL the type that the other operand calls for.
-// With ANSI mode off, a string is always read as lenient.
-func promoteOperands(b *function.Binder, lenient *types.Type) {
+// With ANSI mode off, a string is always read as a DOUBLE.
+func promoteOperands(b *function.Binder) {
 	for i := range 2 {
 		switch other := b.Type(1 - i); {
 		case b.Type(i).Kind != types.KindString:
 		case b.Session.Mode == expr.Legacy:
-			b.Cast(i, lenient)
+			b.Cast(i, types.Double)
 		case other.IsNumeric():
 			b.Unify(b.Args)
 		}

@@ -18,7 +18,7 @@ func signFunctions() []function.Def {
 			Name:     "negative",
 			Usage:    "negative(x)",
 			Doc:      "Returns -x, for a number or an interval.",
-			Examples: example("negative(2.50)", "-2.50"),
+			Examples: function.Shows("negative(2.50)", "-2.50"),
 			Bind:     orTemporal("negative", bindSignChange),
 			Compile:  signChange{}.compile,
 		},
@@ -26,7 +26,7 @@ func signFunctions() []function.Def {
 			Name:     "abs",
 			Usage:    "abs(x)",
 			Doc:      "Returns the magnitude of a number or an interval.",
-			Examples: example("abs(-7)", "7"),
+			Examples: function.Shows("abs(-7)", "7"),
 			Bind:     orTemporal("abs", bindSignChange),
 			Compile:  signChange{onlyNegatives: true}.compile,
 		},
@@ -34,7 +34,7 @@ func signFunctions() []function.Def {
 			Name:     "positive",
 			Usage:    "positive(x)",
 			Doc:      "Returns x, which must be a number or an interval.",
-			Examples: example("positive(-7)", "-7"),
+			Examples: function.Shows("positive(-7)", "-7"),
 			Bind: orTemporal("positive", func(b *function.Binder) expr.Expr {
 				b.ExpectNumeric(0)
 				return b.Args[0]
@@ -45,7 +45,7 @@ func signFunctions() []function.Def {
 			Aliases:    []string{"signum"},
 			Usage:      "sign(x)",
 			Doc:        "Returns -1.0, 0.0 or 1.0 as a number or an interval is negative, zero or positive.",
-			Examples:   example("sign(-0.3)", "-1.0"),
+			Examples:   function.Shows("sign(-0.3)", "-1.0"),
 			Infallible: true,
 			Bind:       orTemporal("sign", func(b *function.Binder) expr.Expr { return b.Overloaded() }),
 			Overloads:  []function.Overload{function.Unary(types.Double, types.Double, signs)},
