@@ -1,0 +1,39 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+const (
+	// heapFloor is the heap below which collecting costs more than it saves.
+	heapFloor = 64 << 20
+	// heapGrowth is by how many percent a larger heap grows between collections. Large state holds
+	// no pointers, so collecting often is cheap, and keeps the resident size near the live one.
+	heapGrowth = 30
+	// runtimeFloor is the runtime's own least goal at 100 percent. It scales with the percentage.
+	runtimeFloor = 4 << 20
+)
+
+// tuneCollector paces the garbage collector, unless the user has with GOGC.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" {
+		pace(0)
+	}
+}
+
+// pace sets the next goal for a live heap of the given size, and does so again after each collection.
+func pace(live uint64) {
+	debug.SetGCPercent(growthPercent(live))
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		pace(sample[0].Value.Uint64())
+	}, struct{}{})
+}
+
+func growthPercent(live uint64) int {
+	return max(heapGrowth, int(heapFloor*100/max(live, runtimeFloor))-100)
+}

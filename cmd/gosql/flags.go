@@ -1,0 +1,123 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/gosql/gosql/sql"
+)
+
+const usage = `gosql runs Spark SQL over files.
+
+Usage:
+  gosql [options]             a prompt on a terminal; otherwise runs standard input
+  gosql [options] -e SQL      runs the statements in SQL
+  gosql [options] -f FILE     runs the statements in FILE, or in standard input for -
+
+-e and -f may be repeated, and run in order in one session.
+
+Options:
+  --format NAME         table (the default), csv, json, markdown or hive
+  --keep-going          report an error and go on; the exit status is still 1
+  --master MASTER       local[*] (the default), local[N] or local
+  --conf KEY=VALUE      a setting; SET -v lists them
+  --dialect NAME        spark (the default)
+  --memory-limit SIZE   such as 512MB or 4GB; the default is 3/4 of the machine's
+  --warehouse DIR       where tables are kept; the default is ./gosql-warehouse
+  --version, --help
+
+Environment:
+  GOSQL_SIMD=avx2|off     caps the vector instructions that are used
+  GOSQL_CPUPROFILE=FILE   writes a CPU profile
+
+Example:
+  gosql -e "SELECT region, sum(amount) FROM 'sales.csv' GROUP BY region"
+`
+
+type flags struct {
+	inputs    []input
+	format    format
+	keepGoing bool
+	version   bool
+	session   []sql.Option
+}
+
+// An input is the text of -e, or the file of -f.
+type input struct {
+	text, file string
+}
+
+func parseFlags(args []string) (*flags, error) {
+	f := &flags{format: printTable}
+	set := flag.NewFlagSet("gosql", flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	option := func(name string, parse func(string) (sql.Option, error)) {
+		set.Func(name, "", func(value string) error {
+			if value == "" {
+				return errors.New("it is empty")
+			}
+			option, err := parse(value)
+			f.session = append(f.session, option)
+			return err
+		})
+	}
+	set.BoolVar(&f.keepGoing, "keep-going", false, "")
+	set.BoolVar(&f.version, "version", false, "")
+	set.Func("e", "", func(text string) error {
+		f.inputs = append(f.inputs, input{text: text})
+		return nil
+	})
+	set.Func("f", "", func(file string) error {
+		if f.inputs = append(f.inputs, input{file: file}); file == "" {
+			return errors.New("it is empty")
+		}
+		return nil
+	})
+	set.Func("format", "", func(name string) (err error) {
+		f.format, err = formatNamed(name)
+		return err
+	})
+	option("master", func(master string) (sql.Option, error) { return sql.WithMaster(master), nil })
+	option("warehouse", func(folder string) (sql.Option, error) { return sql.WithWarehouse(folder), nil })
+	option("dialect", func(name string) (sql.Option, error) { return sql.WithConfig("gosql.dialect", name), nil })
+	option("memory-limit", func(size string) (sql.Option, error) {
+		bytes, err := parseSize(size)
+		return sql.WithMemoryLimit(bytes), err
+	})
+	option("conf", func(pair string) (sql.Option, error) {
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, errors.New("the form is KEY=VALUE")
+		}
+		return sql.WithConfig(strings.TrimSpace(key), value), nil
+	})
+	if err := set.Parse(args); err != nil {
+		return nil, err
+	}
+	if set.NArg() > 0 {
+		return nil, fmt.Errorf("unexpected argument %q; give SQL with -e, or a file with -f", set.Arg(0))
+	}
+	return f, nil
+}
+
+// parseSize reads a size such as 512MB, 1.5g or 2GiB. The units are powers of 1024.
+func parseSize(size string) (int64, error) {
+	number := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(size), "B"), "I")
+	scale := 1.0
+	for power, unit := range []string{"K", "M", "G", "T"} {
+		if rest, ok := strings.CutSuffix(number, unit); ok {
+			number, scale = rest, math.Pow(1024, float64(power+1))
+			break
+		}
+	}
+	count, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if bytes := count * scale; err == nil && bytes >= 1<<20 && bytes < 1<<62 {
+		return int64(bytes), nil
+	}
+	return 0, errors.New("it must be a size of at least 1MB, such as 512MB or 4GB")
+}

@@ -1,0 +1,110 @@
+// Command gosql runs Spark SQL over files. Run it with --help for its options.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"runtime/pprof"
+
+	"github.com/gosql/gosql/internal/cpu"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql"
+)
+
+// The exit statuses.
+const (
+	statusOK = iota
+	statusFailed
+	statusUsage
+)
+
+func main() {
+	tuneCollector()
+	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run is the whole command. It returns the exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	flags, err := parseFlags(args)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		_, err = io.WriteString(stdout, usage)
+	case err != nil:
+		report(stderr, sqlerr.New("INVALID_USAGE", "%w", err).WithHint("gosql --help lists the options."))
+		return statusUsage
+	case flags.version:
+		_, err = fmt.Fprintln(stdout, "gosql", version())
+	default:
+		err = runSession(ctx, flags, stdin, stdout, stderr)
+	}
+	if err == nil {
+		return statusOK
+	}
+	if !errors.Is(err, errReported) {
+		report(stderr, err)
+	}
+	return statusFailed
+}
+
+func runSession(ctx context.Context, flags *flags, stdin io.Reader, stdout, stderr io.Writer) (err error) {
+	if err := cpu.CheckSetting(); err != nil {
+		return sqlerr.New("INVALID_CONF_VALUE", "%w", err)
+	}
+	stopProfile, err := startProfile(os.Getenv("GOSQL_CPUPROFILE"))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopProfile()) }()
+	session, err := sql.NewSession(flags.session...)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, session.Close()) }()
+	s := &shell{session: session, format: flags.format, keepGoing: flags.keepGoing, stdout: stdout, stderr: stderr}
+	if len(flags.inputs) == 0 && isTerminal(stdin) {
+		return s.prompt(ctx, stdin)
+	}
+	return s.runInputs(ctx, flags.inputs, stdin)
+}
+
+// startProfile writes a CPU profile to path, unless that is empty.
+func startProfile(path string) (stop func() error, err error) {
+	if path == "" {
+		return func() error { return nil }, nil
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return func() error {
+		pprof.StopCPUProfile()
+		return file.Close()
+	}, nil
+}
+
+// report prints an error, whose first line always has a class.
+func report(stderr io.Writer, err error) {
+	known, ok := errors.AsType[*sqlerr.Error](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		known = sqlerr.New("OPERATION_CANCELED", "the statement was interrupted")
+	case !ok:
+		known = sqlerr.New("IO_ERROR", "%w", err)
+	}
+	_, _ = fmt.Fprintln(stderr, "Error:", known) // there is nowhere left to report to
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

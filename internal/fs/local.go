@@ -1,0 +1,154 @@
+package fs
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Local is this machine's file system. It follows symbolic links.
+type Local struct{}
+
+func entryOf(info os.FileInfo) Entry {
+	return Entry{Name: info.Name(), Folder: info.IsDir(), Size: info.Size(), Modified: info.ModTime()}
+}
+
+// Stat implements [FileSystem]. It refuses a pipe or a device, whose size says nothing of its content.
+func (Local) Stat(_ context.Context, path string) (Entry, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Entry{}, err
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return Entry{}, fmt.Errorf("%s is neither a regular file nor a folder", path)
+	}
+	return entryOf(info), nil
+}
+
+// List implements [FileSystem]. A link that leads nowhere is listed, so that opening it fails.
+func (Local) List(_ context.Context, folder string) ([]Entry, error) {
+	names, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, 0, len(names))
+	for _, name := range names {
+		info, err := os.Stat(filepath.Join(folder, name.Name()))
+		if err != nil {
+			info, err = name.Info()
+		}
+		switch {
+		case errors.Is(err, ErrNotExist):
+		case err != nil:
+			return nil, err
+		case info.Mode()&(os.ModeNamedPipe|os.ModeSocket|os.ModeDevice) == 0:
+			entries = append(entries, entryOf(info))
+		}
+	}
+	return entries, nil
+}
+
+// Open implements [FileSystem].
+func (Local) Open(_ context.Context, path string) (Reader, Entry, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, Entry{}, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, Entry{}, errors.Join(err, file.Close())
+	}
+	return file, entryOf(info), nil
+}
+
+// Create implements [FileSystem].
+func (Local) Create(_ context.Context, path string) (io.WriteCloser, error) {
+	if err := makeParent(path); err != nil {
+		return nil, err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	return durableFile{file}, nil
+}
+
+type durableFile struct {
+	*os.File
+}
+
+func (f durableFile) Close() error {
+	return errors.Join(f.Sync(), f.File.Close())
+}
+
+// CreateIfAbsent implements [FileSystem]. A hard link is the one call that both refuses to replace
+// a file and shows the new one whole.
+func (l Local) CreateIfAbsent(ctx context.Context, path string, data []byte) error {
+	folder := filepath.Dir(path)
+	hidden := filepath.Join(folder, "."+rand.Text()+".tmp")
+	file, err := l.Create(ctx, hidden)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(hidden) }() // a leftover is hidden and harmless
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	if err := os.Link(hidden, path); err != nil {
+		return err
+	}
+	return l.SyncFolder(ctx, folder)
+}
+
+// Rename implements [FileSystem]. A file that is replaced hands on its permissions.
+func (Local) Rename(_ context.Context, from, to string) error {
+	if _, err := os.Lstat(from); err != nil {
+		return err
+	}
+	if err := makeParent(to); err != nil {
+		return err
+	}
+	if old, err := os.Stat(to); err == nil && old.Mode().IsRegular() {
+		if err := os.Chmod(from, old.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	return os.Rename(from, to)
+}
+
+// Remove implements [FileSystem]. It keeps a link to a folder, which may not be empty.
+func (Local) Remove(_ context.Context, path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if link, err := os.Lstat(path); err == nil && !link.IsDir() {
+			return fmt.Errorf("%s is a link to a folder", path)
+		}
+	}
+	return os.Remove(path)
+}
+
+// RemoveAll implements [FileSystem].
+func (Local) RemoveAll(_ context.Context, folder string) error {
+	return os.RemoveAll(folder)
+}
+
+// SyncFolder implements [FileSystem].
+func (Local) SyncFolder(_ context.Context, folder string) error {
+	if runtime.GOOS == "windows" {
+		return nil // which cannot sync a folder, and journals its names
+	}
+	file, err := os.Open(folder)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+func makeParent(path string) error {
+	return os.MkdirAll(filepath.Dir(path), 0o777)
+}

@@ -1,0 +1,35 @@
+//go:build unix
+
+package fs
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// Lock implements [Locker].
+func (Local) Lock(folder string) (unlock func(), err error) {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	unlock = func() { _ = file.Close() } // nothing was written through it
+	err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		err = ErrLocked
+	}
+	if err == nil {
+		// The last holder may have removed the folder since it was opened.
+		_, err = os.Stat(folder)
+	}
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}

@@ -1,0 +1,124 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/commit"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sources"
+)
+
+// A Source says which files make a table, and how to read them.
+type Source struct {
+	Format sources.FileFormat
+	// Paths are files, folders or globs.
+	Paths   []string
+	Options *sources.Options
+	// Schema is nil to infer one. It includes any partition columns.
+	Schema types.Schema
+	// Stored marks a catalog's table, whose folder need not exist yet, and whose partition columns
+	// are exactly PartitionBy. Otherwise the folders' names give them.
+	Stored      bool
+	PartitionBy []string
+}
+
+// A Table is the rows of some files, as they were when they were listed.
+type Table struct {
+	Relation sources.Relation
+	// PartitionBy names the columns that come from the names of folders.
+	PartitionBy []string
+
+	files  []commit.File
+	listed time.Time
+}
+
+// clockTick is the coarsest step of a file's modification time: within it, a file can change unnoticed.
+const clockTick = 2 * time.Second
+
+// Open lists the files of a source, and opens them. If earlier is not nil it is a table of the same
+// source, which is returned if no file has changed since.
+func Open(ctx context.Context, source Source, earlier *Table) (table *Table, err error) {
+	defer func() { err = classify(err, "FAILED_READ_FILE.NO_HINT") }()
+	table = &Table{listed: time.Now()}
+	if table.files, err = source.list(ctx); err != nil {
+		return nil, err
+	}
+	if earlier != nil && earlier.describes(table.files) {
+		return earlier, nil
+	}
+	if len(table.files) == 0 && source.Schema == nil {
+		return nil, sqlerr.New("UNABLE_TO_INFER_SCHEMA", "%s holds no data file to take the columns from", source.Paths[0])
+	}
+	partitions, err := source.partitions(table.files)
+	if err != nil {
+		return nil, err
+	}
+	data, err := source.open(ctx, table.files, partitions.without(source.Schema))
+	if err != nil {
+		return nil, err
+	}
+	table.Relation, table.PartitionBy = partitions.over(data, source.Schema), partitions.names()
+	return table, nil
+}
+
+func (t *Table) describes(files []commit.File) bool {
+	return slices.EqualFunc(t.files, files, func(then, now commit.File) bool {
+		return then.Same(now) && t.listed.Sub(then.Modified) > clockTick
+	})
+}
+
+func (s *Source) list(ctx context.Context) ([]commit.File, error) {
+	var files []commit.File
+	for _, location := range s.Paths {
+		found, err := list(ctx, location)
+		if err != nil && (!s.Stored || sqlerr.ClassOf(err) != "PATH_NOT_FOUND") {
+			return nil, err
+		}
+		files = append(files, found...)
+	}
+	if pattern, given := s.Options.Lookup("pathGlobFilter"); given {
+		patterns, err := compileGlob(pattern)
+		if err != nil {
+			return nil, err
+		}
+		files = slices.DeleteFunc(files, func(f commit.File) bool { return !patterns.admits(path.Base(f.Name), false) })
+	}
+	return files, nil
+}
+
+func (s *Source) open(ctx context.Context, listed []commit.File, schema types.Schema) (sources.Relation, error) {
+	files := make([]sources.File, len(listed))
+	for i, file := range listed {
+		open := func(ctx context.Context) (sources.FileReader, error) { return file.Open(ctx) }
+		files[i] = sources.File{Path: file.Path, Size: file.Size, Modified: file.Modified, Open: open}
+	}
+	relation, err := s.Format.Open(ctx, files, schema, s.Options)
+	if err != nil {
+		return nil, err
+	}
+	return relation, checkOptions(s.Options, func() {
+		_, _ = s.Format.Writing(relation.Schema(), s.Options)
+	}, s.Stored)
+}
+
+// checkOptions refuses options that nothing asked for. A stored table has one list for reading and
+// writing, so askOthers lets the other side ask for its own first.
+func checkOptions(options *sources.Options, askOthers func(), stored bool) error {
+	if stored && options.Check() != nil {
+		askOthers()
+	}
+	return options.Check()
+}
+
+// classify gives a class to an error of the file system.
+func classify(err error, class sqlerr.Class) error {
+	if err == nil || sqlerr.ClassOf(err) != "" || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return sqlerr.New(class, "%w", err)
+}

@@ -1,0 +1,84 @@
+// Package command runs statements. A query is only analyzed; anything else takes effect at once.
+package command
+
+import (
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql/internal/engine"
+)
+
+// A runner runs one statement.
+type runner struct {
+	*engine.Statement
+}
+
+// Run runs a statement, and returns its result. One that reports nothing has a result with no columns.
+func Run(statement *engine.Statement, node ast.Statement) (result *engine.Query, err error) {
+	defer func() { err = sqlerr.Locate(err, node.Position()) }()
+	defer sqlerr.Recover(&err)
+	r := runner{statement}
+	switch node := node.(type) {
+	case *ast.QueryStatement:
+		return r.Analyze(node.Query)
+	case *ast.Explain:
+		return r.explain(node)
+	case *ast.DescribeQuery:
+		return r.describeQuery(node)
+	case *ast.Set:
+		if !node.HasValue {
+			return r.showSettings(node), nil
+		}
+	}
+	if err := r.perform(node); err != nil {
+		return nil, err
+	}
+	return r.Rows(nil, nil), nil
+}
+
+// perform runs a statement that reports nothing.
+func (r runner) perform(node ast.Statement) error {
+	switch node := node.(type) {
+	case *ast.Set:
+		return r.set(node.Key, node.Value)
+	case *ast.Reset:
+		return r.reset(node.Key)
+	case *ast.SetTimeZone:
+		return r.setTimeZone(node)
+	case *ast.CreateView:
+		return r.createView(node)
+	}
+	return sqlerr.New(sqlerr.Unsupported, "this statement is not supported")
+}
+
+// A report is the rows that a statement shows.
+type report struct {
+	schema types.Schema
+	rows   [][]columnar.Value
+}
+
+// newReport returns an empty report with columns of strings.
+func newReport(columns ...string) *report {
+	r := &report{}
+	for _, name := range columns {
+		r.schema = append(r.schema, types.Field{Name: name, Type: types.String})
+	}
+	return r
+}
+
+// add adds a row. The columns after those given are NULL.
+func (r *report) add(cells ...string) {
+	row := make([]columnar.Value, len(r.schema))
+	for i := range row {
+		row[i] = columnar.NullValue(r.schema[i].Type)
+		if i < len(cells) {
+			row[i] = columnar.StringValue(cells[i])
+		}
+	}
+	r.rows = append(r.rows, row)
+}
+
+func (r runner) result(shown *report) *engine.Query {
+	return r.Rows(shown.schema, shown.rows)
+}

@@ -1,0 +1,172 @@
+package config
+
+import (
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/datetime"
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+// TimeZone is the key of the session's time zone.
+const TimeZone = "spark.sql.session.timeZone"
+
+// maxPartitions keeps a mistyped number from making millions of tasks.
+const maxPartitions = 100_000
+
+// A Setting declares one key.
+type Setting struct {
+	Key, Default, Doc string
+	// semantic marks a setting that changes what a query means.
+	semantic bool
+	apply    func(s *Settings, value string) error
+}
+
+var known = sync.OnceValue(func() []Setting {
+	semantic := []Setting{
+		{Key: TimeZone, Default: LocalZone(), Doc: "The zone in which timestamps are read and shown.", apply: setZone},
+		flag("spark.sql.ansi.enabled", true, "Overflow and malformed input are errors, not NULL or wrapped values.", func(s *Settings, on bool) {
+			s.Binding.Mode = expr.Legacy
+			if on {
+				s.Binding.Mode = expr.ANSI
+			}
+		}),
+		flag("spark.sql.caseSensitive", false, "Column names match only in the same letter case.",
+			func(s *Settings, on bool) { s.Binding.CaseSensitive = on }),
+		flag("spark.sql.ansi.doubleQuotedIdentifiers", false, "Double quotes enclose a name, not a string.",
+			func(s *Settings, on bool) { s.Parser.DoubleQuotedIdentifiers = on }),
+		flag("spark.sql.parser.escapedStringLiterals", false, "Backslashes in string literals are kept as they are.",
+			func(s *Settings, on bool) { s.Parser.EscapedStringLiterals = on }),
+		choice("spark.sql.timestampType", "What the type TIMESTAMP means.", []string{"TIMESTAMP_LTZ", "TIMESTAMP_NTZ"}, func(s *Settings, name string) {
+			s.Binding.Timestamp, s.Parser.TimestampNTZ = types.Timestamp, name == "TIMESTAMP_NTZ"
+			if s.Parser.TimestampNTZ {
+				s.Binding.Timestamp = types.TimestampNTZ
+			}
+		}),
+	}
+	for i := range semantic {
+		semantic[i].semantic = true
+	}
+	return append(append(semantic, operational()...), fixed()...)
+})
+
+func operational() []Setting {
+	setPartitions := func(s *Settings, n int) { s.Partitions = n }
+	return []Setting{
+		choice("spark.sql.sources.default", "The format of a table made without USING.", []string{"parquet", "csv", "json", "text"},
+			func(s *Settings, name string) { s.DefaultFormat = name }),
+		choice("spark.sql.sources.partitionOverwriteMode", "Whether INSERT OVERWRITE replaces all matching partitions, or only those that it writes.",
+			[]string{"STATIC", "DYNAMIC"}, func(s *Settings, mode string) { s.DynamicOverwrite = mode == "DYNAMIC" }),
+		choice("spark.sql.parquet.compression.codec", "The compression of Parquet files written without that option.",
+			[]string{"snappy", "zstd", "gzip", "lz4_raw", "brotli", "none", "uncompressed"}, func(s *Settings, codec string) { s.ParquetCodec = codec }),
+		number("spark.sql.files.maxRecordsPerFile", 0, 0, math.MaxInt32, "The most rows in a written file, or 0 for any number.",
+			func(s *Settings, n int) { s.MaxRecordsPerFile = n }),
+		number("spark.sql.shuffle.partitions", 0, 0, maxPartitions, "Another name for gosql.partitions.", setPartitions),
+		choice("gosql.dialect", "The dialect of SQL that statements are written in.", []string{"spark"}, func(*Settings, string) {}),
+		number("gosql.partitions", 0, 0, maxPartitions, "The number of partitions of a stage, or 0 for a few a core.", setPartitions),
+		number("gosql.batchSize", columnar.BatchSize, 1, 1<<20, "The number of rows that operators handle at a time.",
+			func(s *Settings, n int) { s.BatchSize = n }),
+		flag("gosql.optimizer.optionalRules", true, "Run the rules that only make a query faster.",
+			func(s *Settings, on bool) { s.OptionalRules = on }),
+		flag("gosql.optimizer.validate", false, "Check the plan after each rule.",
+			func(s *Settings, on bool) { s.ValidatePlans = on }),
+	}
+}
+
+// fixed lists the settings of Spark for which gosql has one behaviour. They can be set to that value only.
+func fixed() []Setting {
+	var settings []Setting
+	for _, pair := range [][2]string{
+		{"spark.sql.crossJoin.enabled", "true"},
+		{"spark.sql.decimalOperations.allowPrecisionLoss", "true"},
+		{"spark.sql.function.concatBinaryAsString", "false"},
+		{"spark.sql.function.eltOutputAsString", "false"},
+		{"spark.sql.groupByAliases", "true"},
+		{"spark.sql.groupByOrdinal", "true"},
+		{"spark.sql.orderByOrdinal", "true"},
+		{"spark.sql.legacy.timeParserPolicy", "CORRECTED"},
+		{"spark.sql.mapKeyDedupPolicy", "EXCEPTION"},
+		{"spark.sql.storeAssignmentPolicy", "ANSI"},
+		{"spark.sql.variable.substitute", "false"},
+	} {
+		key, only := pair[0], pair[1]
+		settings = append(settings, Setting{Key: key, Default: only, Doc: "Fixed at this value.", apply: func(_ *Settings, value string) error {
+			if !strings.EqualFold(value, only) {
+				return sqlerr.New(sqlerr.Unsupported, "%s can only be %s", key, only)
+			}
+			return nil
+		}})
+	}
+	return settings
+}
+
+func flag(key string, fallback bool, doc string, set func(*Settings, bool)) Setting {
+	values := []string{strconv.FormatBool(fallback), strconv.FormatBool(!fallback)}
+	return choice(key, doc, values, func(s *Settings, value string) { set(s, value == "true") })
+}
+
+// choice declares a setting with one of the values, of which the first is the default.
+func choice(key, doc string, values []string, set func(*Settings, string)) Setting {
+	return Setting{Key: key, Default: values[0], Doc: doc, apply: func(s *Settings, value string) error {
+		for _, allowed := range values {
+			if strings.EqualFold(strings.TrimSpace(value), allowed) {
+				set(s, allowed)
+				return nil
+			}
+		}
+		return invalid(key, value, "one of "+strings.Join(values, ", "))
+	}}
+}
+
+func number(key string, fallback, least, most int, doc string, set func(*Settings, int)) Setting {
+	return Setting{Key: key, Default: strconv.Itoa(fallback), Doc: doc, apply: func(s *Settings, value string) error {
+		n, err := strconv.Atoi(strings.TrimSpace(value))
+		if err != nil || n < least || n > most {
+			return invalid(key, value, "a whole number from "+strconv.Itoa(least)+" to "+strconv.Itoa(most))
+		}
+		set(s, n)
+		return nil
+	}}
+}
+
+func setZone(s *Settings, name string) error {
+	zone, err := datetime.Zone(name)
+	if err != nil || name == "" {
+		return invalid(TimeZone, name, "a region such as Europe/Paris, or an offset such as +02:00")
+	}
+	s.Zone, s.Binding.Zone = zone, name
+	return nil
+}
+
+func invalid(key, value, wanted string) error {
+	err := sqlerr.New("INVALID_CONF_VALUE", "%s cannot be %q; it must be %s", key, value, wanted)
+	if strings.HasPrefix(value, "'") || strings.HasPrefix(value, `"`) {
+		return err.WithHint("Write the value without quotes.")
+	}
+	return err
+}
+
+// LocalZone returns the name of this machine's time zone, or UTC if it has none.
+func LocalZone() string {
+	name, set := os.LookupEnv("TZ")
+	if !set {
+		name, _ = os.Readlink("/etc/localtime") // without it, the name is empty
+	}
+	if _, region, found := strings.Cut(name, "zoneinfo/"); found {
+		name = region
+	}
+	name = strings.TrimPrefix(name, ":")
+	if name == "" || name == "Etc/UTC" {
+		return "UTC"
+	}
+	if _, err := datetime.Zone(name); err != nil {
+		return "UTC"
+	}
+	return name
+}

@@ -1,0 +1,192 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/exec/operator"
+	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/sources/inmemory"
+)
+
+// A Cache holds the rows of the tables and views that CACHE TABLE named. The rows of one are
+// dropped when this engine changes something that they came from, and computed again on next use.
+type Cache struct {
+	mu sync.Mutex
+	// entries has a key for each cached object. Its value is nil until the object is next used.
+	entries map[string]*cacheEntry
+}
+
+type cacheEntry struct {
+	object *Object
+	rows   *inmemory.Relation
+	uses   map[string]bool
+	// release gives back the memory of the rows.
+	release func()
+}
+
+// Add marks an object as cached.
+func (c *Cache) Add(o *Object) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.entries == nil {
+		c.entries = map[string]*cacheEntry{}
+	}
+	if _, cached := c.entries[o.Key()]; !cached {
+		c.entries[o.Key()] = nil
+	}
+}
+
+// Remove stops caching an object.
+func (c *Cache) Remove(o *Object) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.drop(o.Key())
+	delete(c.entries, o.Key())
+}
+
+// Clear stops caching anything.
+func (c *Cache) Clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for key := range c.entries {
+		c.drop(key)
+	}
+	c.entries = nil
+}
+
+// Invalidate drops the rows that came from the thing with the given key.
+func (c *Cache) Invalidate(changed string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for key, entry := range c.entries {
+		if entry != nil && slices.ContainsFunc(slices.Collect(maps.Keys(entry.uses)), func(used string) bool { return overlaps(used, changed) }) {
+			c.drop(key)
+		}
+	}
+}
+
+// overlaps reports whether two keys are one, or may name some of the same files.
+func overlaps(used, changed string) bool {
+	if wildcard := strings.IndexAny(used, "*?[{"); wildcard >= 0 && strings.HasPrefix(changed, used[:wildcard]) {
+		return true
+	}
+	return strings.HasPrefix(used+"/", changed+"/") || strings.HasPrefix(changed, used+"/")
+}
+
+func (c *Cache) drop(key string) {
+	if entry := c.entries[key]; entry != nil {
+		entry.release()
+		c.entries[key] = nil
+	}
+}
+
+func (c *Cache) get(key string) (entry *cacheEntry, cached bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entry, cached = c.entries[key]
+	return entry, cached
+}
+
+// offer returns the entry for an object: the given one, unless another statement made one first.
+func (c *Cache) offer(entry *cacheEntry) *cacheEntry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	existing, cached := c.entries[entry.object.Key()]
+	if existing != nil {
+		return existing
+	}
+	if cached {
+		c.entries[entry.object.Key()] = entry
+	}
+	return entry
+}
+
+// cached returns the rows of o if it is cached, and otherwise nil. They are computed when first scanned.
+func (s *Statement) cached(o *Object) (catalyst.Relation, error) {
+	entry, cached := s.Session.Cache.get(o.Key())
+	if !cached || o.Kind == Files || slices.Contains(s.expanding, "cache "+o.Key()) {
+		return nil, nil
+	}
+	if entry == nil {
+		apart := s.under(s.Settings)
+		apart.findings = &findings{catalog: s.catalog, files: s.files, Uses: map[string]bool{}}
+		apart.expanding = append(slices.Clip(s.expanding), "cache "+o.Key())
+		query, err := apart.Read(o)
+		if err != nil {
+			return nil, err
+		}
+		entry = &cacheEntry{object: o, uses: apart.Uses}
+		entry.rows, entry.release = query.retained("the cache of " + o.String())
+		entry = s.Session.Cache.offer(entry)
+	}
+	maps.Copy(s.Uses, entry.uses)
+	return entry.rows, nil
+}
+
+// Fill computes the rows of a cached object now.
+func (s *Statement) Fill(o *Object) error {
+	relation, err := s.cached(o)
+	if rows, ok := relation.(*inmemory.Relation); ok {
+		_, err = rows.Batches(s.Context)
+	}
+	return err
+}
+
+// retained returns a relation that runs q once and keeps its rows. They count against the memory
+// budget until release is called, or the relation is unreachable.
+func (q *Query) retained(owner string) (relation *inmemory.Relation, release func()) {
+	held := &holdings{budget: q.engine.Memory, owner: owner}
+	relation = inmemory.Lazy(q.Schema(), q.estimateRows(), func(ctx context.Context) (batches []*columnar.Batch, err error) {
+		err = q.Run(ctx, func(rows *operator.Rows) error {
+			parts, err := rdd.RunJob(ctx, rows, func(_ *rdd.Task, in operator.Input) ([]*columnar.Batch, error) {
+				store := operator.NewStore(held.reserve())
+				err := in(store.Add)
+				return store.Chunks, err
+			})
+			batches = slices.Concat(parts...)
+			return err
+		})
+		if err != nil {
+			held.release()
+		}
+		return batches, err
+	})
+	runtime.AddCleanup(relation, (*holdings).release, held)
+	return relation, func() {
+		if relation.Loaded() {
+			held.release()
+		}
+	}
+}
+
+// holdings are the reservations of the tasks that computed some rows.
+type holdings struct {
+	budget       *memory.Budget
+	owner        string
+	mu           sync.Mutex
+	reservations []*memory.Reservation
+}
+
+func (h *holdings) reserve() *memory.Reservation {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.reservations = append(h.reservations, h.budget.Reserve(h.owner))
+	return h.reservations[len(h.reservations)-1]
+}
+
+func (h *holdings) release() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, reservation := range h.reservations {
+		reservation.Release()
+	}
+	h.reservations = nil
+}

@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/fs"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sources"
+	"github.com/gosql/gosql/sources/files"
+	"github.com/gosql/gosql/sources/parquet"
+	"github.com/gosql/gosql/sql/internal/catalog"
+)
+
+// formats has the file formats by the name that USING takes.
+var formats = map[string]sources.FileFormat{
+	"parquet": parquet.Format,
+}
+
+// extensions has the format that the name of a file implies.
+var extensions = map[string]string{
+	".parquet": "parquet", ".parq": "parquet", ".pq": "parquet",
+	".csv": "csv", ".tsv": "csv",
+	".json": "json", ".jsonl": "json", ".ndjson": "json",
+	".txt": "text", ".log": "text",
+}
+
+// Format returns the file format with a lower-case name.
+func Format(name string) (sources.FileFormat, error) {
+	if format := formats[name]; format != nil {
+		return format, nil
+	}
+	return nil, sqlerr.New("DATA_SOURCE_NOT_FOUND", "there is no format named %s", name).
+		WithHint("The formats are " + strings.Join(slices.Sorted(maps.Keys(formats)), ", ") + ".")
+}
+
+// FormatOf returns the name of the format that a file's extension implies, before any of compression.
+func FormatOf(file string) (string, error) {
+	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(file), ".gz"), ".zst")
+	if format := extensions[path.Ext(strings.TrimSuffix(name, "/"))]; format != "" {
+		return format, nil
+	}
+	return "", sqlerr.New("DATA_SOURCE_NOT_FOUND", "the name %s does not tell its format", file)
+}
+
+// OptionValues returns options by their lower-case names.
+func OptionValues(options []ast.Property) map[string]string {
+	values := make(map[string]string, len(options))
+	for _, option := range options {
+		values[strings.ToLower(option.Key)] = option.Value
+	}
+	return values
+}
+
+// Options returns the options of one read or write. Later values take the place of earlier ones.
+func (s *Statement) Options(values ...map[string]string) *sources.Options {
+	merged := map[string]string{}
+	for _, list := range values {
+		maps.Copy(merged, list)
+	}
+	options := sources.NewOptions(merged)
+	options.Zone, options.Threads = s.Settings.Zone, s.Session.Cluster.Parallelism()
+	return options
+}
+
+// ValueSchema returns the types that the values of declared columns have. It keeps nil.
+func (s *Statement) ValueSchema(declared types.Schema) types.Schema {
+	schema := slices.Clone(declared)
+	for i := range schema {
+		schema[i].Type = s.Analyzer.Type(schema[i].Type)
+	}
+	return schema
+}
+
+// Location returns the path or URL of the files of an object.
+func (s *Statement) Location(o *Object) string {
+	if o.Kind == Files {
+		return o.Location
+	}
+	return s.Session.Warehouse.Locate(o.Location)
+}
+
+// LocationKey returns the key in [findings.Uses] of a path or URL.
+func LocationKey(location string) string {
+	if absolute, err := fs.Absolute(location); err == nil {
+		location = absolute
+	}
+	return "files " + location
+}
+
+// Open lists and opens the files of an object. A table or view keeps what it learned of them,
+// such as footers, for as long as they do not change.
+func (s *Statement) Open(o *Object, options map[string]string) (*files.Table, error) {
+	format, err := Format(o.Format)
+	if err != nil {
+		return nil, err
+	}
+	source := files.Source{
+		Format:      format,
+		Paths:       []string{s.Location(o)},
+		Options:     s.Options(o.Options, options),
+		Schema:      s.ValueSchema(o.Schema()),
+		Stored:      o.Kind == Stored && o.Columns != nil,
+		PartitionBy: o.PartitionBy,
+	}
+	s.Uses[LocationKey(source.Paths[0])] = true
+	key := fmt.Sprintf("%q %q %q %q %q %q %t %q", o.Format, source.Paths, o.Options, options,
+		types.Struct(source.Schema...).SQL(), o.PartitionBy, source.Stored, s.Settings.Binding.Zone)
+	table := s.files[key]
+	switch {
+	case table != nil:
+	case o.Kind == Files:
+		table, err = files.Open(s.Context, source, nil)
+	default:
+		if table, err = files.Open(s.Context, source, s.Session.opened.get(key)); err == nil {
+			s.Session.opened.put(key, table)
+		}
+	}
+	s.files[key] = table
+	return table, err
+}
+
+// FilesAt returns the object for a path that a query names itself.
+func FilesAt(format, location string) *Object {
+	return &Object{Kind: Files, Table: &catalog.Table{Format: format, Location: location}}
+}
+
+// openTables remembers the tables that were opened last.
+type openTables struct {
+	mu     sync.Mutex
+	tables map[string]*files.Table
+}
+
+func (t *openTables) get(key string) *files.Table {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.tables[key]
+}
+
+func (t *openTables) put(key string, table *files.Table) {
+	const most = 256
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.tables == nil || len(t.tables) == most && t.tables[key] == nil {
+		t.tables = map[string]*files.Table{}
+	}
+	t.tables[key] = table
+}
+
+// ForgetFiles makes every table open its files afresh.
+func (e *Engine) ForgetFiles() {
+	e.opened.mu.Lock()
+	defer e.opened.mu.Unlock()
+	e.opened.tables = nil
+}

@@ -1,0 +1,142 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/analyzer"
+	"github.com/gosql/gosql/catalyst/cost"
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/catalyst/optimizer"
+	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec"
+	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/exec/operator"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/physical"
+	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/sql/internal/config"
+)
+
+// A Query is an analyzed plan with all that it needs to run. It is immutable, and may run many times.
+type Query struct {
+	*analyzer.Result
+	Settings *config.Settings
+
+	engine   *Engine
+	registry *function.Registry
+	binding  *catalyst.Session
+}
+
+// Query returns the query of an analyzed plan.
+func (s *Statement) Query(result *analyzer.Result) *Query {
+	return &Query{Result: result, Settings: s.Settings, engine: s.Session.Engine, registry: s.Registry, binding: s.Analyzer.Session}
+}
+
+// Rows returns a query of constant rows.
+func (s *Statement) Rows(schema types.Schema, rows [][]columnar.Value) *Query {
+	values := &plan.Values{Rows: make([][]expr.Expr, len(rows))}
+	for _, field := range schema {
+		values.Columns = append(values.Columns, expr.NewColumn(field.Name, field.Type))
+	}
+	for i, row := range rows {
+		for _, value := range row {
+			values.Rows[i] = append(values.Rows[i], expr.Constant(value))
+		}
+	}
+	return s.Query(&analyzer.Result{Plan: values})
+}
+
+// Schema returns the names and types of the columns.
+func (q *Query) Schema() types.Schema {
+	return plan.Schema(q.Plan)
+}
+
+// Plans returns the optimized plan, and the physical plan that is chosen for it.
+func (q *Query) Plans() (optimized plan.Node, chosen *physical.Plan, err error) {
+	defer sqlerr.Recover(&err)
+	optimized, err = optimizer.Optimize(q.Plan, optimizer.Env{
+		Evaluator:    q.registry.Evaluator(),
+		Functions:    q.registry,
+		Session:      q.binding,
+		RequiredOnly: !q.Settings.OptionalRules,
+		Validate:     q.Settings.ValidatePlans,
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	chosen, err = physical.Choose(optimized)
+	return optimized, chosen, err
+}
+
+// Execution prepares one run of a physical plan of q. The caller closes it.
+func (q *Query) Execution(ctx context.Context, chosen *physical.Plan) *exec.Execution {
+	return exec.New(ctx, operator.Config{
+		Cluster:    q.engine.Cluster,
+		Functions:  q.registry,
+		Memory:     q.engine.Memory,
+		BatchSize:  q.Settings.BatchSize,
+		Partitions: q.Settings.Partitions,
+	}, chosen)
+}
+
+// Run gives use the rows of q, in a few partitions a core. They are good until it returns.
+func (q *Query) Run(ctx context.Context, use func(*operator.Rows) error) error {
+	return q.run(ctx, (*exec.Execution).Rows, use)
+}
+
+// run does not recover a panic of use, which may be the caller's own.
+func (q *Query) run(ctx context.Context, compile func(*exec.Execution) (*operator.Rows, error), use func(*operator.Rows) error) error {
+	_, chosen, err := q.Plans()
+	if err != nil {
+		return err
+	}
+	execution := q.Execution(ctx, chosen)
+	defer execution.Close()
+	rows, err := func() (rows *operator.Rows, err error) {
+		defer sqlerr.Recover(&err)
+		return compile(execution)
+	}()
+	if err != nil {
+		return err
+	}
+	defer rows.FreeShuffles()
+	return use(rows)
+}
+
+// Stream runs q. Each task encodes its batches with a function of its own from newEncoder, and
+// consume is given the results in row order, on the caller's goroutine.
+func Stream[R any](ctx context.Context, q *Query, newEncoder func() func(*columnar.Batch) (R, error), consume func(R) error) error {
+	if values, constant := q.Plan.(*plan.Values); constant && len(values.Rows) == 0 {
+		return nil
+	}
+	return q.run(ctx, (*exec.Execution).StreamingRows, func(rows *operator.Rows) error {
+		return rdd.Stream(ctx, rows, func(_ *rdd.Task, in operator.Input, send func(R) error) error {
+			encode := newEncoder()
+			return in(func(batch *columnar.Batch) error {
+				encoded, err := encode(batch)
+				if err != nil {
+					return err
+				}
+				return send(encoded)
+			})
+		}, consume)
+	})
+}
+
+// Batches runs q, and gives consume a flat copy of each batch in order.
+func (q *Query) Batches(ctx context.Context, consume func(*columnar.Batch) error) error {
+	clone := func(batch *columnar.Batch) (*columnar.Batch, error) { return batch.Clone(), nil }
+	return Stream(ctx, q, func() func(*columnar.Batch) (*columnar.Batch, error) { return clone }, consume)
+}
+
+func (q *Query) estimateRows() float64 {
+	const unknown = 1 << 20
+	optimized, _, err := q.Plans()
+	if err != nil {
+		return unknown // running q reports the error
+	}
+	return cost.NewEstimator().Rows(optimized)
+}

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/gosql/gosql/catalyst/analyzer"
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sources/files"
+	"github.com/gosql/gosql/sql/internal/catalog"
+	"github.com/gosql/gosql/sql/internal/config"
+	"github.com/gosql/gosql/sql/parser"
+)
+
+// Parameters are the values of a statement's placeholders.
+type Parameters struct {
+	Positional []columnar.Value
+	Named      map[string]columnar.Value
+}
+
+// A Statement is the analysis of one statement. It is for one goroutine.
+type Statement struct {
+	State
+	Context  context.Context
+	Session  *Session
+	Analyzer *analyzer.Analyzer
+
+	*findings
+}
+
+// findings are what a statement has looked up, in the views that it uses too.
+type findings struct {
+	catalog *catalog.Catalog
+	// files has each table that was opened, so that all mentions of one see the same rows.
+	files map[string]*files.Table
+	// Uses has the key of each object, and the location of each set of files, that was looked up.
+	Uses map[string]bool
+	// Temporary names a temporary object that was used, if any was.
+	Temporary string
+	// expanding has the keys of the views that are being analyzed apart, outermost first.
+	expanding []string
+}
+
+// Begin starts a statement.
+func (s *Session) Begin(ctx context.Context, parameters Parameters) *Statement {
+	st := &Statement{State: s.State.Load(), Context: ctx, Session: s}
+	st.findings = &findings{files: map[string]*files.Table{}, Uses: map[string]bool{}}
+	st.newAnalyzer(time.Now())
+	st.Analyzer.Positional, st.Analyzer.Named = parameters.Positional, parameters.Named
+	return st
+}
+
+func (s *Statement) newAnalyzer(now time.Time) {
+	binding := s.Settings.Binding
+	binding.Now, binding.Catalog, binding.Database, binding.User = now, catalog.Name, s.Database, userName()
+	s.Analyzer = &analyzer.Analyzer{Catalog: s, Parser: storedText{s}, Functions: s.Registry, Evaluator: s.Registry.Evaluator(), Session: &binding}
+}
+
+// under returns a part of s that is analyzed with other settings.
+func (s *Statement) under(settings *config.Settings) *Statement {
+	part := *s
+	part.Settings = settings
+	part.newAnalyzer(s.Analyzer.Session.Now)
+	return &part
+}
+
+func userName() string {
+	for _, variable := range []string{"SPARK_USER", "USER", "USERNAME", "LOGNAME"} {
+		if name := os.Getenv(variable); name != "" {
+			return name
+		}
+	}
+	return "gosql"
+}
+
+// ParserOptions returns how the statement's text is to be read.
+func (s *Statement) ParserOptions() parser.Options {
+	options := s.Settings.Parser
+	options.Constant = func(e ast.Expr) (string, error) {
+		value, err := s.Analyzer.Value(e, nil)
+		switch {
+		case err != nil:
+		case value.Type.Kind != types.KindString:
+			err = sqlerr.New("NOT_A_CONSTANT_STRING.WRONG_TYPE", "a string is needed here, not %s", value.Type.SQL()).At(e.Position())
+		case value.Null:
+			err = sqlerr.New("NOT_A_CONSTANT_STRING.NULL", "a string is needed here, not NULL").At(e.Position())
+		}
+		return value.Text, err
+	}
+	return options
+}
+
+// storedText implements [catalyst.Parser].
+type storedText struct {
+	statement *Statement
+}
+
+func (t storedText) Query(text, dialect string) (ast.Query, error) {
+	if dialect != "" {
+		return nil, sqlerr.New(sqlerr.Unsupported, "the %s dialect is not supported", dialect)
+	}
+	return parser.Query(text, t.statement.ParserOptions())
+}
+
+// Catalog returns the catalog as it was when the statement first asked for it.
+func (s *Statement) Catalog() (current *catalog.Catalog, err error) {
+	if s.catalog == nil {
+		s.catalog, err = s.Session.Warehouse.Snapshot(s.Context)
+	}
+	return s.catalog, err
+}
+
+// Analyze resolves a query.
+func (s *Statement) Analyze(query ast.Query) (*Query, error) {
+	result, err := s.Analyzer.Query(query)
+	if err != nil {
+		return nil, err
+	}
+	return s.Query(result), nil
+}

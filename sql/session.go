@@ -1,0 +1,173 @@
+// Package sql runs Spark SQL in the calling process.
+//
+// A [Session] holds settings and temporary views. [Session.SQL] runs a statement and returns a
+// [DataFrame], whose rows are computed when an action asks for them.
+package sql
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"iter"
+
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/sql/internal/catalog"
+	"github.com/gosql/gosql/sql/internal/command"
+	"github.com/gosql/gosql/sql/internal/config"
+	"github.com/gosql/gosql/sql/internal/engine"
+	"github.com/gosql/gosql/sql/parser"
+)
+
+// An Error is what a failed statement returns. Match its Class, which is Spark's, and never its wording.
+type Error = sqlerr.Error
+
+// An Option changes how [NewSession] makes a session.
+type Option func(*options)
+
+type options struct {
+	cluster     rdd.Config
+	memoryLimit int64
+	warehouse   string
+	settings    [][2]string
+}
+
+// WithMaster says where tasks run: "local" (one core), "local[N]", or "local[*]", the default.
+func WithMaster(master string) Option {
+	return func(o *options) { o.cluster.Master = master }
+}
+
+// WithAppName names the application.
+func WithAppName(name string) Option {
+	return func(o *options) { o.cluster.AppName = name }
+}
+
+// WithMemoryLimit bounds the bytes that all queries hold at once. The default is three quarters of the machine's memory.
+func WithMemoryLimit(bytes int64) Option {
+	return func(o *options) { o.memoryLimit = bytes }
+}
+
+// WithWarehouse names the folder of permanent tables and views. The default is ./gosql-warehouse.
+// It is made when the first one is.
+func WithWarehouse(folder string) Option {
+	return func(o *options) { o.warehouse = folder }
+}
+
+// WithConfig gives a setting, such as spark.sql.ansi.enabled, its initial value.
+// The keys spark.master, spark.app.name and spark.sql.warehouse.dir stand for their options.
+func WithConfig(key, value string) Option {
+	switch key {
+	case "spark.master":
+		return WithMaster(value)
+	case "spark.app.name":
+		return WithAppName(value)
+	case "spark.sql.warehouse.dir":
+		return WithWarehouse(value)
+	}
+	return func(o *options) { o.settings = append(o.settings, [2]string{key, value}) }
+}
+
+// A Session runs statements. It is safe for concurrent use.
+type Session struct {
+	inner *engine.Session
+	child bool
+}
+
+// NewSession returns a session with cores, memory and a catalog of its own. Close it when done.
+func NewSession(opts ...Option) (session *Session, err error) {
+	defer sqlerr.Recover(&err)
+	var o options
+	for _, apply := range opts {
+		apply(&o)
+	}
+	settings := config.Default()
+	for _, pair := range o.settings {
+		if settings, err = settings.With(pair[0], pair[1]); err != nil {
+			return nil, err
+		}
+	}
+	if o.memoryLimit < 0 {
+		return nil, sqlerr.New("INVALID_CONF_VALUE", "the memory limit is negative")
+	}
+	shared := &engine.Engine{Memory: memory.NewBudget(cmp.Or(o.memoryLimit, memory.Available()/4*3))}
+	if shared.Warehouse, err = catalog.Open(cmp.Or(o.warehouse, "gosql-warehouse")); err != nil {
+		return nil, err
+	}
+	o.cluster.Memory = shared.Memory
+	if shared.Cluster, err = rdd.NewContext(o.cluster); err != nil {
+		return nil, err
+	}
+	return &Session{inner: shared.NewSession(settings)}, nil
+}
+
+// NewSession returns a session that shares the cores, memory, catalog and cache of s. It has its own
+// temporary objects, and its own settings, which start as those of s did.
+func (s *Session) NewSession() *Session {
+	return &Session{inner: s.inner.NewSession(s.inner.Initial), child: true}
+}
+
+// Close frees what the session has cached. Closing the first session also cancels the queries of
+// all that were made from it.
+func (s *Session) Close() error {
+	if !s.child {
+		defer s.inner.Cache.Clear()
+		return s.inner.Cluster.Close()
+	}
+	for _, view := range s.inner.State.Load().Views {
+		s.inner.Cache.Remove(view)
+	}
+	return nil
+}
+
+// SQL takes one statement. A query is checked now and runs when its rows are asked for. Any other
+// statement runs now, and its DataFrame has no columns unless it reports something.
+//
+// params are the values of the placeholders ?, in order, or of :name if they are made with [Named].
+func (s *Session) SQL(ctx context.Context, text string, params ...any) (*DataFrame, error) {
+	parameters, err := bindParameters(params)
+	if err != nil {
+		return nil, err
+	}
+	return s.run(ctx, parameters, func(options parser.Options) (ast.Statement, error) { return parser.Statement(text, options) })
+}
+
+// Script takes the statements of text in turn, each as [Session.SQL] does, and goes on after one
+// that fails. Errors mention name, which may be empty.
+func (s *Session) Script(ctx context.Context, name, text string) iter.Seq2[*DataFrame, error] {
+	return func(yield func(*DataFrame, error) bool) {
+		script := parser.NewScript(name, text)
+		for ended := false; !ended; {
+			frame, err := s.run(ctx, engine.Parameters{}, func(options parser.Options) (ast.Statement, error) {
+				statement, err := script.Next(options)
+				ended = errors.Is(err, io.EOF)
+				return statement, err
+			})
+			ended = ended || !yield(frame, err) || ctx.Err() != nil
+		}
+	}
+}
+
+// Incomplete reports whether a prompt should wait for more: text stops inside a quote or a comment,
+// or its last statement has no semicolon yet.
+func (s *Session) Incomplete(text string) bool {
+	return parser.Incomplete(text, s.inner.State.Load().Settings.Parser)
+}
+
+func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse func(parser.Options) (ast.Statement, error)) (frame *DataFrame, err error) {
+	defer sqlerr.Recover(&err)
+	statement := s.inner.Begin(ctx, parameters)
+	node, err := parse(statement.ParserOptions())
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	description := node.Position().Text()
+	statement.Context = rdd.WithDescription(ctx, description)
+	query, err := command.Run(statement, node)
+	if err != nil {
+		return nil, err
+	}
+	return &DataFrame{query: query, description: description}, nil
+}
