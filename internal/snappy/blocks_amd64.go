@@ -23,6 +23,8 @@ const (
 	maxMoves  = 24 << 10
 	// window is how much input the parser takes at a time. It reads as much again past that.
 	window = 64
+	// stretch is how much input the AVX2 parser finds the tags of, before it decodes them.
+	stretch = 1024
 	// lastLiteral is the highest place in a lane's literals at which a window may be put.
 	lastLiteral = blockSize - 2*window
 	// mispredictCost is how many moves a branch on their kind must speed up, for each that it mispredicts.
@@ -54,12 +56,16 @@ type lane struct {
 	_ [1000]byte // keeps the lanes from sharing cache sets
 }
 
+// A tagList has the first three bytes of each tag in a stretch.
+type tagList [stretch/2 + window]uint32
+
 type decoder struct {
 	lanes [lanes]lane
 	// idle is moves of no bytes, for a lane that has no block.
 	idle [maxMoves]move
 	// patterns has, for each period, the byte of a move's source that each byte of it repeats.
 	patterns [moveSize + 1][moveSize]byte
+	tags     tagList
 }
 
 var decoders = sync.Pool{New: func() any {
@@ -75,7 +81,7 @@ var decoders = sync.Pool{New: func() any {
 // decodeBlocks fills dst from the tags in src. It reports false if they are damaged, do not form
 // independent blocks, or are so few that a plain decoder is faster.
 func decodeBlocks(dst, src []byte) bool {
-	if cpu.Active < cpu.AVX512 || len(dst) < minSize || len(src) > len(dst)-len(dst)/16 {
+	if cpu.Active < cpu.AVX2 || len(dst) < minSize || len(src) > len(dst)-len(dst)/16 {
 		return false
 	}
 	d, _ := decoders.Get().(*decoder)
@@ -122,7 +128,7 @@ func (d *decoder) parse(l *lane, src []byte) (rest []byte, ok bool) {
 		if bulk = bulk && len(src) > 2*window; bulk {
 			d.makeRoom(l)
 			var used int
-			used, bulk = parseAVX512(l, &src[0], len(src)-2*window)
+			used, bulk = d.parseBulk(l, src)
 			if src = src[used:]; l.size == len(l.dst) {
 				break
 			}
@@ -132,6 +138,29 @@ func (d *decoder) parse(l *lane, src []byte) (rest []byte, ok bool) {
 		}
 	}
 	return src, true
+}
+
+// parseBulk parses tags by the dozen, and returns the bytes that it has used. It stops before a tag
+// that it cannot parse, and reports whether it is worth calling again after that one.
+func (d *decoder) parseBulk(l *lane, src []byte) (used int, again bool) {
+	n := len(src) - 2*window
+	if cpu.Active >= cpu.AVX512 {
+		return parseAVX512(l, &src[0], n)
+	}
+	for again = true; again && used < n; {
+		d.makeRoom(l)
+		step := min(n-used, stretch, 2*(maxMoves-l.count)-window, lastLiteral+1-l.literal)
+		count, size := findTagsAVX2(&d.tags, &src[used], step)
+		if count == 0 {
+			break
+		}
+		clear(d.tags[count:][:8])
+		copy(l.memory[blockSize+l.literal:], src[used:used+size])
+		start := l.literal
+		again = movesOfTagsAVX2(l, &d.tags, count)
+		used += l.literal - start
+	}
+	return used, again
 }
 
 // makeRoom lets a lane take another window, by carrying out its moves early if it is full.
@@ -219,10 +248,13 @@ func (d *decoder) run() {
 			n, count, long = min(n, l.count-l.done), count+l.count, long+l.long
 		}
 	}
-	if long*mispredictCost > count {
-		moveLongAVX512(d, &cursors, n)
-	} else {
-		moveShortAVX512(d, &cursors, n)
+	switch {
+	case long*mispredictCost <= count:
+		moveShortAVX2(d, &cursors, n)
+	case cpu.Active >= cpu.AVX512:
+		moveAnyAVX512(d, &cursors, n)
+	default:
+		moveLongAVX2(d, &cursors, n)
 	}
 	for i := range d.lanes {
 		if l := &d.lanes[i]; l.done < l.count {
@@ -231,14 +263,20 @@ func (d *decoder) run() {
 	}
 }
 
-// parseAVX512 parses the windows that start in the first n bytes of src. It reports whether it
-// may be called again after one more tag, as it stops before those that it cannot parse.
-//
 //go:noescape
 func parseAVX512(l *lane, src *byte, n int) (used int, again bool)
 
 //go:noescape
-func moveShortAVX512(d *decoder, cursors *[lanes]cursor, n int)
+func findTagsAVX2(tags *tagList, src *byte, n int) (count, size int)
 
 //go:noescape
-func moveLongAVX512(d *decoder, cursors *[lanes]cursor, n int)
+func movesOfTagsAVX2(l *lane, tags *tagList, count int) (all bool)
+
+//go:noescape
+func moveShortAVX2(d *decoder, cursors *[lanes]cursor, n int)
+
+//go:noescape
+func moveLongAVX2(d *decoder, cursors *[lanes]cursor, n int)
+
+//go:noescape
+func moveAnyAVX512(d *decoder, cursors *[lanes]cursor, n int)

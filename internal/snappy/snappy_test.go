@@ -112,7 +112,7 @@ func TestBlocksNeedNoFallback(t *testing.T) {
 		for range 40 {
 			dst := make([]byte, 300_000)
 			src := tags(random, len(dst))[3:]
-			if level >= cpu.AVX512 && len(src) < len(dst)*9/10 && !decodeBlocks(dst, src) {
+			if level >= cpu.AVX2 && len(src) < len(dst)*9/10 && !decodeBlocks(dst, src) {
 				t.Fatalf("level %d refused a valid stream", level)
 			}
 		}

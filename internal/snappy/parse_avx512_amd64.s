@@ -37,8 +37,9 @@ GLOBL positions<>(SB), RODATA|NOPTR, $64
 
 // func parseAVX512(l *lane, src *byte, n int) (used int, again bool)
 //
-// It takes each of a window's 64 bytes for a tag and finds where the next would be. Composing that
-// map with itself gives the tag 2, 4, 8 and 16 further on, and so the place of each true tag.
+// It parses the windows that start in the first n bytes. It takes each of a window's 64 bytes for
+// a tag and finds where the next would be. Composing that map with itself gives the tag 2, 4, 8 and
+// 16 further on, and so the place of each true tag.
 // A window has at most 32, which are then decoded side by side in 16-bit words.
 TEXT ·parseAVX512(SB), NOSPLIT, $0-33
 	MOVQ l+0(FP), R8
