@@ -90,7 +90,7 @@ func joinVariants(out, metadata, values *columnar.Vector) error {
 
 func splitVariants(metadata, values, in *columnar.Vector) error {
 	for i := range in.Len() {
-		if in.IsNull(i) {
+		if in.IsNull(i) || in.Span(i).Len() == 0 { // the field of a NULL struct may be empty
 			continue
 		}
 		size, ok := metadataSize(in.Bytes(i))

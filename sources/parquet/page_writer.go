@@ -13,8 +13,8 @@ import (
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
-// The size that a page aims for, and the most entries in it, short of finishing a row.
-const pageBytes, pageEntries = 1 << 20, 128 << 10
+// pageBytes is the size that a page aims for.
+const pageBytes = 1 << 20
 
 // flush writes the chunk, and makes room for the next.
 func (l *leafWriter) flush(s *sink) (*format.ColumnMetaData, error) {
@@ -37,7 +37,7 @@ func (l *leafWriter) flush(s *sink) (*format.ColumnMetaData, error) {
 		}
 	}
 	meta.DataPageOffset, meta.EncodingStats = s.offset, append(meta.EncodingStats, data)
-	step := min(pageEntries, max(1, l.entries*pageBytes/max(1, len(l.plain))))
+	step := min(s.pageEntries, max(1, l.entries*pageBytes/max(1, len(l.plain))))
 	var at cursor
 	for ; at.entry < l.entries; data.Count++ {
 		end := min(at.entry+step, l.entries)

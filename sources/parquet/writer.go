@@ -148,12 +148,14 @@ type sink struct {
 	encoded  *thrift.TMemoryBuffer
 	protocol thrift.TProtocol
 	page     []byte
+	// pageEntries is the most entries in a page, short of finishing a row.
+	pageEntries int
 }
 
 func newSink(out io.Writer, codec format.CompressionCodec) *sink {
 	encoded := thrift.NewTMemoryBuffer()
 	return &sink{
-		out: out, compressor: compressor{codec: codec},
+		out: out, compressor: compressor{codec: codec}, pageEntries: defaultGroupRows,
 		encoded: encoded, protocol: variantProtocol{thrift.NewTCompactProtocolConf(encoded, nil)},
 	}
 }
