@@ -31,7 +31,11 @@ func conjunction(terms ...expr.Expr) expr.Expr {
 	if contains(terms, expr.False) {
 		return expr.False
 	}
-	return expr.And(distinct(terms)...)
+	terms = distinct(terms)
+	return expr.And(where(terms, func(term expr.Expr) bool {
+		or, ok := expr.AsCall(term, expr.OpOr) // a AND (a OR b) is a
+		return !ok || !slices.ContainsFunc(or.Args, func(arg expr.Expr) bool { return contains(terms[:slices.Index(terms, term)], arg) })
+	})...)
 }
 
 // disjunction is the simplified OR of simple terms. What all of them require is taken out in

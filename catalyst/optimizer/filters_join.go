@@ -95,6 +95,8 @@ func asExistenceTest(j *plan.Join, conds []expr.Expr) (plan.Node, bool) {
 			if test, ok := expr.AsCall(cond, expr.OpIsNull); ok {
 				column, ok := test.Args[0].(*expr.Column)
 				if ok && outputSet(j.Right).Has(column) && rejectsNull(j.Cond, column) {
+					anti.Right = plan.Copy(j.Right) // the NULLs take over its ids
+					anti.Cond = substitutionOf(define(j.Right.Output(), anti.Right.Output())).apply(j.Cond)
 					return extend(anti, nulls(j.Right.Output())...), true
 				}
 			}

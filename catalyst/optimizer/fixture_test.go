@@ -104,18 +104,26 @@ func (f *fixture) Function(ast.Name, catalyst.Origin) (*catalyst.SQLFunction, er
 
 func (f *fixture) Variable(string) (columnar.Value, bool) { return columnar.Value{}, false }
 
-func (f *fixture) analyze(t *testing.T, sql string) plan.Node {
-	t.Helper()
+func (f *fixture) tryAnalyze(sql string) (plan.Node, error) {
 	query, err := parser.Query(sql, parser.Options{})
 	if err != nil {
-		t.Fatalf("%s: %v", sql, err)
+		return nil, err
 	}
 	a := analyzer.Analyzer{Catalog: f, Functions: f.env.Functions, Evaluator: f.env.Evaluator, Session: f.env.Session}
 	result, err := a.Query(query)
 	if err != nil {
+		return nil, err
+	}
+	return result.Plan, nil
+}
+
+func (f *fixture) analyze(t *testing.T, sql string) plan.Node {
+	t.Helper()
+	n, err := f.tryAnalyze(sql)
+	if err != nil {
 		t.Fatalf("%s: %v", sql, err)
 	}
-	return result.Plan
+	return n
 }
 
 // withRows replaces a scan by the rows of its table.

@@ -26,6 +26,9 @@ func TestRules(t *testing.T) {
 			d.MaybeScanArgs(t, "rule", &rules)
 			n := f.analyze(t, d.Input)
 			optimized, err := optimizer.Apply(n, f.env, slices.Concat([]string{"SeparateSubqueries", "RewriteSetOps", "Decorrelate"}, rules))
+			if sqlerr.ClassOf(err) == sqlerr.Internal {
+				t.Fatal(err)
+			}
 			if err != nil {
 				return fmt.Sprintf("error %s", sqlerr.ClassOf(err))
 			}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gosql/gosql/internal/sqlerr"
 )
 
 var randomQueries = flag.Int("queries", 300, "how many random queries TestRandomQueries runs")
@@ -14,17 +16,25 @@ var randomQueries = flag.Int("queries", 300, "how many random queries TestRandom
 // TestRandomQueries checks that the optional rules change no answer.
 func TestRandomQueries(t *testing.T) {
 	f := newFixture(t)
+	refused := 0
 	for seed := range *randomQueries {
 		sql := randomQuery(seed)
+		if _, err := f.tryAnalyze(sql); strings.HasPrefix(string(sqlerr.ClassOf(err)), "UNSUPPORTED_SUBQUERY") {
+			refused++ // as Spark does, for an outer column in some places
+			continue
+		}
 		if f.checkAnswers(t, sql, f.analyze(t, sql)); t.Failed() {
 			t.Fatalf("with seed %d", seed)
 		}
+	}
+	if refused > *randomQueries/2 {
+		t.Errorf("the analyzer refused %d of %d queries", refused, *randomQueries)
 	}
 }
 
 func randomQuery(seed int) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 1))}
-	return g.query(3, nil)
+	return g.query(1+seed%3, nil)
 }
 
 // A generator writes queries that cannot fail, whose two integer columns are named p and q.
