@@ -16,7 +16,7 @@ import (
 // Functions returns the declarations of this family.
 func Functions() []function.Def {
 	return slices.Concat(measureFunctions(), substringFunctions(), trimFunctions(), concatFunctions(), caseFunctions(),
-		searchFunctions(), likeFunctions(), editFunctions())
+		searchFunctions(), likeFunctions(), editFunctions(), regexFunctions())
 }
 
 // subject stands, in a signature, for BINARY if all the arguments in its places are, and otherwise for STRING.
