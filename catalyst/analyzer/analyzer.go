@@ -82,6 +82,8 @@ type statement struct {
 	qualifierLength map[*ast.Column]int
 	// shifts has the types of the operands of each addition to a date or a timestamp, which its name depends on.
 	shifts map[*ast.Call][]*types.Type
+	// correlations has the outer columns that each subquery uses, for its name.
+	correlations map[ast.Expr][]*expr.Column
 	// charLength has the length of each column that was declared CHAR.
 	charLength map[expr.ID]int
 	// distincts are the aggregations that stand for DISTINCT.
@@ -116,6 +118,7 @@ func (a *Analyzer) newEnv() *env {
 		indexes:         map[*relation]map[string][]int{},
 		qualifierLength: map[*ast.Column]int{},
 		shifts:          map[*ast.Call][]*types.Type{},
+		correlations:    map[ast.Expr][]*expr.Column{},
 		charLength:      map[expr.ID]int{},
 		distincts:       map[*plan.Aggregate]bool{},
 	}}

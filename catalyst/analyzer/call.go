@@ -17,6 +17,9 @@ func (s *scope) call(c *ast.Call) expr.Expr {
 	if isGroupingCall(c) {
 		return s.groupingCall(c)
 	}
+	if isConnective(c) {
+		return s.logic(c, false, false)
+	}
 	kind, function := s.lookup(c)
 	switch {
 	case function != nil:
@@ -148,7 +151,14 @@ func sortKey(e expr.Expr, item ast.SortItem) expr.SortKey {
 
 // aggregate binds a call of an aggregate function over the rows of a group.
 func (s *scope) aggregate(c *ast.Call) expr.Expr {
-	bound := s.invoke(s.perRow().invocation(c))
+	call := s.perRow().invocation(c)
+	if c.Name == "count" && len(call.Args) == 0 {
+		fail(c.Pos, "WRONG_NUM_ARGS.WITH_SUGGESTION", "count needs an argument; count(*) counts rows")
+	}
+	if slices.ContainsFunc(call.Args, func(arg expr.Expr) bool { return !expr.Deterministic(arg) }) {
+		fail(c.Pos, "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "the arguments of %s must be deterministic; compute them in a subquery", c.Name)
+	}
+	bound := s.invoke(call)
 	if s.outer != nil {
 		if column := s.outerAggregate(bound, c.Pos); column != nil {
 			return column

@@ -9,6 +9,7 @@ import (
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/catalyst/coerce"
 	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
@@ -40,8 +41,10 @@ func (s *scope) bind(e ast.Expr) expr.Expr {
 		return s.apply(expr.OpIn, e.Pos, s.padded(slices.Insert(args, 0, s.bind(e.Expr)), e.Pos)...)
 	case *ast.LikeAny:
 		return s.likeAny(e)
-	case *ast.Subquery, *ast.Exists, *ast.InQuery:
+	case *ast.Subquery, *ast.Exists:
 		return s.subquery(e)
+	case *ast.InQuery:
+		return s.logic(e, false, false)
 	case *ast.Row:
 		return s.call(&ast.Call{At: e.At, Name: "struct", Syntax: ast.Operator, Args: e.Items})
 	case *ast.Field:
@@ -74,11 +77,36 @@ func (s *scope) bindAll(list []ast.Expr) []expr.Expr {
 
 // condition binds e, and fails with the given class unless it is a boolean.
 func (s *scope) condition(e ast.Expr, class sqlerr.Class) expr.Expr {
-	cond := s.bind(e)
+	cond := s.logic(e, false, true)
 	if kind := cond.Type().Kind; kind != types.KindBoolean && kind != types.KindNull {
 		fail(e.Position(), class, "the condition must be a BOOLEAN, but is %s", cond.Type().SQL())
 	}
 	return s.rules.Cast(cond, types.Boolean, e.Position())
+}
+
+func isConnective(c *ast.Call) bool {
+	return c.Syntax == ast.Operator && (c.Name == expr.OpAnd || c.Name == expr.OpOr || c.Name == expr.OpNot)
+}
+
+// logic binds e, following AND, OR and NOT down to IN subqueries. In Spark neither IN nor NOT IN
+// over a subquery is ever NULL: both are false instead. A condition cannot tell the difference.
+func (s *scope) logic(e ast.Expr, negated, isCondition bool) expr.Expr {
+	switch e := e.(type) {
+	case *ast.InQuery:
+		if isCondition {
+			return s.subquery(e)
+		}
+		return expr.Coalesce(s.subquery(e), expr.Constant(columnar.BoolValue(negated)))
+	case *ast.Call:
+		if isConnective(e) {
+			args := make([]expr.Expr, len(e.Args))
+			for i, arg := range e.Args {
+				args[i] = s.logic(arg, negated != (e.Name == expr.OpNot), isCondition)
+			}
+			return s.apply(e.Name, e.Pos, args...)
+		}
+	}
+	return s.bind(e)
 }
 
 // apply binds a call of a built-in function.

@@ -201,7 +201,7 @@ func product(a, b [][]int, pos sqlerr.Pos) [][]int {
 
 // addKey returns the position of the key e, which it adds if it is new.
 func (g *grouping) addKey(e expr.Expr, pos sqlerr.Pos) int {
-	if at, ok := g.keyIndex.Get(e); ok {
+	if at, ok := g.key(e); ok {
 		return at
 	}
 	if e.Type().Contains(types.KindVariant) {
@@ -265,6 +265,10 @@ func (g *grouping) lift(e expr.Expr, ungrouped sqlerr.Class, pos sqlerr.Pos) exp
 		return g.addAggregate(e)
 	case *groupingCall:
 		return g.groupingValue(e)
+	case *plan.Subquery:
+		if e.Kind == plan.Scalar && ungrouped != ungroupedLater {
+			ungrouped = "SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION"
+		}
 	case *expr.Column:
 		if g.columns.Has(e) {
 			panic(sqlerr.New(ungrouped, "%s is neither grouped nor aggregated", types.QuoteIfNeeded(e.Name)).At(pos).

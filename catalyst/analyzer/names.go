@@ -83,6 +83,10 @@ func (n *namer) print(parts ...any) {
 			for i, e := range part {
 				n.print(when(i > 0, ", "), e)
 			}
+		case []*expr.Column:
+			for i, column := range part {
+				n.print(when(i > 0, ", "), column.Name)
+			}
 		case []ast.SortItem:
 			for i, item := range part {
 				n.print(when(i > 0, ", "), item.Expr, when(item.Descending, " DESC"), when(!item.Descending, " ASC"))
@@ -115,13 +119,13 @@ func (n *namer) expr(e ast.Expr) {
 	case *ast.In:
 		n.print("(", e.Expr, " IN (", e.List, "))")
 	case *ast.InQuery:
-		n.print("(", e.Expr, " IN (listquery()))")
+		n.print("(", e.Expr, " IN (listquery(", n.correlations[e], ")))")
 	case *ast.LikeAny:
 		n.print(when(e.Not, "not"), "like", when(e.All, "all"), when(!e.All, "any"), "(", e.Expr, ")")
 	case *ast.Exists:
-		n.print("exists()")
+		n.print("exists(", n.correlations[e], ")")
 	case *ast.Subquery:
-		n.print("scalarsubquery()")
+		n.print("scalarsubquery(", n.correlations[e], ")")
 	case *ast.Row:
 		n.row(e)
 	case *ast.Field:

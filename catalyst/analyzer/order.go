@@ -32,7 +32,11 @@ func (t trailer) key(e ast.Expr) expr.Expr {
 	t.refuseOuterReferences(bound, "ORDER BY", pos)
 	b := t.rel.block
 	if b != nil && b.hasWindows && expr.Any(bound, is[*expr.Aggregate]) {
-		panic(sqlerr.New(misplaced, "ORDER BY cannot have an aggregate function when the select list has a window function").
+		class := misplaced
+		if t.group != nil && !expr.SetOf(expr.Defined(slices.Concat(t.group.keys, t.group.aggregates))).Covers(bound) {
+			class = ungroupedLater
+		}
+		panic(sqlerr.New(class, "ORDER BY cannot have an aggregate function when the select list has a window function").
 			At(pos).WithHint("Give the aggregate an alias in the select list, and order by that."))
 	}
 	bound = t.group.lift(bound, ungroupedLater, pos)

@@ -178,7 +178,7 @@ func (s *scope) compute(items []*item, group *grouping, having, qualify ast.Expr
 	after.output, after.group, after.aliases = rel, group, nil
 	var havingCond, qualifyCond expr.Expr
 	if having != nil {
-		cond := explicitCast(s.rules, after.in(inHaving).bind(having), types.Boolean, having.Position())
+		cond := explicitCast(s.rules, after.in(inHaving).logic(having, false, true), types.Boolean, having.Position())
 		havingCond = group.lift(cond, ungroupedLater, having.Position())
 	}
 	if qualify != nil {

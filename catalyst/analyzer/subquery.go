@@ -73,7 +73,7 @@ func (s *scope) subquery(e ast.Expr) expr.Expr {
 	if len(s.lambdas) > 0 {
 		fail(pos, unsupportedSubquery+"HIGHER_ORDER_FUNCTION", "a subquery is not allowed in a lambda")
 	}
-	if known := s.subqueries[pos.Text()]; known != nil && s.clause == inGroupBy {
+	if known := s.subqueries[pos.Text()]; known != nil && (s.clause == inSelect || s.clause == inGroupBy) {
 		return known
 	}
 	s.hasSubqueries = true
@@ -92,7 +92,11 @@ func (s *scope) subquery(e ast.Expr) expr.Expr {
 		subquery = plan.NewSubquery(plan.Scalar, rel.exact())
 	}
 	if len(subquery.Params) > 0 {
+		if s.clause == inOrderBy {
+			fail(pos, unsupportedSubquery+"UNSUPPORTED_CORRELATED_SCALAR_SUBQUERY", "a correlated subquery is not allowed in ORDER BY; put it in the select list")
+		}
 		inner.outer.check(subquery.Plan, pos)
+		s.correlations[e] = subquery.Params
 	}
 	for i, arg := range subquery.Args {
 		subquery.Args[i] = expr.Substitute(arg, inner.outer.aggregates)

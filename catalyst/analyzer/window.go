@@ -47,7 +47,9 @@ func (s *scope) window(c *ast.Call, kind catalyst.FunctionKind) expr.Expr {
 		}
 		w := spec
 		w.Func = aggregate
-		s.refuseOuterReferences(&w, "a window function", c.Pos)
+		if s.outer != nil && s.outer.outside().Covers(aggregate) {
+			s.refuseOuterReferences(aggregate, "a window function without a column of the subquery", c.Pos)
+		}
 		if slices.ContainsFunc(s.lambdas, expr.References(&w).Has) {
 			fail(c.Pos, misplaced, "a window function cannot use the parameter of a lambda")
 		}

@@ -73,7 +73,7 @@ func (r *Registry) Bind(call *catalyst.Invocation) (bound expr.Expr, err error) 
 	b.checkClauses()
 	b.placeKeywords()
 	bound = b.bind()
-	if slices.ContainsFunc(b.Args, isOpenLambda) && expr.Any(bound, isOpenLambda) {
+	if slices.ContainsFunc(call.Args, isOpenLambda) && expr.Any(bound, isOpenLambda) {
 		b.Fail("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "does not take a lambda there")
 	}
 	return bound, nil
