@@ -124,3 +124,12 @@ func fitsVariant(t *types.Type, objects bool) bool {
 	}
 	return t.IsNested() || isAtomic(t) && !t.IsInterval()
 }
+
+// Explicit is a CAST that the user wrote: [Rules.Cast] after [Rules.CheckCast]. Its result never passes
+// for an integer literal, which would count fewer digits beside a decimal.
+func (r Rules) Explicit(e expr.Expr, t *types.Type, pos sqlerr.Pos) (expr.Expr, error) {
+	if _, literal := e.(*expr.Literal); literal && t.IsIntegral() && e.Type().Equal(t) {
+		return &expr.Cast{Arg: e, To: t, Settings: expr.Settings{Mode: r.Mode}, Pos: pos}, nil
+	}
+	return r.Cast(e, t, pos), r.CheckCast(e.Type(), t)
+}

@@ -19,7 +19,7 @@ func TestAppendDouble(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	for want, x := range map[string]float32{"1.1": 1.1, "0.001": 1e-3, "1.4E-45": 1e-45, "3.4028235E38": math.MaxFloat32} {
+	for want, x := range map[string]float32{"1.1": 1.1, "-2.14748365E9": -1 << 31, "1.0E10": 1e10, "0.001": 1e-3, "1.4E-45": 1e-45, "3.4028235E38": math.MaxFloat32} {
 		if got := string(AppendFloat(nil, x)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -74,9 +74,6 @@ func bindCoalesce(least, most int) func(*function.Binder) (expr.Expr, error) {
 	return func(b *function.Binder) (expr.Expr, error) {
 		b.Arity(least, most)
 		b.Unify(b.Args)
-		if len(b.Args) == 1 {
-			return b.Args[0], nil
-		}
 		return expr.Coalesce(b.Args...), nil
 	}
 }

@@ -43,7 +43,7 @@ func conversion(t *types.Type, sample, want string) function.Def {
 		Examples: example(name+"("+sample+")", want),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			b.Arity(1, 1)
-			return b.Converted(b.Args[0], t), b.Coercion().CheckCast(b.Type(0), t)
+			return b.Coercion().Explicit(b.Args[0], t, b.Pos)
 		},
 	}
 }
