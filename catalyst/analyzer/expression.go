@@ -130,8 +130,9 @@ func (s *scope) cast(c *ast.Cast) expr.Expr {
 }
 
 func explicitCast(rules coerce.Rules, e expr.Expr, to *types.Type, pos sqlerr.Pos) expr.Expr {
-	check(rules.CheckCast(e.Type(), to), pos)
-	return rules.Cast(e, to, pos)
+	converted, err := rules.Explicit(e, to, pos)
+	check(err, pos)
+	return converted
 }
 
 func (s *scope) caseWhen(c *ast.Case) expr.Expr {
