@@ -73,6 +73,8 @@ type Invocation struct {
 type Session struct {
 	expr.Settings
 	CaseSensitive bool
+	// These turn off a way of naming an item of the select list.
+	NoGroupByAliases, NoGroupByOrdinals, NoOrderByOrdinals bool
 	// Timestamp is what the type name TIMESTAMP means: types.Timestamp or types.TimestampNTZ.
 	Timestamp *types.Type
 	// Now is when the statement began.

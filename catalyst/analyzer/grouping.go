@@ -76,7 +76,7 @@ func (s *scope) groupBy(q *ast.Select, items []*item) *grouping {
 		g.addClause(by, func(key ast.Expr) expr.Expr {
 			position, ok := ordinal(key)
 			switch {
-			case !ok:
+			case !ok || s.Session.NoGroupByOrdinals:
 				return keys.bind(key)
 			case slices.ContainsFunc(q.Items, isStar):
 				fail(key.Position(), "STAR_GROUP_BY_POS", "GROUP BY cannot use a position when the select list has a *")

@@ -89,7 +89,7 @@ func (e *env) sorted(input *relation, q *ast.Sort) *relation {
 			for _, attr := range input.attrs {
 				keys = append(keys, sortKey(attr.column, item))
 			}
-		case !isOrdinal:
+		case !isOrdinal || e.Session.NoOrderByOrdinals:
 			keys = append(keys, sortKey(t.key(item.Expr), item))
 		case position < 1 || position > len(input.attrs):
 			fail(item.Expr.Position(), "ORDER_BY_POS_OUT_OF_RANGE", "ORDER BY position %d is not between 1 and %d", position, len(input.attrs))

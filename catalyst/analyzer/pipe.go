@@ -108,7 +108,7 @@ func (s *scope) pipeKeys(by *ast.GroupBy) []*item {
 		for _, key := range grouping.Keys {
 			position, ok := ordinal(key)
 			switch {
-			case !ok:
+			case !ok || s.Session.NoGroupByOrdinals:
 				items = append(items, s.in(inGroupBy).item(key))
 			case position < 1 || position > len(s.input.attrs):
 				fail(key.Position(), "GROUP_BY_POS_OUT_OF_RANGE", "GROUP BY position %d is not between 1 and %d", position, len(s.input.attrs))

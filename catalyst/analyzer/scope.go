@@ -179,7 +179,7 @@ func (s *scope) choose(input, output match) match {
 func (s *scope) alias(c *ast.Column) (reference, bool) {
 	items := s.aliases[s.fold(c.Name[0])]
 	switch {
-	case items == nil:
+	case items == nil, s.clause == inGroupBy && s.Session.NoGroupByAliases:
 		return reference{}, false
 	case s.clause == inGroupBy:
 		return reference{value: items[0].asKey(c.Pos, "GROUP_BY_AGGREGATE")}, true
