@@ -8,12 +8,16 @@ import (
 	"slices"
 
 	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
 )
 
 // Functions returns the declarations of this family.
 func Functions() []function.Def {
-	defs := slices.Concat(counts(), sums(), extremes(), positions())
+	defs := slices.Concat(counts(), sums(), extremes(), positions(), bitFolds(), momentFunctions(), regressions(),
+		lists(), tallies(), percentiles(), histograms(), distinctEstimates(), bitmaps())
 	for i := range defs {
 		defs[i].Kind = catalyst.AggregateFunction
 	}
@@ -27,4 +31,34 @@ func example(call, rows, want string) []function.Example {
 		columns = "x, y"
 	}
 	return []function.Example{{SQL: "SELECT " + call + " FROM VALUES " + rows + " AS t(" + columns + ")", Want: want}}
+}
+
+// constantOf returns argument i, which binding has made a literal.
+func constantOf(call *expr.Aggregate, i int) columnar.Value {
+	return call.Args[i].(*expr.Literal).Value
+}
+
+// requireConstant casts argument i to t, and returns its value, which must not be NULL.
+func requireConstant(b *function.Binder, i int, t *types.Type) columnar.Value {
+	b.Expect(i, t)
+	value := b.Constant(i)
+	if value.Null {
+		b.Fail("DATATYPE_MISMATCH.UNEXPECTED_NULL", "argument %d must not be NULL", i+1)
+	}
+	return value
+}
+
+// takeOrder requires WITHIN GROUP with one key, which it removes from the call and returns.
+func takeOrder(b *function.Binder) expr.SortKey {
+	switch {
+	case len(b.WithinGroup) == 0:
+		b.Fail("INVALID_WITHIN_GROUP_EXPRESSION.WITHIN_GROUP_MISSING", "needs WITHIN GROUP (ORDER BY ...)")
+	case b.Distinct:
+		b.Fail("INVALID_WITHIN_GROUP_EXPRESSION.DISTINCT_UNSUPPORTED", "does not take DISTINCT together with WITHIN GROUP")
+	case len(b.WithinGroup) > 1:
+		b.Fail("INVALID_WITHIN_GROUP_EXPRESSION.WRONG_NUM_ORDERINGS", "takes one key in WITHIN GROUP, but got %d", len(b.WithinGroup))
+	}
+	key := b.WithinGroup[0]
+	b.WithinGroup = nil
+	return key
 }

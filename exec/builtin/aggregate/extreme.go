@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
@@ -122,63 +121,6 @@ func newExtreme[T simd.Integer](t *types.Type, d direction, worst T) *extreme[T]
 func (e *extreme[T]) Resize(groups int) {
 	e.keys = extendWith(e.keys, groups, e.worst)
 	e.sawWorst = memory.ExtendZeroed(e.sawWorst, columnar.BitmapWords(groups))
-}
-
-// orderedBits maps the bits of a float to an integer of the same order, and back.
-func orderedBits[T simd.Integer](x T) T {
-	signBit := unsafe.Sizeof(x)*8 - 1
-	return x ^ x>>signBit&^(T(1)<<signBit)
-}
-
-// appendOrdered appends an integer for each row of v, in the same order as the values. v is of a
-// layout whose slots are no wider than T.
-func appendOrdered[T simd.Integer](keys []T, v *columnar.Vector) []T {
-	first := len(keys)
-	keys = memory.Extend(keys, first+v.Len())
-	added := keys[first:]
-	switch v.Layout() {
-	case columnar.LayoutBool:
-		for i, x := range columnar.Values[bool](v) {
-			added[i] = T(simd.Bit(x))
-		}
-	case columnar.LayoutFloat32:
-		for i, x := range columnar.Values[float32](v) {
-			if x != x { // every NaN is the same, and greatest
-				x = float32(math.NaN())
-			}
-			added[i] = T(orderedBits(int32(math.Float32bits(x))))
-		}
-	case columnar.LayoutFloat64:
-		for i, x := range columnar.Values[float64](v) {
-			if x != x {
-				x = math.NaN()
-			}
-			added[i] = T(orderedBits(int64(math.Float64bits(x))))
-		}
-	case columnar.LayoutInt32:
-		for i, x := range columnar.Values[int32](v) {
-			added[i] = T(x)
-		}
-	default:
-		copy(added, columnar.Values[T](v))
-	}
-	return keys
-}
-
-// setOrdered sets row i of v to the value that [appendOrdered] gave key for.
-func setOrdered(v *columnar.Vector, i int, key int64) {
-	switch v.Layout() {
-	case columnar.LayoutBool:
-		columnar.Values[bool](v)[i] = key != 0
-	case columnar.LayoutFloat32:
-		columnar.Values[int32](v)[i] = orderedBits(int32(key))
-	case columnar.LayoutFloat64:
-		columnar.Values[int64](v)[i] = orderedBits(key)
-	case columnar.LayoutInt32:
-		columnar.Values[int32](v)[i] = int32(key)
-	default:
-		columnar.Values[int64](v)[i] = key
-	}
 }
 
 func (e *extreme[T]) isInteger() bool {

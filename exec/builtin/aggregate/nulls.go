@@ -79,3 +79,12 @@ func extendWith[T any](s []T, n int, value T) []T {
 	simd.Fill(s[old:], value)
 	return s
 }
+
+// nullUnless makes NULL the rows of out whose flag is false.
+func nullUnless(flags []bool, out *columnar.Vector) {
+	for i, flag := range flags[:out.Len()] {
+		if !flag {
+			out.SetNull(i)
+		}
+	}
+}

@@ -95,13 +95,8 @@ func (p *position) StateTypes() []*types.Type {
 }
 
 func (p *position) State(from int, out []*columnar.Vector) error {
-	flags := columnar.Values[bool](out[0])
-	copy(flags, p.seen[from:])
-	for i, seen := range flags {
-		if !seen {
-			out[0].SetNull(i)
-		}
-	}
+	copy(columnar.Values[bool](out[0]), p.seen[from:])
+	nullUnless(p.seen[from:], out[0])
 	return p.Result(from, out[1])
 }
 

@@ -1,0 +1,130 @@
+package aggregate
+
+import (
+	"slices"
+
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/exec/sorting"
+	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/internal/simd"
+)
+
+func lists() []function.Def {
+	return []function.Def{
+		{
+			Name:     "collect_list",
+			Aliases:  []string{"array_agg"},
+			Usage:    "collect_list(x)",
+			Doc:      "Returns an array of the values that are not NULL.",
+			Examples: example("collect_list(x)", "9, NULL, 4, 9", "[9,4,9]"),
+			Bind: func(b *function.Binder) (expr.Expr, error) {
+				b.Arity(1, 1)
+				return b.Aggregate(types.Array(b.Type(0))), nil
+			},
+			Accumulate: func(call *expr.Aggregate) (function.Accumulator, error) {
+				return skipNulls(1, new(newCollector(call.T.Elem)))
+			},
+		},
+		{
+			Name:       "listagg",
+			Aliases:    []string{"string_agg"},
+			Usage:      "listagg(x[, delimiter]) [WITHIN GROUP (ORDER BY key, ...)]",
+			Doc:        "Joins the strings or binaries that are not NULL, with a constant delimiter between them.",
+			Examples:   example("listagg(x, '/') WITHIN GROUP (ORDER BY y)", "('fig', 3), ('pear', 1)", "pear/fig"),
+			Clauses:    function.TakesWithinGroup,
+			Bind:       bindJoin,
+			Accumulate: accumulateJoin,
+		},
+	}
+}
+
+func bindJoin(b *function.Binder) (expr.Expr, error) {
+	b.Arity(1, 2)
+	if b.Distinct && slices.ContainsFunc(b.WithinGroup, func(key expr.SortKey) bool { return !expr.Equal(key.Expr, b.Args[0]) }) {
+		b.Fail("INVALID_WITHIN_GROUP_EXPRESSION.MISMATCH_WITH_DISTINCT_INPUT", "with DISTINCT, WITHIN GROUP can only order by the first argument")
+	}
+	for _, key := range b.WithinGroup {
+		b.ExpectOrderable(key.Expr.Type())
+	}
+	t := b.Expect(0, types.String, types.Binary)
+	if len(b.Args) == 1 {
+		b.Args = append(b.Args, expr.Null(t))
+	}
+	b.Expect(1, types.String, types.Binary)
+	if !b.Constant(1).Null && b.Type(1).Kind != t.Kind {
+		b.Fail("DATATYPE_MISMATCH.DATA_DIFF_TYPES", "the delimiter must be %s, as the values are", t.SQL())
+	}
+	return b.Aggregate(t), nil
+}
+
+// A joiner collects values, and after them their sort keys.
+type joiner struct {
+	collector
+	delimiter string
+	// sorter is nil if there are no keys.
+	sorter *sorting.Sorter
+	args   []*columnar.Vector
+	keys   columnar.Batch
+	order  []int32
+}
+
+func accumulateJoin(call *expr.Aggregate) (function.Accumulator, error) {
+	columns := append([]*types.Type{call.T}, expr.Types(expr.SortExprs(call.Order))...)
+	j := &joiner{collector: newCollector(columns...), delimiter: constantOf(call, 1).Text}
+	if len(call.Order) > 0 {
+		j.sorter = &sorting.Sorter{Directions: sorting.Directions(call.Order)}
+	}
+	return skipNulls(1, j)
+}
+
+func (j *joiner) Update(groups function.Groups, args []*columnar.Vector) error {
+	j.args = append(append(j.args[:0], args[0]), args[2:]...)
+	return j.collector.Update(groups, j.args)
+}
+
+func (j *joiner) Result(from int, out *columnar.Vector) error {
+	j.group()
+	for i := range out.Len() {
+		start, end := j.rows(from + i)
+		if start == end {
+			out.SetNull(i)
+			continue
+		}
+		if err := j.join(out, i, columnar.Values[columnar.Span](j.Columns[0])[start:end], j.sorted(start, end)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sorted returns the order of some rows, counted from the first of them.
+func (j *joiner) sorted(start, end int) []int32 {
+	if j.sorter == nil || end-start == 1 {
+		j.order = simd.Iota(memory.Reuse(j.order, end-start), end-start)
+		return j.order
+	}
+	j.keys.Slice(&columnar.Batch{Rows: j.Rows, Columns: j.Columns[1:]}, start, end)
+	return j.sorter.Order(j.keys.Columns, end-start)
+}
+
+func (j *joiner) join(out *columnar.Vector, i int, values []columnar.Span, order []int32) error {
+	length := (len(values) - 1) * len(j.delimiter)
+	for _, span := range values {
+		length += span.Len()
+	}
+	if err := columnar.CheckLength(int64(length)); err != nil {
+		return err
+	}
+	columnar.Values[columnar.Span](out)[i] = columnar.MakeSpan(out.GrowHeap(length), length)
+	text, heap := out.Bytes(i)[:0], j.Columns[0].Heap()
+	for k, row := range order {
+		if k > 0 {
+			text = append(text, j.delimiter...)
+		}
+		text = append(text, values[row].Of(heap)...)
+	}
+	return nil
+}
