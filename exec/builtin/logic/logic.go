@@ -10,7 +10,8 @@ import (
 
 // Functions returns the declarations of this family.
 func Functions() []function.Def {
-	return slices.Concat(comparisons(), memberships(), booleans(), conditionals(), extremes(), conversions(), assertions(), sessionFunctions())
+	return slices.Concat(comparisons(), memberships(), booleans(), conditionals(), nanFunctions(),
+		extremes(), conversions(), assertions(), sessionFunctions())
 }
 
 func example(sql, want string) []function.Example {
