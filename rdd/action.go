@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/rdd/internal/codec"
 )
 
 // ErrEmpty is the error of an action that needs an element, on an RDD that has none.
@@ -147,9 +148,9 @@ func (r *RDD[T]) First(ctx context.Context) (first T, err error) {
 }
 
 // Reduce merges the elements with f, in order, or returns [ErrEmpty]. F must be associative.
-// It may change and return its first argument, provided that T can be encoded.
+// It may change and return its first argument, which starts as a copy.
 func (r *RDD[T]) Reduce(ctx context.Context, f func(a, b T) T) (T, error) {
-	copied := copier[T]()
+	copied := codec.Cloner[T]()
 	add := func(total Optional[T], item T) Optional[T] {
 		if !total.Valid {
 			return Optional[T]{copied(item), true}
@@ -171,7 +172,7 @@ func (r *RDD[T]) Reduce(ctx context.Context, f func(a, b T) T) (T, error) {
 
 // Fold is like [RDD.Reduce], but starts each partition and the merge from a copy of zero.
 func (r *RDD[T]) Fold(ctx context.Context, zero T, f func(a, b T) T) (T, error) {
-	copied := copier[T]()
+	copied := codec.Cloner[T]()
 	return Aggregate(ctx, r, func() T { return copied(zero) }, f, f)
 }
 

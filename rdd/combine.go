@@ -184,16 +184,3 @@ func combineByKey[K comparable, V, C any](r *RDD[Pair[K, V]], k keying[K], value
 	partial := combine(r, k.operation+" partial", k, values, true)
 	return combine(place(partial, k), k.operation, k, merge, false).partitionedBy(k.partitioner)
 }
-
-// copier returns a function that copies a value deeply, so that a fold may change the copy while a
-// cache or a shuffle still holds the original. What cannot be encoded is passed on as it is.
-func copier[T any]() func(T) T {
-	c, err := codec.For[T]()
-	if err != nil {
-		return func(value T) T { return value }
-	}
-	return func(value T) T {
-		copied, _ := c.Clone(value)
-		return copied
-	}
-}

@@ -1,5 +1,7 @@
 package rdd
 
+import "github.com/gosql/gosql/rdd/internal/codec"
+
 // A Pair is a key and a value. Keys that are hashed may be numbers, strings, booleans, and structs
 // and arrays of them; all NaNs count as one key.
 type Pair[K, V any] struct {
@@ -41,27 +43,23 @@ func MapValues[K, V, W any](r *RDD[Pair[K, V]], f func(V) W) *RDD[Pair[K, W]] {
 }
 
 // ReduceByKey merges the values of each key with f, within each partition before the shuffle and
-// then across them. F must be associative. It may change and return its first argument, provided that
-// V can be encoded, but must leave the second as it is.
+// then across them. F must be associative. It may change and return its first argument, which starts
+// as a copy, but must leave the second as it is.
 //
 // Like every operation by key it takes an optional partitioner. Without one it uses that of its
 // input, or else a hash into as many partitions as its input has.
 func ReduceByKey[K comparable, V any](r *RDD[Pair[K, V]], f func(a, b V) V, partitioner ...Partitioner[K]) *RDD[Pair[K, V]] {
-	reduce := fold[V, V]{copier[V](), f}
+	reduce := fold[V, V]{codec.Cloner[V](), f}
 	return combineByKey(r, newKeying("ReduceByKey", partitioner, r.node), reduce, reduce).using(f)
 }
 
 // AggregateByKey folds the values of each key into an A that zero makes: with add within each
 // partition, before the shuffle, and with merge across them. Both may change and return their first
-// argument, and merging with a zero must make no difference.
+// argument, but must leave the second as it is.
 func AggregateByKey[K comparable, V, A any](r *RDD[Pair[K, V]], zero func() A, add func(A, V) A, merge func(a, b A) A, partitioner ...Partitioner[K]) *RDD[Pair[K, A]] {
 	k := newKeying("AggregateByKey", partitioner, r.node)
 	values := fold[V, A]{func(value V) A { return add(zero(), value) }, add}
-	copied := copier[A]()
-	partials := fold[A, A]{copied, merge}
-	if formatOf[A]().err != nil {
-		partials.first = func(partial A) A { return merge(zero(), partial) }
-	}
+	partials := fold[A, A]{codec.Cloner[A](), merge}
 	return combineByKey(r, k, values, partials).using(zero, add, merge)
 }
 

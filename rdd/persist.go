@@ -2,6 +2,7 @@ package rdd
 
 import (
 	"container/list"
+	"runtime"
 
 	"github.com/gosql/gosql/internal/memory"
 )
@@ -83,6 +84,7 @@ func (r *RDD[T]) Persist(level StorageLevel) *RDD[T] {
 	}
 	c := &cache{store: r.node.context.store, level: level, format: f, entries: make([]*cacheEntry, r.node.partitions)}
 	c.account = openAccount(c.store, r.node.name, c, (*cache).drop)
+	runtime.AddCleanup(r.node, (*cache).drop, c)
 	r.node.cache.Swap(c).drop()
 	return r
 }

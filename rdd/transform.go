@@ -54,7 +54,7 @@ func FlatMap[T, U any](r *RDD[T], f func(T) []U) *RDD[U] {
 	}).using(f)
 }
 
-// FlatMapSeq is [FlatMap] for a function that returns an iterator, such as [strings.FieldsSeq].
+// FlatMapSeq is [FlatMap] for a function that returns an iterator, such as [Words].
 func FlatMapSeq[T, U any](r *RDD[T], f func(T) iter.Seq[U]) *RDD[U] {
 	return narrow(r, "FlatMapSeq", func(t *Task, partition int, emit func(U) error) error {
 		var err error

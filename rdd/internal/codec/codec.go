@@ -52,18 +52,6 @@ func (c Codec[T]) Decode(data []byte) []T {
 	return items
 }
 
-// Clone returns a copy of item that shares nothing that can change with it.
-func (c Codec[T]) Clone(item T) (T, error) {
-	if !c.plan.mutable {
-		return item, nil
-	}
-	data, err := c.Append(nil, []T{item})
-	if err != nil {
-		return item, err
-	}
-	return c.Decode(data)[0], nil
-}
-
 type encoder struct {
 	buf   []byte
 	depth int

@@ -105,3 +105,20 @@ func TestSizer(t *testing.T) {
 		t.Errorf("got sizes %d and %d", first, second)
 	}
 }
+
+func TestClonerCopiesWhatCannotBeEncoded(t *testing.T) {
+	type record struct {
+		fields map[string]any
+		done   chan int
+	}
+	original := &record{map[string]any{"list": []int{1}}, make(chan int)}
+	copied := Cloner[*record]()(original)
+	if !reflect.DeepEqual(copied, original) {
+		t.Fatalf("got %v, want %v", copied, original)
+	}
+	copied.fields["list"].([]int)[0] = 2
+	copied.fields["more"] = true
+	if want := map[string]any{"list": []int{1}}; !reflect.DeepEqual(original.fields, want) {
+		t.Errorf("the original became %v", original.fields)
+	}
+}
