@@ -15,6 +15,7 @@ import (
 	"github.com/gosql/gosql/internal/commit"
 	"github.com/gosql/gosql/internal/datetime"
 	"github.com/gosql/gosql/internal/decimal"
+	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
@@ -218,4 +219,19 @@ func PartitionSegment(name string, x columnar.Value) (string, error) {
 		return "", sqlerr.New("INVALID_PARTITION_VALUE", "a value of %s makes a folder name of %d bytes, and the limit is %d", name, len(segment), maxName)
 	}
 	return segment, nil
+}
+
+// below returns the path of file relative to the folder base.
+func below(base, file string) (string, error) {
+	system, folder, err := fs.Resolve(base)
+	if _, local := system.(fs.Local); local {
+		if folder, err = fs.Absolute(folder); err == nil {
+			file, err = fs.Absolute(file)
+		}
+	}
+	name, inside := strings.CutPrefix(file, strings.TrimSuffix(folder, "/")+"/")
+	if err == nil && !inside {
+		err = sqlerr.New("INVALID_OPTIONS", "%s is not below the basePath %s", file, base)
+	}
+	return name, err
 }

@@ -75,18 +75,18 @@ func (t *Table) describes(files []commit.File) bool {
 func (s *Source) list(ctx context.Context) ([]commit.File, error) {
 	var files []commit.File
 	for _, location := range s.Paths {
-		found, err := list(ctx, location)
+		found, err := commit.Find(ctx, location)
 		if err != nil && (!s.Stored || sqlerr.ClassOf(err) != "PATH_NOT_FOUND") {
 			return nil, err
 		}
 		files = append(files, found...)
 	}
 	if pattern, given := s.Options.Lookup("pathGlobFilter"); given {
-		patterns, err := compileGlob(pattern)
+		admits, err := commit.GlobFilter(pattern)
 		if err != nil {
 			return nil, err
 		}
-		files = slices.DeleteFunc(files, func(f commit.File) bool { return !patterns.admits(path.Base(f.Name), false) })
+		files = slices.DeleteFunc(files, func(f commit.File) bool { return !admits(path.Base(f.Name), false) })
 	}
 	return files, nil
 }

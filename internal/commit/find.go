@@ -1,6 +1,4 @@
-// Package files makes tables of files in any [sources.FileFormat]. It holds all that the formats
-// share: folders and globs, Hive partitions, save modes and the commit of what is written.
-package files
+package commit
 
 import (
 	"context"
@@ -9,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gosql/gosql/internal/commit"
 	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
@@ -17,9 +14,9 @@ import (
 // maxPatterns bounds the patterns that the braces of one glob stand for.
 const maxPatterns = 10000
 
-// list returns the data files of a file, a folder or a glob. Their names are relative to the
+// Find returns the data files of a file, a folder or a glob. Their names are relative to the
 // folder, or to the part of the glob before its first wildcard.
-func list(ctx context.Context, location string) ([]commit.File, error) {
+func Find(ctx context.Context, location string) ([]File, error) {
 	system, name, err := fs.Resolve(location)
 	if err != nil {
 		return nil, err
@@ -27,9 +24,9 @@ func list(ctx context.Context, location string) ([]commit.File, error) {
 	entry, err := system.Stat(ctx, name)
 	switch {
 	case err == nil && entry.Folder:
-		return commit.Folder{System: system, Path: name}.List(ctx, commit.IsData)
+		return Folder{System: system, Path: name}.List(ctx, IsData)
 	case err == nil:
-		return []commit.File{commit.FileAt(system, name, entry)}, nil
+		return []File{FileAt(system, name, entry)}, nil
 	case isGlob(name):
 		return glob(ctx, system, name)
 	case errors.Is(err, fs.ErrNotExist):
@@ -52,13 +49,13 @@ func isGlob(name string) bool {
 }
 
 // glob lists the files that match a pattern, and those in the folders that match it.
-func glob(ctx context.Context, system fs.FileSystem, pattern string) ([]commit.File, error) {
+func glob(ctx context.Context, system fs.FileSystem, pattern string) ([]File, error) {
 	cut := strings.LastIndexByte(pattern[:strings.IndexAny(pattern, "*?[{")], '/') + 1
 	patterns, err := compileGlob(pattern[cut:])
 	if err != nil {
 		return nil, err
 	}
-	files, err := commit.Folder{System: system, Path: path.Clean(pattern[:cut])}.List(ctx, patterns.admits)
+	files, err := Folder{System: system, Path: path.Clean(pattern[:cut])}.List(ctx, patterns.admits)
 	if err == nil && len(files) == 0 {
 		return nil, sqlerr.New("PATH_NOT_FOUND", "no file matches %s", pattern)
 	}
@@ -67,6 +64,12 @@ func glob(ctx context.Context, system fs.FileSystem, pattern string) ([]commit.F
 
 // A globSet has the segments of each pattern that a glob stands for. The segment ** matches any folders.
 type globSet [][]string
+
+// GlobFilter returns the filter that admits the data files that match pattern.
+func GlobFilter(pattern string) (Filter, error) {
+	patterns, err := compileGlob(pattern)
+	return patterns.admits, err
+}
 
 func compileGlob(pattern string) (globSet, error) {
 	var set globSet
@@ -89,10 +92,10 @@ func compileGlob(pattern string) (globSet, error) {
 	return set, nil
 }
 
-// admits is a [commit.Filter].
+// admits is a [Filter].
 func (g globSet) admits(name string, folder bool) bool {
 	segments := strings.Split(name, "/")
-	return commit.IsData(name, folder) && slices.ContainsFunc(g, func(pattern []string) bool {
+	return IsData(name, folder) && slices.ContainsFunc(g, func(pattern []string) bool {
 		return matchSegments(pattern, segments, folder)
 	})
 }
@@ -120,19 +123,4 @@ func matchSegments(pattern, name []string, folder bool) bool {
 		reached = next
 	}
 	return folder && slices.Contains(reached, true)
-}
-
-// below returns the path of file relative to the folder base.
-func below(base, file string) (string, error) {
-	system, folder, err := fs.Resolve(base)
-	if _, local := system.(fs.Local); local {
-		if folder, err = fs.Absolute(folder); err == nil {
-			file, err = fs.Absolute(file)
-		}
-	}
-	name, inside := strings.CutPrefix(file, strings.TrimSuffix(folder, "/")+"/")
-	if err == nil && !inside {
-		err = sqlerr.New("INVALID_OPTIONS", "%s is not below the basePath %s", file, base)
-	}
-	return name, err
 }
