@@ -23,7 +23,7 @@ const (
 	maxMoves  = 24 << 10
 	// window is how much input the parser takes at a time. It reads as much again past that.
 	window = 64
-	// stretch is how much input the AVX2 parser finds the tags of, before it decodes them.
+	// stretch is how much input a parser finds the tags of, before it decodes them.
 	stretch = 1024
 	// lastLiteral is the highest place in a lane's literals at which a window may be put.
 	lastLiteral = blockSize - 2*window

@@ -37,11 +37,12 @@ GLOBL positions<>(SB), RODATA|NOPTR, $64
 
 // func parseAVX512(l *lane, src *byte, n int) (used int, again bool)
 //
-// It parses the windows that start in the first n bytes. It takes each of a window's 64 bytes for
-// a tag and finds where the next would be. Composing that map with itself gives the tag 2, 4, 8 and
-// 16 further on, and so the place of each true tag.
-// A window has at most 32, which are then decoded side by side in 16-bit words.
-TEXT ·parseAVX512(SB), NOSPLIT, $0-33
+// It parses the windows that start in the first n bytes, a stretch at a time. The first loop takes
+// each of a window's 64 bytes for a tag and finds where the next would be. Composing that map with
+// itself gives the tag 2, 4, 8 and 16 further on, and so the place of each true tag. The second loop
+// decodes a window's tags, at most 32, side by side in 16-bit words. As one loop, their chain of
+// dependent instructions would be too long for the processor to overlap with the next window's.
+TEXT ·parseAVX512(SB), 0, $2176-33
 	MOVQ l+0(FP), R8
 	MOVQ src+8(FP), SI
 	MOVQ n+16(FP), R9
@@ -51,7 +52,6 @@ TEXT ·parseAVX512(SB), NOSPLIT, $0-33
 	MOVQ lane_literal(R8), R11
 	MOVQ (lane_dst+8)(R8), R12
 	SUBQ lane_size(R8), R12 // the output that the block still lacks
-	XORL R13, R13           // ENTRY as a number
 
 	VMOVDQU64 positions<>(SB), POSITIONS
 	BYTES(1, BYTE1)
@@ -82,11 +82,19 @@ TEXT ·parseAVX512(SB), NOSPLIT, $0-33
 	MASK(0xffffffff00000000, K7)
 	MOVB $1, again+32(FP)
 
+	// The stack has 128 bytes for each window: the places of its tags, and their mask.
+stretch:
+	LEAQ 63(SP), R14
+	ANDQ $~63, R14
+	MOVQ R14, R15
+	MOVQ SI, BX
+	LEAQ const_stretch(SI), CX
+	CMPQ CX, R9
+	CMOVQHI R9, CX
 	PCALIGN $64
-window:
-	PREFETCHT0 1024(SI)
-	VMOVDQU64 (SI), Z0
-	VMOVDQU64 Z0, const_blockSize(R8)(R11*1)
+find:
+	PREFETCHT0 const_stretch(BX)
+	VMOVDQU64 (BX), Z0
 
 	// Z3 is the place of the next tag. It is 128 or more after a long literal or a far copy.
 	VPANDQ    BYTE3, Z0, Z1
@@ -122,14 +130,28 @@ window:
 	VPERMB Z7, Z10, K6, Z10
 	VPERMB Z8, Z10, K7, Z10
 
-	// CX is the number of tags, less a last one that is not for us, and BX is their mask.
-	VPCMPUW $4, Z9, Z10, K1
-	KMOVD   K1, BX
-	VMOVD   X29, DX
-	LEAL    1(BX)(BX*1), AX
-	TESTB   DX, DX
-	CMOVLPL AX, BX
-	POPCNTL BX, CX
+	// The mask leaves out a last tag that is not for us.
+	VPCMPUW   $4, Z9, Z10, K1
+	VMOVDQA64 Z10, (R15)
+	KMOVD     K1, AX
+	VMOVD     X29, DX
+	ADDQ      $128, R15
+	TESTB     DX, DX
+	JMI       found
+	LEAL      1(AX)(AX*1), AX
+	MOVL      AX, -64(R15)
+	ADDQ      $const_window, BX
+	CMPQ      BX, CX
+	JCS       find
+found:
+	MOVL AX, -64(R15)
+
+	PCALIGN $64
+decode:
+	VMOVDQU64 (SI), Z0
+	VMOVDQU64 Z0, const_blockSize(R8)(R11*1)
+	VMOVDQA64 (R14), Z10
+	POPCNTL   64(R14), CX
 
 	// Z2 is the length and Z5 the offset, at first as a copy with two bytes of offset has them.
 	VPERMB  Z0, Z10, Z1
@@ -145,7 +167,7 @@ window:
 	VPSLLW     $3, Z1, Z3
 	VPTERNLOGQ $0xd8, WORD255, Z5, Z3 // the low byte of Z5 and the high byte of Z3
 	VMOVDQU16  Z3, K1, Z5
-	KMOVD      BX, K1
+	KMOVD      64(R14), K1
 	VMOVDQU16.Z Z2, K1, Z2
 
 	// Z3 is the place of each tag's output: a running sum within quadwords, and then across them.
@@ -205,6 +227,16 @@ window:
 	ADDQ      CX, DI
 
 	ADDQ  $const_window, R11
+	ADDQ  $128, R14
+	CMPQ  R14, R15
+	JEQ   last
+	ADDQ  $const_window, SI
+	CMPQ  DI, $(const_maxMoves-const_window)
+	JHI   full
+	CMPQ  R11, $const_lastLiteral
+	JLS   decode
+	JMP   full
+last:
 	TESTB DX, DX
 	JMI   foreign
 	ADDQ  $const_window, SI
@@ -215,7 +247,7 @@ window:
 	CMPQ  DI, $(const_maxMoves-const_window)
 	JHI   spill
 	CMPQ  R11, $const_lastLiteral
-	JLS   window
+	JLS   stretch
 	JMP   spill
 
 foreign: // the window's last tag is for the caller, and no literal before it leaves the window
@@ -224,7 +256,9 @@ foreign: // the window's last tag is for the caller, and no literal before it le
 	JMP   done
 stop:
 	MOVB $0, again+32(FP)
-spill: // the last literal may reach into the window that was not parsed
+full:
+	MOVBLZX (R14), R13
+spill: // R13 is the first tag of a window that was not parsed, and the last literal may reach up to it
 	VMOVDQU64 (SI), Z0
 	VMOVDQU64 Z0, const_blockSize(R8)(R11*1)
 	ADDQ R13, R11
