@@ -10,19 +10,19 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 	format "github.com/xitongsys/parquet-go/parquet"
 
 	"github.com/gosql/gosql/internal/snappy"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/internal/zstd"
 )
 
 var errPageSize = errors.New("it is not of its declared size")
 
 // A decompressor keeps the state that codecs reuse from page to page.
 type decompressor struct {
-	zstd   *zstd.Decoder
+	zstd   zstd.Decoder
 	gzip   gzip.Reader
 	source bytes.Reader
 }
@@ -51,7 +51,7 @@ func (d *decompressor) decompress(codec format.CompressionCodec, dst, src []byte
 	case format.CompressionCodec_SNAPPY:
 		err = snappy.Decode(dst, src)
 	case format.CompressionCodec_ZSTD:
-		err = d.decompressZstd(dst, src)
+		err = d.zstd.Decode(dst, src)
 	case format.CompressionCodec_GZIP:
 		if err = d.gzip.Reset(&d.source); err == nil {
 			err = readExactly(dst, &d.gzip)
@@ -71,22 +71,6 @@ func (d *decompressor) decompress(codec format.CompressionCodec, dst, src []byte
 		return fmt.Errorf("a %s page is damaged: %w", codec, err)
 	}
 	return nil
-}
-
-func (d *decompressor) decompressZstd(dst, src []byte) (err error) {
-	if d.zstd == nil {
-		if d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true)); err != nil {
-			return err
-		}
-	}
-	out, err := d.zstd.DecodeAll(src, dst[:0:len(dst)+slack])
-	if err == nil && len(out) != len(dst) {
-		return errPageSize
-	}
-	if err == nil && &out[0] != &dst[0] {
-		copy(dst, out)
-	}
-	return err
 }
 
 // readExactly also reads the end of the stream, where its checksum is.
@@ -123,11 +107,4 @@ func decompressHadoopLZ4(dst, src []byte) bool {
 		dst, src = dst[plain:], src[8+packed:]
 	}
 	return len(dst) == 0 && len(src) == 0
-}
-
-func (d *decompressor) close() {
-	if d.zstd != nil {
-		d.zstd.Close()
-		d.zstd = nil
-	}
 }

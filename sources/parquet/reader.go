@@ -138,7 +138,7 @@ func (r *reader) Column(i int, rows []int32) (*columnar.Vector, error) {
 func (r *reader) Close() error {
 	r.root, r.columns, r.ranges = nil, nil, nil
 	r.release()
-	r.decompressor.close()
+	r.zstd.Close()
 	if err := r.input.close(); err != nil {
 		return fmt.Errorf("closing %s: %w", r.file.Path, err)
 	}

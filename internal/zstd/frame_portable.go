@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package zstd
+
+func decodeFrame(_, _ []byte) bool {
+	return false
+}
