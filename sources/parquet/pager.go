@@ -15,6 +15,8 @@ import (
 const (
 	// readAhead is how much is read beyond what is needed, so that small pages share a read.
 	readAhead = 1 << 20
+	// largePage is the size from which a page that is passed over is not worth reading with its neighbours.
+	largePage = 64 << 10
 	// headerGuess is the first guess at the size of a page header, and maxHeader the last.
 	headerGuess, maxHeader = 256, 64 << 20
 	// maxPageSize is the most bytes that the format allows a page.
@@ -42,6 +44,9 @@ type pager struct {
 	bodyAt    int64 // where the current page's body starts
 	next, end int64 // where the next page starts, and where the chunk ends
 
+	// passing tells that the current page is large, and has not been asked for.
+	passing bool
+
 	window   buffer
 	held     []byte // what window holds of the file
 	heldFrom int64
@@ -60,7 +65,7 @@ func (p *pager) open(meta *format.ColumnMetaData) error {
 	if start < int64(len(magic)) || size < 0 || size > dataEnd-start {
 		return errors.New("its pages lie outside the file")
 	}
-	p.codec, p.next, p.end, p.held = meta.Codec, start, start+size, nil
+	p.codec, p.next, p.end, p.held, p.passing = meta.Codec, start, start+size, nil, false
 	// The earliest parquet-mr left the header of the dictionary out of the size.
 	if by := p.file.meta.GetCreatedBy(); by == "parquet-mr" || strings.HasPrefix(by, "parquet-mr version 1.2.") {
 		p.end = min(p.end+100, dataEnd)
@@ -81,7 +86,10 @@ func (p *pager) fetch(offset int64, n int) ([]byte, error) {
 		p.window, p.arena.window = p.arena.window, buffer{}
 	}
 	p.held = nil
-	held, err := p.resize(&p.window, int(min(int64(n)+readAhead, p.end-offset)), len(kept))
+	if !p.passing {
+		n += readAhead
+	}
+	held, err := p.resize(&p.window, int(min(int64(n), p.end-offset)), len(kept))
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +123,7 @@ func (p *pager) advance() error {
 	}
 	p.bodyAt = p.next + int64(p.thrift.Pos())
 	p.next = p.bodyAt + int64(p.header.CompressedPageSize)
+	p.passing = p.header.CompressedPageSize >= largePage
 	if p.header.CompressedPageSize < 0 || p.header.UncompressedPageSize < 0 || p.next > p.end {
 		return errPageHeader
 	}
@@ -125,6 +134,7 @@ func (p *pager) advance() error {
 // not compressed is left where it was read, and is good only until the next page.
 func (p *pager) body(into *buffer, own bool) ([]byte, error) {
 	stored, size := int(p.header.CompressedPageSize), int(p.header.UncompressedPageSize)
+	p.passing = false
 	data, err := p.fetch(p.bodyAt, stored)
 	if err != nil {
 		return nil, err

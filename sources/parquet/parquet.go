@@ -1,8 +1,8 @@
 // Package parquet reads and writes Apache Parquet files.
 //
-// A split is a row group. A reader only counts rows: each column finds its own pages when the engine
-// asks for it, so a page that no batch touches is never decompressed. Plain values are used where
-// they lie in the page, and strings from a dictionary stay encoded.
+// A split is a row group, or part of a large one. A reader only counts rows: each column finds its
+// own pages when the engine asks for it, so a page that no batch touches is never decompressed.
+// Plain values are used where they lie in the page, and strings from a dictionary stay encoded.
 //
 // The options for reading are:
 //
@@ -40,6 +40,8 @@ const (
 type settings struct {
 	nanoseconds    string
 	binaryAsString bool
+	// julian tells that the file counts early dates and timestamps, or early INT96 ones, in the Julian calendar.
+	julian, julianInt96 bool
 }
 
 // Open reads the footers of the files.
@@ -68,7 +70,7 @@ func (fileFormat) Open(ctx context.Context, list []sources.File, schema types.Sc
 			return nil, err
 		}
 	}
-	return newRelation(files, distinct, schema), nil
+	return newRelation(files, distinct, schema, options.Threads), nil
 }
 
 // readFooters returns the error of the first file that has one.
@@ -101,10 +103,14 @@ func readFooters(ctx context.Context, list []sources.File, threads int) ([]*file
 
 // shareSchemas interprets each different schema once, and returns the first file of each.
 func shareSchemas(files []*file, s settings) (distinct []*file, err error) {
-	type key struct{ elements, hints string }
+	type key struct {
+		elements, hints string
+		settings
+	}
 	roots := map[key]*node{}
 	for _, f := range files {
-		k := key{string(f.schemaBytes), f.typeHints()}
+		s.julian, s.julianInt96 = f.calendars()
+		k := key{string(f.schemaBytes), f.typeHints(), s}
 		root := roots[k]
 		if root == nil {
 			if root, err = parseSchema(f.elements, s); err == nil {

@@ -22,7 +22,7 @@ func (r *reader) rowsToRead(split Split, predicates []sources.Predicate) ([]rowR
 	if possible, err := r.relation.mayMatch(split, predicates); !possible {
 		return nil, err
 	}
-	ranges := []rowRange{{0, r.file.groups[split.RowGroup].rows}}
+	ranges := []rowRange{{split.Start, split.End}}
 	for _, p := range predicates {
 		at := slices.IndexFunc(r.request, func(c sources.Column) bool { return c.Index == p.Column })
 		if at < 0 || len(ranges) == 0 {

@@ -155,7 +155,7 @@ func TestBatchesAllocateNothing(t *testing.T) {
 	r := mustOpen(t, write(t, nil, 5000, schema, g.vector(types.String, 5000), g.vector(types.BigInt, 5000), few.vector(types.String, 5000), few.vector(types.Int, 5000)))
 	reader, err := r.NewReader(everything(r), memory.NewBudget(1<<30))
 	check(t, err)
-	check(t, reader.Open(context.Background(), Split{}, nil))
+	check(t, reader.Open(context.Background(), Split{End: 5000}, nil))
 	if allocations := testing.AllocsPerRun(40, func() {
 		_, err := reader.Next()
 		for c := 0; c < len(schema) && err == nil; c++ {
@@ -172,7 +172,7 @@ func TestBuffersComeFromTheBudget(t *testing.T) {
 	r := mustOpen(t, fixture(t, "fallback"))
 	reader, err := r.NewReader(everything(r), memory.NewBudget(100))
 	check(t, err)
-	check(t, reader.Open(context.Background(), Split{}, nil))
+	check(t, reader.Open(context.Background(), Split{End: fixtureRows}, nil))
 	_, err = reader.Next()
 	check(t, err)
 	if _, err := reader.Column(0, nil); sqlerr.ClassOf(err) != "UNABLE_TO_ACQUIRE_MEMORY" {
@@ -226,4 +226,34 @@ func TestStructFieldsArePrunedAndFilledIn(t *testing.T) {
 		check(t, err)
 		checkValues(t, got[0], want)
 	}
+}
+
+func TestLargeRowGroupsAreDivided(t *testing.T) {
+	const rows = 3*minPartRows + 5
+	random := rand.New(rand.NewPCG(7, 7))
+	v := columnar.NewVector(types.BigInt, rows)
+	for i := range rows {
+		columnar.Values[int64](v)[i] = random.Int64()
+	}
+	for pageRows, want := range map[int]int{10_000: 3, rows: 1} {
+		r := mustOpen(t, write(t, map[string]string{"rowGroupRows": "1000000"}, pageRows, types.Schema{{Name: "x", Type: types.BigInt}}, v))
+		splits, err := r.Splits(context.Background(), everything(r))
+		if check(t, err); len(splits) != want {
+			t.Errorf("pages of %d rows give %d splits, want %d", pageRows, len(splits), want)
+		}
+		checkScan(t, random, r, rows, func(row, _ int) columnar.Value { return v.Value(row) })
+	}
+}
+
+func TestSparksOldCalendar(t *testing.T) {
+	r := mustOpen(t, fixture(t, "julian"))
+	req := everything(r)
+	if _, err := scanAll(r, req); sqlerr.ClassOf(err) != "INCONSISTENT_BEHAVIOR_CROSS_VERSION" {
+		t.Errorf("got %v for an early timestamp", err)
+	}
+	req.Columns = req.Columns[:1]
+	got, err := scanAll(r, req)
+	check(t, err)
+	// 1 January of the year 1, 4 and 15 October 1582.
+	checkValues(t, got[0], columnar.IntValue(types.Date, -719_162), columnar.IntValue(types.Date, -141_438), columnar.IntValue(types.Date, -141_427))
 }

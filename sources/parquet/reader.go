@@ -47,11 +47,11 @@ func (r *reader) Open(ctx context.Context, s sources.Split, predicates []sources
 	}
 	f := r.relation.files[at.FileIndex]
 	r.ranges, r.batch = nil, rowRange{}
-	if f != r.file || ctx != r.ctx {
+	if r.ctx = ctx; f != r.file {
 		if err := r.input.close(); err != nil {
 			return err
 		}
-		r.input = input{ctx: ctx, file: f}
+		r.file = f
 	}
 	if f.root != r.root {
 		if err := r.bind(f); err != nil {

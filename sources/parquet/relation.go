@@ -10,15 +10,24 @@ import (
 	"github.com/gosql/gosql/sources"
 )
 
-// A Split is one row group.
+const (
+	// splitsPerThread is how many splits keep a thread busy to the end of a scan.
+	splitsPerThread = 4
+	// minPartRows is the least part of a row group that repays reading its dictionaries again.
+	minPartRows = 128 << 10
+	// pagesPerPart is how many pages a part must span, since it shares its first and last with others.
+	pagesPerPart = 4
+)
+
+// A Split is the rows of a row group from Start up to End: all of them, unless the groups are few and large.
 type Split struct {
 	FileIndex, RowGroup int
-	Rows                int64
+	Start, End          int64
 }
 
 // Cost returns the number of rows.
 func (s Split) Cost() int64 {
-	return s.Rows
+	return s.End - s.Start
 }
 
 // File returns the position of the file.
@@ -28,8 +37,9 @@ func (s Split) File() int {
 
 // A relation is the rows of some files.
 type relation struct {
-	files  []*file
-	schema types.Schema
+	files   []*file
+	schema  types.Schema
+	threads int
 	// nodes has, for each file schema, the node of each column, or nil where it lacks one.
 	nodes map[*node][]*node
 	// summaries has, by column, what the footers say of each row group of each file.
@@ -37,9 +47,9 @@ type relation struct {
 	estimates []lazy[columnar.ColumnStatistics]
 }
 
-func newRelation(files, distinct []*file, schema types.Schema) *relation {
+func newRelation(files, distinct []*file, schema types.Schema, threads int) *relation {
 	r := &relation{
-		files: files, schema: schema, nodes: map[*node][]*node{},
+		files: files, schema: schema, threads: threads, nodes: map[*node][]*node{},
 		summaries: make([]lazy[[][]summary], len(schema)),
 		estimates: make([]lazy[columnar.ColumnStatistics], len(schema)),
 	}
@@ -67,25 +77,70 @@ func (r *relation) Schema() types.Schema {
 
 // Splits returns the row groups that their statistics do not rule out.
 func (r *relation) Splits(ctx context.Context, req *sources.Request) ([]sources.Split, error) {
-	var splits []sources.Split
-	var rows int64
+	groups, rows, err := r.matchingGroups(req)
+	if err != nil {
+		return nil, err
+	}
+	splits := make([]sources.Split, 0, len(groups))
+	partRows := max(minPartRows, rows/int64(splitsPerThread*max(1, r.threads)))
+	for _, group := range groups {
+		parts := int64(1)
+		if r.threads > 1 && group.End >= 2*partRows {
+			parts = r.mostParts(group, req.Columns, group.End/partRows)
+		}
+		for i := range parts {
+			part := group
+			part.Start, part.End = group.End*i/parts, group.End*(i+1)/parts
+			splits = append(splits, part)
+		}
+	}
+	return splits, ctx.Err()
+}
+
+func (r *relation) matchingGroups(req *sources.Request) (groups []Split, rows int64, err error) {
 	for i, f := range r.files {
 		for g, group := range f.groups {
-			split := Split{FileIndex: i, RowGroup: g, Rows: group.rows}
+			split := Split{FileIndex: i, RowGroup: g, End: group.rows}
 			possible, err := r.mayMatch(split, req.Predicates)
 			if err != nil {
-				return nil, err
+				return nil, 0, err
 			}
 			if !possible || group.rows == 0 {
 				continue
 			}
-			splits = append(splits, split)
+			groups = append(groups, split)
 			if rows += group.rows; req.Limit > 0 && rows >= req.Limit {
-				return splits, nil
+				return groups, rows, nil
 			}
 		}
 	}
-	return splits, ctx.Err()
+	return groups, rows, nil
+}
+
+// mostParts returns how many parts, up to limit, can read a row group without repeating much work.
+func (r *relation) mostParts(group Split, columns []sources.Column, limit int64) int64 {
+	f := r.files[group.FileIndex]
+	for _, column := range columns {
+		n := r.nodes[f.root][column.Index]
+		if n == nil {
+			continue
+		}
+		if !n.isLeaf() {
+			return 1
+		}
+		chunks, err := f.chunks(n)
+		if err != nil { // the reader reports it
+			return 1
+		}
+		meta, pages := chunks[group.RowGroup].MetaData, int64(0)
+		for _, stats := range meta.EncodingStats {
+			pages += int64(stats.Count)
+		}
+		if meta.TotalUncompressedSize > group.End { // at under a byte a row, repeating is cheap
+			limit = min(limit, max(1, pages/pagesPerPart))
+		}
+	}
+	return limit
 }
 
 // mayMatch reports whether the footer allows a row of the split to satisfy the predicates.

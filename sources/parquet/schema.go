@@ -200,6 +200,10 @@ func (p *schemaParser) leaf(t *tree, definition, repetition int32) (*node, error
 	if n.typ, n.logical, err = interpret(t.element, n.width, p.settings); err != nil {
 		return nil, fmt.Errorf("column %s: %w", t.Name, err)
 	}
+	if n.physical == format.Type_INT96 && p.settings.julianInt96 ||
+		n.physical != format.Type_INT96 && p.settings.julian && (n.typ == types.Date || n.typ == types.Timestamp) {
+		n.logical = n.fromJulian()
+	}
 	return n, nil
 }
 

@@ -49,6 +49,15 @@ def write_types() -> None:
     pq.write_table(late, FOLDER / "int96.parquet", store_schema=False, use_deprecated_int96_timestamps=True)
 
 
+def write_julian() -> None:
+    """Writes early dates and a timestamp as Spark 2 did."""
+    days = pa.array([-719164, -141428, -141427], pa.date32())
+    early = pa.table({"day": days, "time": pa.array([0, 0, -(2**55)], pa.timestamp("us", "UTC"))})
+    with pq.ParquetWriter(FOLDER / "julian.parquet", early.schema, store_schema=False) as writer:
+        writer.write_table(early)
+        writer.add_key_value_metadata({"org.apache.spark.version": "2.4.8"})
+
+
 write("fallback", dictionary_pagesize_limit=600, compression="zstd")
 write("indexed", use_dictionary=False, write_page_index=True, bloom_filter_options={"id": {"ndv": ROWS, "fpp": 0.001}})
 write(
@@ -72,3 +81,4 @@ write(
     column_encoding={"id": "DELTA_BINARY_PACKED", "word": "DELTA_LENGTH_BYTE_ARRAY", "price": "DELTA_BYTE_ARRAY"},
 )
 write_types()
+write_julian()
