@@ -137,7 +137,7 @@ func (b *backtracker) giveBack(run *instruction, start, end, depth int) bool {
 	return false
 }
 
-// context returns what is true of a position. Words are ASCII, so the bytes around it stand for the characters.
+// context returns what is true of a position. Only ASCII text is asked about words, so bytes stand for characters.
 func context(text string, at int) syntax.EmptyOp {
 	before, after := rune(-1), rune(-1)
 	if at > 0 {

@@ -33,6 +33,7 @@ type Regexp struct {
 	source      string
 	names       map[string]int
 	lineAnchors bool
+	wordAnchors bool
 	// plain is the pattern for Go. quick is nil if Go cannot express it.
 	plain string
 	quick *backtracker
@@ -54,7 +55,8 @@ type Regexp struct {
 // Compile compiles a pattern.
 func Compile(pattern string) (*Regexp, error) {
 	t := translate(pattern, false)
-	re := &Regexp{Groups: t.groups, source: pattern, names: t.names, lineAnchors: t.lineAnchors, plain: string(t.out)}
+	re := &Regexp{Groups: t.groups, source: pattern, names: t.names, plain: string(t.out)}
+	re.lineAnchors, re.wordAnchors = t.lineAnchors, t.wordAnchors
 	if t.err != nil {
 		return nil, re.invalid(t.err)
 	}
@@ -122,7 +124,7 @@ func (re *Regexp) Group(n int) (from, to int) {
 // Reset starts a search of text.
 func (re *Regexp) Reset(text string) {
 	re.text, re.from, re.offsets = text, 0, re.offsets[:0]
-	re.useFull = re.quick == nil || re.lineAnchors && hasLineEnd(text)
+	re.useFull = re.quick == nil || re.lineAnchors && hasLineEnd(text) || re.wordAnchors && !simd.IsASCII(memory.StringBytes(text))
 }
 
 func hasLineEnd(text string) bool {

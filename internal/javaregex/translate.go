@@ -20,7 +20,7 @@ const (
 // and regexp2 share. What Go lacks comes out in regexp2's syntax, which Go then refuses.
 type translator struct {
 	rest string
-	// exact asks for the anchors that take look-around. The plain ones differ only on text with line ends.
+	// exact asks for the anchors that take look-around. The plain ones are right for most text.
 	exact bool
 	// flags has the letters of the flags that are on.
 	flags  string
@@ -30,6 +30,8 @@ type translator struct {
 	names  map[string]int
 	// lineAnchors is set if the plain translation is not right for text that has a line end.
 	lineAnchors bool
+	// wordAnchors is set if it is not right for text past ASCII.
+	wordAnchors bool
 	err         error
 }
 
@@ -305,8 +307,8 @@ func (t *translator) escape() {
 }
 
 func (t *translator) boundary(plain, lookAround string) {
-	if t.exact || t.on("U") {
-		plain = fmt.Sprintf(lookAround, shorthand('w', t.on("U")))
+	if t.wordAnchors = true; t.exact {
+		plain = fmt.Sprintf(lookAround, `[\p{L}\p{Nd}\p{Mn}_]`)
 	}
 	t.emit("(?:" + plain + ")")
 }

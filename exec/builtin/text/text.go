@@ -16,7 +16,8 @@ import (
 // Functions returns the declarations of this family.
 func Functions() []function.Def {
 	return slices.Concat(measureFunctions(), substringFunctions(), trimFunctions(), concatFunctions(), caseFunctions(),
-		searchFunctions(), likeFunctions(), editFunctions(), regexFunctions())
+		searchFunctions(), likeFunctions(), editFunctions(), regexFunctions(), charsetFunctions(), binaryFunctions(),
+		cipherFunctions(), urlFunctions(), maskFunctions(), numberFunctions(), formatFunctions(), sentenceFunctions())
 }
 
 // subject stands, in a signature, for BINARY if all the arguments in its places are, and otherwise for STRING.
