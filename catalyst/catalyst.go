@@ -75,6 +75,8 @@ type Session struct {
 	CaseSensitive bool
 	// These turn off a way of naming an item of the select list.
 	NoGroupByAliases, NoGroupByOrdinals, NoOrderByOrdinals bool
+	// KeepDecimalScale makes decimal arithmetic overflow where it would otherwise round.
+	KeepDecimalScale bool
 	// Timestamp is what the type name TIMESTAMP means: types.Timestamp or types.TimestampNTZ.
 	Timestamp *types.Type
 	// Now is when the statement began.

@@ -26,6 +26,8 @@ func (s *scope) call(c *ast.Call) expr.Expr {
 		return s.scalarFunction(function, c)
 	case kind == catalyst.GeneratorFunction:
 		fail(c.Pos, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "%s yields rows, so it must be a whole item of SELECT, or be in FROM", c.Name)
+	case c.Over != nil && kind == catalyst.ScalarFunction && c.WithinGroup != nil:
+		fail(c.Pos, "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "%s does not take WITHIN GROUP", c.Name)
 	case c.Over != nil && kind == catalyst.ScalarFunction:
 		fail(c.Pos, "UNSUPPORTED_EXPR_FOR_WINDOW", "%s is not an aggregate or window function", c.Name)
 	case c.Over != nil:

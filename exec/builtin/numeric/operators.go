@@ -106,7 +106,7 @@ func (op operator) castOperands(b *function.Binder) (result *types.Type, mayOver
 		for i, arg := range b.Args {
 			b.Cast(i, coerce.DecimalForOperand(arg))
 		}
-		return op.decimalResult(b.Type(0), b.Type(1))
+		return op.decimalResult(b.Type(0), b.Type(1), b.Session.KeepDecimalScale)
 	}
 	result, _ = b.Coercion().Common(left, right)
 	switch {
@@ -153,7 +153,7 @@ func refuseOperands(b *function.Binder, wanted string) {
 const leastKeptScale = 6
 
 // decimalResult returns the type of op on two decimals, and whether a result may not fit it.
-func (op operator) decimalResult(a, b *types.Type) (result *types.Type, mayOverflow bool) {
+func (op operator) decimalResult(a, b *types.Type, keepScale bool) (result *types.Type, mayOverflow bool) {
 	aWhole, bWhole := a.Precision-a.Scale, b.Precision-b.Scale
 	whole, scale := min(aWhole, bWhole), max(a.Scale, b.Scale)
 	switch op {
@@ -169,7 +169,14 @@ func (op operator) decimalResult(a, b *types.Type) (result *types.Type, mayOverf
 	if whole+scale <= types.MaxPrecision {
 		return types.Decimal(whole+scale, scale), op == modulo
 	}
-	return types.Decimal(types.MaxPrecision, max(types.MaxPrecision-whole, min(scale, leastKeptScale))), true
+	if !keepScale {
+		return types.Decimal(types.MaxPrecision, max(types.MaxPrecision-whole, min(scale, leastKeptScale))), true
+	}
+	whole, scale = min(whole, types.MaxPrecision), min(scale, types.MaxPrecision)
+	if excess := whole + scale - types.MaxPrecision; op == divide && excess > 0 {
+		scale -= excess/2 + 1
+	}
+	return types.Decimal(types.MaxPrecision, scale), true
 }
 
 // An arithmetic is one call of an operator.

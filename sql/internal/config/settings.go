@@ -39,6 +39,8 @@ var known = sync.OnceValue(func() []Setting {
 		}),
 		flag("spark.sql.caseSensitive", false, "Column names match only in the same letter case.",
 			func(s *Settings, on bool) { s.Binding.CaseSensitive = on }),
+		flag("spark.sql.decimalOperations.allowPrecisionLoss", true, "A decimal result past 38 digits gives up digits after the point, not whole ones.",
+			func(s *Settings, on bool) { s.Binding.KeepDecimalScale = !on }),
 		flag("spark.sql.groupByAliases", true, "GROUP BY can use the aliases of the select list.",
 			func(s *Settings, on bool) { s.Binding.NoGroupByAliases = !on }),
 		flag("spark.sql.groupByOrdinal", true, "A number in GROUP BY is a position in the select list.",
@@ -90,7 +92,6 @@ func fixed() []Setting {
 	var settings []Setting
 	for _, pair := range [][2]string{
 		{"spark.sql.crossJoin.enabled", "true"},
-		{"spark.sql.decimalOperations.allowPrecisionLoss", "true"},
 		{"spark.sql.function.concatBinaryAsString", "false"},
 		{"spark.sql.function.eltOutputAsString", "false"},
 		{"spark.sql.legacy.timeParserPolicy", "CORRECTED"},
