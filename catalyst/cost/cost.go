@@ -82,8 +82,7 @@ func (e *Estimator) estimate(n plan.Node) *Estimate {
 	case *plan.Join:
 		return ofJoin(n, e.Of(n.Left), e.Of(n.Right))
 	case *plan.Aggregate:
-		input := e.Of(n.Input)
-		return input.project(n.Keys).withRows(input.Distinct(expr.Definitions(n.Keys)))
+		return e.Of(n.Input).group(n)
 	case *plan.Expand:
 		input := e.Of(n.Input)
 		parts := make([]*Estimate, len(n.Projections))

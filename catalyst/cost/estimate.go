@@ -160,6 +160,24 @@ func (s *Estimate) project(items []expr.Named) *Estimate {
 	return projected
 }
 
+// group estimates an aggregate. A count or a sum is taken to be at most twice its mean, so that a
+// HAVING that looks for unusual groups is seen to keep few.
+func (s *Estimate) group(a *plan.Aggregate) *Estimate {
+	groups := s.project(a.Keys).withRows(s.Distinct(expr.Definitions(a.Keys)))
+	for _, item := range a.Aggregates {
+		call, c := item.Expr.(*expr.Aggregate), baseColumn(groups.Rows, item.Column.ID)
+		switch call.Name {
+		case "count":
+			c.ranged, c.high = true, 2*s.Rows/groups.Rows
+		case "sum":
+			summed := s.describe(call.Args[0])
+			c.ranged, c.high = summed.ranged && summed.low >= 0, (summed.low+summed.high)*s.Rows/groups.Rows
+		}
+		groups.columns[item.Column.ID] = c
+	}
+	return groups
+}
+
 // withRows returns a copy of s with another number of rows, and the same values as far as they fit.
 func (s *Estimate) withRows(rows float64) *Estimate {
 	changed := &Estimate{Rows: max(rows, 1), columns: make(map[expr.ID]column, len(s.columns))}

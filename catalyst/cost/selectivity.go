@@ -10,6 +10,7 @@ import (
 // The share of rows that a condition is taken to keep when statistics say nothing.
 const (
 	equalityShare = 0.05
+	outlierShare  = 0.01
 	patternShare  = 0.1
 	rangeShare    = 1.0 / 3
 	unknownShare  = 0.25
@@ -153,5 +154,9 @@ func (c *column) keepRange(op string, value columnar.Value) float64 {
 	if before <= 0 {
 		return 1
 	}
-	return min(max((c.high-c.low+step)/before, 1/c.domain), 1)
+	least := 1 / c.domain
+	if c.guessed {
+		least = max(least, outlierShare)
+	}
+	return min(max((c.high-c.low+step)/before, least), 1)
 }

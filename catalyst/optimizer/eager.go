@@ -123,6 +123,9 @@ func (g *joinGraph) lateCandidates(keys []expr.Named, steps *twoSteps) []relatio
 	return slices.Insert(singles, 0, together)
 }
 
+// minReductionOfWideKeys is the minReduction of a grouping by several strings, whose rows cost more.
+const minReductionOfWideKeys = 1.25
+
 // joinAfterGrouping joins the relations late to the partial aggregates of the others, if those are few enough.
 func (g *joinGraph) joinAfterGrouping(late relationSet, keys []expr.Named, steps *twoSteps) (plan.Node, bool) {
 	early := g.all() &^ late
@@ -138,7 +141,11 @@ func (g *joinGraph) joinAfterGrouping(late relationSet, keys []expr.Named, steps
 	used := expr.References(slices.Concat(conds, expr.Definitions(keys))...)
 	grouping := where(used.Sorted(), func(c *expr.Column) bool { return early.has(g.owners[c.ID]) })
 	rows := g.build(g.cheapest(early))
-	if !groupable(grouping) || g.estimator.Distinct(rows, expr.List(grouping))*minReduction > g.estimator.Rows(rows) {
+	reduction := float64(minReduction)
+	if len(where(keys, func(key expr.Named) bool { return key.Column.T.Kind == types.KindString })) > 2 {
+		reduction = minReductionOfWideKeys
+	}
+	if !groupable(grouping) || g.estimator.Distinct(rows, expr.List(grouping))*reduction > g.estimator.Rows(rows) {
 		return nil, false
 	}
 	var joined plan.Node = &plan.Aggregate{Input: rows, Keys: expr.PassThrough(grouping), Aggregates: steps.partials}

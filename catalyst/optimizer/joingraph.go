@@ -65,7 +65,7 @@ type joinGraph struct {
 	// equalities are the conditions that classes come from. guards has the relations of every condition so far.
 	equalities []expr.Expr
 	guards     []relationSet
-	// counted has the estimates that the greedy search has asked for.
+	// counted has the estimates that have been asked for.
 	counted map[relationSet]float64
 }
 

@@ -136,6 +136,9 @@ func (g *joinGraph) join(left, right *joinTree, rows float64, hashed bool) joinT
 		build, probe = left, right
 	}
 	passing := min(rows/probe.rows, 1)
+	if build.neighbours&probe.set != 0 {
+		passing = max(passing, g.passing(build.set, probe.set))
+	}
 	if attached := g.relations[right.set.first()].attached; right.set.single() && attached != nil && attached.Kind != plan.Semi && probe == left {
 		passing = 1
 	}
@@ -146,6 +149,23 @@ func (g *joinGraph) join(left, right *joinTree, rows float64, hashed bool) joinT
 	t.fixed = build.cost() + buildCost*build.rows + probe.fixed + riskCost*rows
 	t.flow = passing*(probe.flow+probing) + outputCost*rows
 	return t
+}
+
+// passing estimates the share of the rows of probe that get past the key filters of build. Each
+// filter works in one scan, so it cannot see which values of different relations go together.
+func (g *joinGraph) passing(build, probe relationSet) float64 {
+	share := 1.0
+	done := make([]int, 0, 8)
+	for i := range g.links {
+		l := &g.links[i]
+		pair := relationSet(1)<<l.a | relationSet(1)<<l.b
+		if pair&build == 0 || pair&probe == 0 || slices.Contains(done, l.classes[0]) {
+			continue
+		}
+		done = append(done, l.classes...)
+		share *= min(g.rowsOf(build|pair)/g.rowsOf(pair&probe), 1)
+	}
+	return share
 }
 
 // joinBestPair joins the two trees whose join has the fewest rows.
@@ -192,7 +212,7 @@ func (g *joinGraph) search(trees []*joinTree, cross bool) *joinTree {
 				continue
 			}
 			if best[subset] == nil {
-				first := g.join(left, right, g.rows(left.set|right.set), hashed)
+				first := g.join(left, right, g.rowsOf(left.set|right.set), hashed)
 				best[subset] = &first
 			} else if t := g.join(left, right, best[subset].rows, hashed); t.cost() < best[subset].cost() {
 				*best[subset] = t

@@ -9,15 +9,21 @@ import (
 
 // shareAggregates computes, in one pass, the aggregates that read the same join of the same tables.
 // Those without keys may differ in their filters, which become FILTER clauses. Those with keys must
-// have the same keys and rows.
+// have the same keys and rows, and a total of those rows is computed from their groups.
 var shareAggregates = rule{"ShareAggregates", func(_ *optimizer, root plan.Node) plan.Node {
-	var families []*family
+	var candidates []*scanAggregate
 	plan.Walk(root, func(n plan.Node) {
-		member, ok := asScanAggregate(n)
-		if ok && !slices.ContainsFunc(families, func(f *family) bool { return f.admit(member) }) {
-			families = append(families, newFamily(member))
+		if candidate, ok := asScanAggregate(n); ok {
+			candidates = append(candidates, candidate)
 		}
 	})
+	slices.SortStableFunc(candidates, func(a, b *scanAggregate) int { return len(b.keys) - len(a.keys) })
+	var families []*family
+	for _, candidate := range candidates {
+		if !slices.ContainsFunc(families, func(f *family) bool { return f.admit(candidate) }) {
+			families = append(families, newFamily(candidate))
+		}
+	}
 	families = where(families, func(f *family) bool { return len(f.members) > 1 })
 	if len(families) == 0 {
 		return root
@@ -115,22 +121,30 @@ func (f *family) translate(s *scanAggregate) *scanAggregate {
 
 func (f *family) admit(s *scanAggregate) bool {
 	first := f.members[0]
-	if len(f.members) == maxFamily || len(s.keys) != len(first.keys) ||
-		!slices.EqualFunc(s.scans, f.scans, func(a, b *plan.Scan) bool { return a.Relation == b.Relation }) {
+	if len(f.members) == maxFamily || !slices.EqualFunc(s.scans, f.scans, func(a, b *plan.Scan) bool { return a.Relation == b.Relation }) {
 		return false
 	}
 	s = f.translate(s)
 	mayDiffer := func(cond expr.Expr) bool {
-		return len(s.keys) == 0 && slices.ContainsFunc(f.scans, func(scan *plan.Scan) bool { return outputSet(scan).Covers(cond) })
+		return len(first.keys) == 0 && slices.ContainsFunc(f.scans, func(scan *plan.Scan) bool { return outputSet(scan).Covers(cond) })
 	}
 	within := func(a, b []expr.Expr) bool {
 		return every(a, func(cond expr.Expr) bool { return contains(b, cond) || mayDiffer(cond) })
 	}
-	if !slices.EqualFunc(s.keys, first.keys, expr.Equal) || !within(s.conds, first.conds) || !within(first.conds, s.conds) {
+	_, totals := f.totalOfGroups(s)
+	if !totals && !slices.EqualFunc(s.keys, first.keys, expr.Equal) || !within(s.conds, first.conds) || !within(first.conds, s.conds) {
 		return false
 	}
 	f.members = append(f.members, s)
 	return true
+}
+
+// totalOfGroups splits an aggregate without keys, in a family that has some.
+func (f *family) totalOfGroups(s *scanAggregate) (*twoSteps, bool) {
+	if len(s.keys) > 0 || len(f.members[0].keys) == 0 {
+		return nil, false
+	}
+	return inTwoSteps(define(s.node.Output(), s.aggregates), nil)
 }
 
 // merge returns the shared table, without a body, and puts in refs what replaces each member.
@@ -147,18 +161,23 @@ func (f *family) merge(refs map[plan.Node]plan.Node) *plan.With {
 		own := where(m.conds, func(cond expr.Expr) bool { return !contains(common, cond) })
 		wanted = append(wanted, expr.And(own...))
 		ref := &plan.Ref{ID: with.ID, Name: with.Name, Columns: m.node.Output(), Indexes: firstPositions(len(m.keys))}
-		for i, aggregate := range m.aggregates {
+		refs[m.node] = ref
+		aggregates := m.aggregates
+		if steps, ok := f.totalOfGroups(m); ok {
+			aggregates, ref.Columns = expr.Definitions(steps.partials), expr.Defined(steps.partials)
+			refs[m.node] = steps.finish(ref, nil, nil)
+		}
+		for _, aggregate := range aggregates {
 			call := *aggregate.(*expr.Aggregate)
 			call.Filter = condition(append(slices.Clip(own), call.Filter))
 			at, seen := positions.Get(&call)
 			if !seen {
 				at = len(merged.Keys) + len(merged.Aggregates)
 				positions.Put(&call, at)
-				merged.Aggregates = append(merged.Aggregates, expr.Name(m.node.Aggregates[i].Column.Name, &call))
+				merged.Aggregates = append(merged.Aggregates, expr.Name(call.Name, &call))
 			}
 			ref.Indexes = append(ref.Indexes, at)
 		}
-		refs[m.node] = ref
 	}
 	var joined plan.Node = f.scans[0]
 	for _, scan := range f.scans[1:] {
