@@ -64,8 +64,7 @@ func fitsInt(e expr.Expr) bool {
 func (o *optimizer) aggregatePaddedSide(a *plan.Aggregate, j *plan.Join) (plan.Node, bool) {
 	right := outputSet(j.Right)
 	if !every(a.Aggregates, func(item expr.Named) bool {
-		args := item.Expr.(*expr.Aggregate).Args
-		return right.Covers(item.Expr) && len(args) == 1 && nullWhen(args[0], right)
+		return right.Covers(item.Expr) && nullWhen(soleArgument(item.Expr.(*expr.Aggregate)), right)
 	}) {
 		return nil, false
 	}
@@ -104,19 +103,21 @@ func (g *joinGraph) lateCandidates(keys []expr.Named, steps *twoSteps) []relatio
 	for _, key := range keys {
 		keyed |= g.relationsOf(key.Expr)
 	}
-	var singles []relationSet
+	dropsFew := func(late relationSet) bool {
+		return late != g.all() && g.rowsOf(g.all()&^late)*leastKept <= g.rowsOf(g.all())
+	}
+	var candidates []relationSet
 	for rest := keyed &^ pinned; rest != 0; rest &= rest - 1 {
-		one := rest & -rest
-		dropsFew := func(late relationSet) bool {
-			return late != g.all() && g.rows(g.all()&^late)*leastKept <= g.rows(g.all())
-		}
-		if dropsFew(one) {
-			singles = append(singles, one)
-		}
-		if dropsFew(together | one) {
-			together |= one
+		candidates = append(candidates, rest&-rest)
+	}
+	for range candidates { // a relation can follow once those that hang on it have
+		for _, one := range candidates {
+			if dropsFew(together | one) {
+				together |= one
+			}
 		}
 	}
+	singles := where(candidates, dropsFew)
 	if together.single() {
 		return singles
 	}
@@ -140,12 +141,15 @@ func (g *joinGraph) joinAfterGrouping(late relationSet, keys []expr.Named, steps
 	conds = append(conds, g.conditions(func(p *predicate) bool { return !early.has(p.needs) })...)
 	used := expr.References(slices.Concat(conds, expr.Definitions(keys))...)
 	grouping := where(used.Sorted(), func(c *expr.Column) bool { return early.has(g.owners[c.ID]) })
-	rows := g.build(g.cheapest(early))
-	reduction := float64(minReduction)
-	if len(where(keys, func(key expr.Named) bool { return key.Column.T.Kind == types.KindString })) > 2 {
+	reduction, wide := float64(minReduction), countStrings(expr.Defined(keys))
+	if wide > 2 {
 		reduction = minReductionOfWideKeys
 	}
-	if !groupable(grouping) || g.estimator.Distinct(rows, expr.List(grouping))*reduction > g.estimator.Rows(rows) {
+	if !groupable(grouping) || countStrings(grouping) > max(wide/2, 1) {
+		return nil, false
+	}
+	rows := g.build(g.cheapest(early))
+	if g.estimator.Distinct(rows, expr.List(grouping))*reduction > g.estimator.Rows(rows) {
 		return nil, false
 	}
 	var joined plan.Node = &plan.Aggregate{Input: rows, Keys: expr.PassThrough(grouping), Aggregates: steps.partials}
@@ -153,4 +157,8 @@ func (g *joinGraph) joinAfterGrouping(late relationSet, keys []expr.Named, steps
 		joined = &plan.Join{Left: joined, Right: g.relations[rest.first()].node}
 	}
 	return filter(joined, conds...), true
+}
+
+func countStrings(columns []*expr.Column) int {
+	return len(where(columns, func(c *expr.Column) bool { return c.T.Kind == types.KindString }))
 }

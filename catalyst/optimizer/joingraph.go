@@ -183,9 +183,26 @@ func (g *joinGraph) addConditions(cond expr.Expr, under relationSet) {
 				}
 			}
 		}
+		if early, ok := asOffsetKey(term); ok && p.needs != p.operands[0]|p.operands[1] && p.operands[0] != 0 && p.operands[1] != 0 {
+			p.cond, p.needs = early, p.operands[0]|p.operands[1]
+		}
 		p.selectivity = g.selectivity(p)
 		g.predicates, g.guards = append(g.predicates, p), append(g.guards, p.needs)
 	}
+}
+
+// asOffsetKey rewrites an equality like a = b + 1 so that it needs no guard: a sum that is too
+// large for the type equals no value of it.
+func asOffsetKey(cond expr.Expr) (expr.Expr, bool) {
+	equality, ok := expr.AsCall(cond, expr.OpEqual)
+	isOffset := func(e expr.Expr) bool {
+		call, ok := e.(*expr.Call)
+		return ok && (call.Name == "+" || call.Name == "-") && call.T.IsIntegral() && every(call.Args, isLeaf)
+	}
+	if !ok || !slices.ContainsFunc(equality.Args, isOffset) || !slices.ContainsFunc(equality.Args, isColumn) {
+		return nil, false
+	}
+	return nullOnFailure(cond)
 }
 
 // guarded adds to set the relations whose joins decide which of its rows come this far.

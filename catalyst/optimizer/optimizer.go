@@ -51,8 +51,9 @@ func batches() []batch {
 		}},
 		// Costs need pushed filters.
 		{name: "Reuse", rules: []rule{inlineCheapWith, shareAggregates, pushFilters, propagateEmpty, pruneColumns, mergeProjects}},
-		{name: "Joins", rules: []rule{simplifyJoins, aggregateBelowExpand, mergeProjects, aggregateBelowJoins, reorderJoins}},
-		{name: "Finish", rules: []rule{splitDistinct, pruneColumns, mergeProjects, simplifyExpressions, pushLimits, pruneFields}},
+		{name: "Aggregates", rules: []rule{removeDistinct, cascadeGroupingSets, mergeProjects, groupByConditions}},
+		{name: "Joins", rules: []rule{simplifyJoins, aggregateBelowJoins, reorderJoins}},
+		{name: "Finish", rules: []rule{splitDistinct, pruneColumns, mergeProjects, simplifyExpressions, pushLimits, screenScans, pruneFields}},
 	}
 }
 

@@ -132,7 +132,11 @@ func (g *generator) query(depth int, outer []string) string {
 		return plain() + " ORDER BY 1 NULLS FIRST, 2 DESC NULLS LAST LIMIT 2" + g.oneOf("", " OFFSET 1")
 	case choice == 5 && depth > 0:
 		return fmt.Sprintf("(%s) %s (%s)", plain(), g.oneOf("UNION", "UNION ALL", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL"), g.query(depth-1, outer))
-	case choice == 6:
+	case choice == 6 && len(outer) == 0:
+		return fmt.Sprintf("SELECT %s p, count(*) + max(%s) q FROM %s GROUP BY %s (%[1]s, %[5]s)", a, b, from, g.oneOf("ROLLUP", "CUBE"), g.oneOf(columns...))
+	case choice == 7:
+		return fmt.Sprintf("SELECT sum(CASE WHEN %s > 1 THEN %s END) p, sum(%[2]s) FILTER (WHERE %[1]s < 3) q FROM %[3]s", a, b, from)
+	case choice == 8:
 		name, _ := g.alias()
 		return fmt.Sprintf("SELECT * FROM (WITH %s AS (%s) SELECT l.p, r.q FROM %[1]s l JOIN %[1]s r ON l.p = r.p WHERE l.q > 1 AND r.q < 30) s", name, plain())
 	}

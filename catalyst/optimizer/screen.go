@@ -1,0 +1,32 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gosql/gosql/catalyst/cost"
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/catalyst/plan"
+)
+
+// screenScans puts before an OR over several columns of a scan what it implies for each column alone.
+// A scan tests that on statistics and dictionaries, and decodes the other columns for fewer rows.
+var screenScans = costed(bottomUp("ScreenScans", func(o *optimizer, f *plan.Filter) plan.Node {
+	const mostKept = 0.5
+	if !is[*plan.Scan](f.Input) || volatile(f) {
+		return f
+	}
+	conds := expr.Conjuncts(f.Cond)
+	var screens []expr.Expr
+	for _, cond := range conds {
+		or, ok := expr.AsCall(cond, expr.OpOr)
+		if !ok || len(expr.References(or)) < 2 {
+			continue
+		}
+		for _, column := range expr.References(or.Args[0]).Sorted() {
+			screens = append(screens, where(implied([]expr.Expr{or}, expr.Set{column.ID: column}.Covers), func(screen expr.Expr) bool {
+				return !contains(conds, screen) && cost.Selectivity(screen, o.estimator.Of(f.Input)) < mostKept
+			})...)
+		}
+	}
+	return filter(f.Input, slices.Concat(screens, conds)...)
+}))
