@@ -11,7 +11,6 @@ import (
 // screenScans puts before an OR over several columns of a scan what it implies for each column alone.
 // A scan tests that on statistics and dictionaries, and decodes the other columns for fewer rows.
 var screenScans = costed(bottomUp("ScreenScans", func(o *optimizer, f *plan.Filter) plan.Node {
-	const mostKept = 0.5
 	if !is[*plan.Scan](f.Input) || volatile(f) {
 		return f
 	}
@@ -23,10 +22,16 @@ var screenScans = costed(bottomUp("ScreenScans", func(o *optimizer, f *plan.Filt
 			continue
 		}
 		for _, column := range expr.References(or.Args[0]).Sorted() {
-			screens = append(screens, where(implied([]expr.Expr{or}, expr.Set{column.ID: column}.Covers), func(screen expr.Expr) bool {
-				return !contains(conds, screen) && cost.Selectivity(screen, o.estimator.Of(f.Input)) < mostKept
-			})...)
+			screens = append(screens, o.screens(f.Input, or, expr.Set{column.ID: column})...)
 		}
 	}
-	return filter(f.Input, slices.Concat(screens, conds)...)
+	return filter(f.Input, distinct(slices.Concat(screens, conds))...)
 }))
+
+// screens returns what cond implies for some columns of n, if that drops enough rows to be worth testing.
+func (o *optimizer) screens(n plan.Node, cond expr.Expr, columns expr.Set) []expr.Expr {
+	const mostKept = 0.5
+	return where(implied([]expr.Expr{cond}, columns.Covers), func(screen expr.Expr) bool {
+		return cost.Selectivity(screen, o.estimator.Of(n)) < mostKept
+	})
+}

@@ -10,7 +10,7 @@ import (
 // shareAggregates computes, in one pass, the aggregates that read the same join of the same tables.
 // Those without keys may differ in their filters, which become FILTER clauses. Those with keys must
 // have the same keys and rows, and a total of those rows is computed from their groups.
-var shareAggregates = rule{"ShareAggregates", func(_ *optimizer, root plan.Node) plan.Node {
+var shareAggregates = costed(rule{"ShareAggregates", func(o *optimizer, root plan.Node) plan.Node {
 	var candidates []*scanAggregate
 	plan.Walk(root, func(n plan.Node) {
 		if candidate, ok := asScanAggregate(n); ok {
@@ -29,7 +29,7 @@ var shareAggregates = rule{"ShareAggregates", func(_ *optimizer, root plan.Node)
 		return root
 	}
 	refs := map[plan.Node]plan.Node{}
-	defs := mapSlice(families, func(f *family) *plan.With { return f.merge(refs) })
+	defs := mapSlice(families, func(f *family) *plan.With { return f.merge(o, refs) })
 	var replace func(n plan.Node) plan.Node
 	replace = func(n plan.Node) plan.Node {
 		if ref := refs[n]; ref != nil {
@@ -42,7 +42,7 @@ var shareAggregates = rule{"ShareAggregates", func(_ *optimizer, root plan.Node)
 		with.Body, root = root, with
 	}
 	return root
-}}
+}})
 
 // maxFamily bounds how many filters are evaluated for each row of a shared pass.
 const maxFamily = 32
@@ -148,7 +148,7 @@ func (f *family) totalOfGroups(s *scanAggregate) (*twoSteps, bool) {
 }
 
 // merge returns the shared table, without a body, and puts in refs what replaces each member.
-func (f *family) merge(refs map[plan.Node]plan.Node) *plan.With {
+func (f *family) merge(o *optimizer, refs map[plan.Node]plan.Node) *plan.With {
 	first := f.members[0]
 	common := where(first.conds, func(cond expr.Expr) bool {
 		return every(f.members, func(m *scanAggregate) bool { return contains(m.conds, cond) })
@@ -185,7 +185,7 @@ func (f *family) merge(refs map[plan.Node]plan.Node) *plan.With {
 	}
 	// Each FILTER decides for itself. These conditions only drop early the rows that none wants.
 	for _, scan := range f.scans {
-		common = append(common, implied([]expr.Expr{expr.Or(wanted...)}, outputSet(scan).Covers)...)
+		common = append(common, o.screens(scan, expr.Or(wanted...), outputSet(scan))...)
 	}
 	merged.Input = filter(joined, common...)
 	return with
