@@ -14,7 +14,6 @@ import (
 	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
-	"github.com/gosql/gosql/exec/builtin"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/parser"
 )
@@ -93,10 +92,11 @@ func newAnalyzer(t testing.TB) *analyzer.Analyzer {
 	for _, text := range definitions {
 		objects.define(t, text)
 	}
+	registry := functions()
 	return &analyzer.Analyzer{
 		Catalog:    objects,
-		Functions:  builtin.Registry(),
-		Evaluator:  builtin.Registry().Evaluator(),
+		Functions:  registry,
+		Evaluator:  registry.Evaluator(),
 		Session:    &catalyst.Session{Timestamp: types.Timestamp},
 		Positional: []columnar.Value{columnar.IntValue(types.BigInt, 5)},
 		Named:      map[string]columnar.Value{"word": columnar.StringValue("hi")},

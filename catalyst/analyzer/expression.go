@@ -89,14 +89,16 @@ func isConnective(c *ast.Call) bool {
 }
 
 // logic binds e, following AND, OR and NOT down to IN subqueries. In Spark neither IN nor NOT IN
-// over a subquery is ever NULL: both are false instead. A condition cannot tell the difference.
+// over a subquery is NULL, unless it is uncorrelated and in a join: both are false instead.
+// A condition cannot tell the difference.
 func (s *scope) logic(e ast.Expr, negated, isCondition bool) expr.Expr {
 	switch e := e.(type) {
 	case *ast.InQuery:
-		if isCondition {
-			return s.subquery(e)
+		in := s.subquery(e)
+		if isCondition || s.clause == inJoin && s.correlations[e] == nil {
+			return in
 		}
-		return expr.Coalesce(s.subquery(e), expr.Constant(columnar.BoolValue(negated)))
+		return expr.Coalesce(in, expr.Constant(columnar.BoolValue(negated)))
 	case *ast.Call:
 		if isConnective(e) {
 			args := make([]expr.Expr, len(e.Args))
