@@ -27,8 +27,9 @@ type Settings struct {
 	ParquetCodec      string
 	MaxRecordsPerFile int
 
-	BatchSize, Partitions        int
-	OptionalRules, ValidatePlans bool
+	BatchSize, Partitions          int
+	OptionalRules, ValidatePlans   bool
+	RecursionLevels, RecursionRows int64
 
 	// given has the text of each setting that was set, by its key.
 	given map[string]string

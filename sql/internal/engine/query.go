@@ -74,11 +74,13 @@ func (q *Query) Plans() (optimized plan.Node, chosen *physical.Plan, err error) 
 // Execution prepares one run of a physical plan of q. The caller closes it.
 func (q *Query) Execution(ctx context.Context, chosen *physical.Plan) *exec.Execution {
 	return exec.New(ctx, operator.Config{
-		Cluster:    q.engine.Cluster,
-		Functions:  q.registry,
-		Memory:     q.engine.Memory,
-		BatchSize:  q.Settings.BatchSize,
-		Partitions: q.Settings.Partitions,
+		Cluster:         q.engine.Cluster,
+		Functions:       q.registry,
+		Memory:          q.engine.Memory,
+		BatchSize:       q.Settings.BatchSize,
+		Partitions:      q.Settings.Partitions,
+		RecursionLevels: q.Settings.RecursionLevels,
+		RecursionRows:   q.Settings.RecursionRows,
 	}, chosen)
 }
 
