@@ -14,7 +14,7 @@ import (
 
 // Functions returns the declarations of this family.
 func Functions() []function.Def {
-	return slices.Concat(currentFunctions(), partFunctions(), extractFunctions(), truncFunctions(), shiftFunctions(),
+	return slices.Concat(currentFunctions(), partFunctions(), extractFunctions(), truncFunctions(), shiftFunctions(), sequences(),
 		distanceFunctions(), operatorFunctions(), intervalFunctions(), makeFunctions(), epochFunctions(), zoneFunctions(),
 		formatFunctions(), parseFunctions())
 }
