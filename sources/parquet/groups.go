@@ -13,9 +13,9 @@ var (
 		types.Field{Name: "months", Type: types.Int},
 		types.Field{Name: "days", Type: types.Int},
 		types.Field{Name: "microseconds", Type: types.BigInt})
-	variantFields = types.Struct(
-		types.Field{Name: "metadata", Type: types.Binary},
-		types.Field{Name: "value", Type: types.Binary})
+	variantFields = types.Struct( // Spark reads them in this order only
+		types.Field{Name: "value", Type: types.Binary},
+		types.Field{Name: "metadata", Type: types.Binary})
 )
 
 var errVariant = errors.New("a VARIANT value is malformed")
@@ -74,7 +74,7 @@ func toFields(out, in *columnar.Vector) error {
 }
 
 // In memory, a variant is its metadata followed by its value, both in Parquet's encoding.
-func joinVariants(out, metadata, values *columnar.Vector) error {
+func joinVariants(out, values, metadata *columnar.Vector) error {
 	for i := range out.Len() {
 		if out.IsNull(i) {
 			continue
@@ -88,7 +88,7 @@ func joinVariants(out, metadata, values *columnar.Vector) error {
 	return nil
 }
 
-func splitVariants(metadata, values, in *columnar.Vector) error {
+func splitVariants(values, metadata, in *columnar.Vector) error {
 	for i := range in.Len() {
 		if in.IsNull(i) || in.Span(i).Len() == 0 { // the field of a NULL struct may be empty
 			continue
