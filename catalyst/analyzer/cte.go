@@ -86,9 +86,7 @@ func (e *env) within(q *ast.With, body func(*env) *relation) *relation {
 // named returns the relation of a definition under its names.
 func named(rel *relation, def ast.CommonTable) *relation {
 	requireNames(rel, def.Columns, aliasArity, def.Pos)
-	rel = rel.as(ast.Name{def.Name}, def.Columns)
-	node := rel.exact()
-	return rel.withColumns(node, node.Output())
+	return rel.as(ast.Name{def.Name}, def.Columns).separated()
 }
 
 // varies reports whether n uses the row of an outer query, or the last round of a recursion.

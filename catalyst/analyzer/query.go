@@ -181,7 +181,11 @@ func (e *env) aliased(q *ast.Aliased) *relation {
 		class = "NUM_TABLE_VALUE_ALIASES_MISMATCH"
 	}
 	requireNames(input, q.Columns, class, q.Pos)
-	return input.as(qualifierOf(q.Name), q.Columns)
+	rel := input.as(qualifierOf(q.Name), q.Columns)
+	if q.Columns != nil && slices.ContainsFunc(input.attrs, func(attr attribute) bool { return attr.repeat }) {
+		return rel.separated()
+	}
+	return rel
 }
 
 const (

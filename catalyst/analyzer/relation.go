@@ -96,6 +96,12 @@ func (r *relation) exact() plan.Node {
 	return project(r.node, items)
 }
 
+// separated returns r over its exact plan, in which each attribute has a column of its own.
+func (r *relation) separated() *relation {
+	node := r.exact()
+	return r.withColumns(node, node.Output())
+}
+
 // converted is like exact, and casts the columns to the given types.
 func (s *statement) converted(r *relation, to []*types.Type, pos sqlerr.Pos) plan.Node {
 	node := r.exact()

@@ -195,20 +195,31 @@ func withPlan(subquery *plan.Subquery, n plan.Node) *plan.Subquery {
 // separateSubqueries gives new columns to each further appearance of a subquery, as BETWEEN makes
 // when it uses its operand twice.
 func separateSubqueries(root plan.Node) plan.Node {
-	seen := map[plan.Node]bool{}
+	seen := expr.Set{}
 	var separate func(plan.Node) plan.Node
 	separate = func(n plan.Node) plan.Node {
 		return mapSubqueries(plan.MapInputs(n, separate), func(subquery *plan.Subquery) *plan.Subquery {
-			inner, leaf := subquery.Plan, subquery.Plan
-			for inputs := plan.Inputs(leaf); inputs != nil; inputs = plan.Inputs(leaf) {
-				leaf = inputs[0]
-			}
-			if seen[leaf] {
+			inner := subquery.Plan
+			if column := firstColumn(inner); column != nil && seen.Has(column) {
 				inner = plan.Copy(inner)
+			} else if column != nil {
+				seen[column.ID] = column
 			}
-			seen[leaf] = true
 			return withPlan(subquery, separate(inner))
 		})
 	}
 	return separate(root)
+}
+
+// firstColumn returns a column that n produces, or nil if there is none.
+func firstColumn(n plan.Node) *expr.Column {
+	if columns := n.Output(); len(columns) > 0 {
+		return columns[0]
+	}
+	for _, input := range plan.Inputs(n) {
+		if column := firstColumn(input); column != nil {
+			return column
+		}
+	}
+	return nil
 }
