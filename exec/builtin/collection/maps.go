@@ -3,6 +3,7 @@ package collection
 import (
 	"time"
 
+	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/text"
@@ -71,6 +72,13 @@ func mapFunctions() []function.Def {
 				return n.checkKeys(out)
 			}),
 		},
+		{
+			Name:     "str_to_map",
+			Usage:    "str_to_map(str[, entry_separator[, key_separator]])",
+			Doc:      "Splits str into entries and each into a key and a value, at regular expressions that are ',' and ':' if left out.",
+			Examples: example("str_to_map('a=1;b', ';', '=')", `{"a":"1","b":null}`),
+			Bind:     bindTextToMap,
+		},
 		mapPart("map_keys", "keys", `["a"]`, 0),
 		mapPart("map_values", "values", "[1]", 1),
 		{
@@ -91,6 +99,19 @@ func mapFunctions() []function.Def {
 			}),
 		},
 	}
+}
+
+func bindTextToMap(b *function.Binder) (expr.Expr, error) {
+	b.Arity(1, 3)
+	b.Args = append(b.Args, []expr.Expr{expr.Text(","), expr.Text(":")}[len(b.Args)-1:]...)
+	entry := &catalyst.OpenLambda{Arity: 1, Bind: func(params ...*types.Type) (*expr.Lambda, error) {
+		param := expr.NewColumn("entry", params[0])
+		halves := b.Apply("split", param, b.Args[2], expr.Int(types.Int, 2))
+		key, value := b.Apply("get", halves, expr.Int(types.Int, 0)), b.Apply("get", halves, expr.Int(types.Int, 1))
+		return &expr.Lambda{Params: []*expr.Column{param}, Body: b.Apply("struct", key, value)}, nil
+	}}
+	parsed := b.Apply("map_from_entries", b.Apply("transform", b.Apply("split", b.Args[0], b.Args[1]), entry))
+	return expr.If(expr.IsNull(b.Args[2]), expr.Null(parsed.Type()), parsed), nil
 }
 
 func entryFields(t *types.Type) []types.Field {
