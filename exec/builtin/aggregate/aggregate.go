@@ -17,7 +17,7 @@ import (
 // Functions returns the declarations of this family.
 func Functions() []function.Def {
 	defs := slices.Concat(counts(), sums(), extremes(), positions(), bitFolds(), momentFunctions(), regressions(),
-		lists(), tallies(), percentiles(), histograms(), distinctEstimates(), bitmaps())
+		lists(), tallies(), percentiles(), quantileSketches(), histograms(), distinctEstimates(), bitmaps())
 	for i := range defs {
 		defs[i].Kind = catalyst.AggregateFunction
 	}

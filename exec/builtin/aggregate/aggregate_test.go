@@ -260,3 +260,19 @@ func TestSelectRanks(t *testing.T) {
 		}
 	}
 }
+
+func TestQuantileSketchKeepsItsAccuracy(t *testing.T) {
+	const rows, accuracy = 3 * maxPending, 100
+	values := columnar.NewVector(types.Int, 0)
+	for _, x := range rand.New(rand.NewPCG(7, 8)).Perm(rows) {
+		columnar.Append(values, int32(x))
+	}
+	for _, fraction := range []float64{0, 0.1, 0.5, 0.97} {
+		tr := newTrial(t, "approx_percentile", make([]int32, rows), 1, values,
+			columnar.DoubleValue(fraction).Repeat(rows), columnar.IntValue(types.BigInt, accuracy).Repeat(rows))
+		got, err := tr.run(rows/2, true)
+		if err != nil || math.Abs(float64(got.Value(0).Int)-fraction*rows) > rows/accuracy {
+			t.Errorf("fraction %v of %d rows: got %d, %v", fraction, rows, got.Value(0).Int, err)
+		}
+	}
+}

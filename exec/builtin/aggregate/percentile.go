@@ -60,15 +60,6 @@ func percentiles() []function.Def {
 			Bind:       bindOrderedPercentile,
 			Accumulate: accumulatePercentile(false),
 		},
-		{
-			Name:       "approx_percentile",
-			Aliases:    []string{"percentile_approx"},
-			Usage:      "approx_percentile(x, fraction | fractions[, accuracy])",
-			Doc:        "Returns the first value at or past a fraction of the order, in the type of x. It is exact, and so meets any accuracy.",
-			Examples:   example("approx_percentile(x, 0.5)", rows, "20"),
-			Bind:       bindApproximatePercentile,
-			Accumulate: accumulatePercentile(false),
-		},
 	}
 }
 
@@ -109,19 +100,6 @@ func expectMeasurable(b *function.Binder) *types.Type {
 	return b.ExpectNumeric(0)
 }
 
-func bindApproximatePercentile(b *function.Binder) (expr.Expr, error) {
-	b.Arity(2, 3)
-	t := expectMeasurable(b)
-	if len(b.Args) == 3 {
-		b.ExpectIntegral(2)
-		if accuracy := requireConstant(b, 2, types.BigInt).Int; accuracy < 1 || accuracy > math.MaxInt32 {
-			b.Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "the accuracy must be from 1 to %d, but is %d", math.MaxInt32, accuracy)
-		}
-	}
-	b.Args = append(b.Args[:descendingArg], expr.False)
-	return bindFractions(b, t), nil
-}
-
 // narrowDecimals makes the first argument one whose values have 64-bit keys.
 func narrowDecimals(b *function.Binder) {
 	if b.Type(0).Precision > decimal.MaxNarrowDigits {
@@ -152,6 +130,16 @@ func fractionsOf(value columnar.Value) []columnar.Value {
 		return value.Elems
 	}
 	return []columnar.Value{value}
+}
+
+// resultRows returns where the results for row i of out go: to that row, or to so many new elements of it.
+func resultRows(out *columnar.Vector, i, fractions int) (results *columnar.Vector, first int) {
+	if out.Type.Kind != types.KindArray {
+		return out, i
+	}
+	first = out.Children[0].Grow(fractions)
+	out.SetList(i, first)
+	return out.Children[0], first
 }
 
 // A percentile collects the ordered keys of values, and their frequencies if there are any.
@@ -208,12 +196,9 @@ func (p *percentile) Result(from int, out *columnar.Vector) error {
 			return sqlerr.New("ARITHMETIC_OVERFLOW", "percentile: the sum of the frequencies overflows BIGINT")
 		case count == 0 || len(p.fractions) == 0:
 			out.SetNull(i)
-		case out.Type.Kind == types.KindArray:
-			first := out.Children[0].Grow(len(p.fractions))
-			p.setResults(out.Children[0], first, keys, count)
-			out.SetList(i, first)
 		default:
-			p.setResults(out, i, keys, count)
+			results, first := resultRows(out, i, len(p.fractions))
+			p.setResults(results, first, keys, count)
 		}
 	}
 	return nil
@@ -262,7 +247,7 @@ func (p *percentile) setResults(out *columnar.Vector, first int, keys []int64, c
 	}
 	for k, fraction := range p.fractions {
 		lower, higher := p.keyAt(keys, p.ranks[2*k]), p.keyAt(keys, p.ranks[2*k+1])
-		if !p.interpolates && out.Type.Equal(p.t) {
+		if !p.interpolates && p.t.IsInterval() {
 			setOrdered(out, first+k, lower)
 			continue
 		}
