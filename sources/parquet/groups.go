@@ -13,7 +13,7 @@ var (
 		types.Field{Name: "months", Type: types.Int},
 		types.Field{Name: "days", Type: types.Int},
 		types.Field{Name: "microseconds", Type: types.BigInt})
-	variantFields = types.Struct( // Spark reads them in this order only
+	variantFields = types.Struct(
 		types.Field{Name: "value", Type: types.Binary},
 		types.Field{Name: "metadata", Type: types.Binary})
 )

@@ -3,6 +3,7 @@ package parquet
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"io"
 
 	"github.com/apache/thrift/lib/go/thrift"
@@ -174,7 +175,7 @@ func (s *sink) encode(structure thrift.TStruct) ([]byte, error) {
 }
 
 // variantProtocol writes the logical type UUID, which we have no other use for, as VARIANT, which
-// the generated structures lack. Both are empty.
+// the generated structures lack.
 type variantProtocol struct {
 	thrift.TProtocol
 }
@@ -185,4 +186,12 @@ func (p variantProtocol) WriteFieldBegin(ctx context.Context, name string, t thr
 		id = logicalVariant
 	}
 	return p.TProtocol.WriteFieldBegin(ctx, name, t, id)
+}
+
+// WriteStructBegin gives it the version of the encoding, without which Spark does not read it.
+func (p variantProtocol) WriteStructBegin(ctx context.Context, name string) error {
+	if err := p.TProtocol.WriteStructBegin(ctx, name); err != nil || name != "UUIDType" {
+		return err
+	}
+	return errors.Join(p.WriteFieldBegin(ctx, "specification_version", thrift.BYTE, 1), p.WriteByte(ctx, 1), p.WriteFieldEnd(ctx))
 }
