@@ -242,13 +242,17 @@ func (d *decoder) run() {
 	var cursors [lanes]cursor
 	n, count, long := maxMoves, 0, 0
 	for i := range d.lanes {
-		cursors[i] = cursor{&d.idle[0], blockSize} // the gap between a block and its literals
+		// An idle lane writes among its spent literals, at an address that the processor cannot
+		// mistake for that of its loads.
+		cursors[i] = cursor{&d.idle[0], blockSize + 2048}
 		if l := &d.lanes[i]; l.done < l.count {
 			cursors[i] = cursor{&l.moves[l.done], l.written}
 			n, count, long = min(n, l.count-l.done), count+l.count, long+l.long
 		}
 	}
 	switch {
+	case count == d.lanes[0].count && d.lanes[0].done < count:
+		moveFirstAVX2(d, &cursors, n, long*mispredictCost > count)
 	case long*mispredictCost <= count:
 		moveShortAVX2(d, &cursors, n)
 	case cpu.Active >= cpu.AVX512:
@@ -271,6 +275,9 @@ func findTagsAVX2(tags *tagList, src *byte, n int) (count, size int)
 
 //go:noescape
 func movesOfTagsAVX2(l *lane, tags *tagList, count int) (all bool)
+
+//go:noescape
+func moveFirstAVX2(d *decoder, cursors *[lanes]cursor, n int, long bool)
 
 //go:noescape
 func moveShortAVX2(d *decoder, cursors *[lanes]cursor, n int)

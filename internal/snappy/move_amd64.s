@@ -103,6 +103,32 @@ shuffle: \
 	VMOVDQU64 Z0, (out); \
 	ADDQ      CX, out
 
+// func moveFirstAVX2(d *decoder, cursors *[lanes]cursor, n int, long bool)
+// It is for when only the first lane has moves, as in a page of one block.
+TEXT ·moveFirstAVX2(SB), NOSPLIT, $0-25
+	MOVQ d+0(FP), R15
+	MOVQ cursors+8(FP), DX
+	MOVQ n+16(FP), SI
+	START
+	CMPB long+24(FP), $0
+	JNE  long
+	PCALIGN $64
+short:
+	SHORT(0, R8, R12, other0, back0)
+	INCQ SI
+	JNE  short
+	JMP  done
+	PCALIGN $64
+long:
+	LONG(0, R8, R12, other1, back1)
+	INCQ SI
+	JNE  long
+done:
+	FINISH
+	RET
+	OTHER(0, R12, other0, shuffle0, back0)
+	OTHER(0, R12, other1, shuffle1, back1)
+
 // func moveShortAVX2(d *decoder, cursors *[lanes]cursor, n int)
 // It is for blocks in which nearly every move is short, so that its branches are predictable.
 TEXT ·moveShortAVX2(SB), NOSPLIT, $0-24
