@@ -25,7 +25,11 @@ func Run(statement *engine.Statement, node ast.Statement) (result *engine.Query,
 	case *ast.Explain:
 		return r.explain(node)
 	case *ast.DescribeQuery:
-		return r.describeQuery(node)
+		return r.reporting(r.describeQuery(node))
+	case *ast.Show:
+		return r.reporting(r.show(node))
+	case *ast.Describe:
+		return r.reporting(r.describe(node))
 	case *ast.Set:
 		if !node.HasValue {
 			return r.showSettings(node), nil
@@ -48,8 +52,53 @@ func (r runner) perform(node ast.Statement) error {
 		return r.setTimeZone(node)
 	case *ast.CreateView:
 		return r.createView(node)
+	case *ast.CreateTable:
+		return r.createTable(node)
+	case *ast.CreateDatabase:
+		return r.createDatabase(node)
+	case *ast.CreateFunction:
+		return r.createFunction(node)
+	case *ast.Drop:
+		return r.drop(node)
+	case *ast.Alter:
+		return r.alter(node)
+	case *ast.Truncate:
+		return r.truncate(node)
+	case *ast.Insert:
+		return r.insert(node)
+	case *ast.InsertDirectory:
+		return r.insertDirectory(node)
+	case *ast.CopyTo:
+		return r.copyTo(node)
+	case *ast.Use:
+		return r.use(node)
+	case *ast.DeclareVariable:
+		return r.declare(node)
+	case *ast.SetVariable:
+		return r.setVariables(node)
+	case *ast.Cache:
+		return r.cache(node)
+	case *ast.Uncache:
+		return r.uncache(node)
+	case *ast.ClearCache:
+		r.Session.Cache.Clear()
+		return nil
+	case *ast.Refresh:
+		return r.refresh(node)
 	}
 	return sqlerr.New(sqlerr.Unsupported, "this statement is not supported")
+}
+
+func (r runner) drop(drop *ast.Drop) error {
+	switch drop.Object {
+	case ast.ObjectDatabase:
+		return r.dropDatabase(drop)
+	case ast.ObjectFunction:
+		return r.dropFunction(drop)
+	case ast.ObjectVariable:
+		return r.dropVariable(drop)
+	}
+	return r.dropTable(drop)
 }
 
 // A report is the rows that a statement shows.
@@ -81,4 +130,11 @@ func (r *report) add(cells ...string) {
 
 func (r runner) result(shown *report) *engine.Query {
 	return r.Rows(shown.schema, shown.rows)
+}
+
+func (r runner) reporting(shown *report, err error) (*engine.Query, error) {
+	if err != nil {
+		return nil, err
+	}
+	return r.result(shown), nil
 }

@@ -16,18 +16,6 @@ import (
 	"github.com/gosql/gosql/sql/internal/engine"
 )
 
-func (r runner) describeQuery(describe *ast.DescribeQuery) (*engine.Query, error) {
-	query, err := r.Analyze(describe.Query)
-	if err != nil {
-		return nil, err
-	}
-	shown := newReport("col_name", "data_type", "comment")
-	for _, field := range query.Schema() {
-		shown.add(field.Name, field.Type.String())
-	}
-	return r.result(shown), nil
-}
-
 // queryOf returns the query that a statement runs, or nil.
 func queryOf(statement ast.Statement) ast.Query {
 	switch statement := statement.(type) {
@@ -89,7 +77,7 @@ func (r runner) explain(explain *ast.Explain) (*engine.Query, error) {
 		section("Stages", physical.FormatStages(chosen.Root))
 	}
 	shown := newReport("plan")
-	shown.add(plan.Renumber(strings.Join(sections, "\n\n")))
+	shown.add(strings.Join(sections, "\n\n"))
 	return r.result(shown), nil
 }
 

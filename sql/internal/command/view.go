@@ -274,6 +274,10 @@ func (r runner) discard(o *engine.Object) error {
 	if !o.Managed {
 		return nil
 	}
+	return r.removeFiles(o)
+}
+
+func (r runner) removeFiles(o *engine.Object) error {
 	system, folder, err := fs.Resolve(r.Location(o))
 	if err == nil {
 		err = system.RemoveAll(r.Context, folder)

@@ -44,12 +44,14 @@ func (c *Cache) Add(o *Object) {
 	}
 }
 
-// Remove stops caching an object.
-func (c *Cache) Remove(o *Object) {
+// Remove stops caching an object, and reports whether it was cached.
+func (c *Cache) Remove(o *Object) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	_, cached := c.entries[o.Key()]
 	c.drop(o.Key())
 	delete(c.entries, o.Key())
+	return cached
 }
 
 // Clear stops caching anything.

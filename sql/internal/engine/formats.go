@@ -159,3 +159,8 @@ func (e *Engine) ForgetFiles() {
 	defer e.opened.mu.Unlock()
 	e.opened.tables = nil
 }
+
+// Relist makes the statement list again the files of the tables that it has opened.
+func (s *Statement) Relist() {
+	clear(s.files)
+}

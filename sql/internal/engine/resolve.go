@@ -126,17 +126,27 @@ func (s *Statement) notFound(name ast.Name) error {
 	return sqlerr.New(NotFound, "there is no table or view named %s", name).WithHint(hint)
 }
 
+// Readable is like Lookup, and also takes files as in parquet.`path`.
+func (s *Statement) Readable(name ast.Name) (*Object, error) {
+	return s.readable(name, catalyst.Origin{})
+}
+
+func (s *Statement) readable(name ast.Name, from catalyst.Origin) (*Object, error) {
+	object, err := s.Find(name, from)
+	if object != nil || err != nil {
+		return object, err
+	}
+	if format := strings.ToLower(name[0]); len(name) == 2 && formats[format] != nil {
+		return FilesAt(format, name[1]), nil
+	}
+	return nil, s.notFound(name)
+}
+
 // Table implements [catalyst.Catalog].
 func (s *Statement) Table(name ast.Name, options []ast.Property, from catalyst.Origin) (*catalyst.Table, error) {
-	object, err := s.Find(name, from)
+	object, err := s.readable(name, from)
 	if err != nil {
 		return nil, err
-	}
-	if format := strings.ToLower(name[0]); object == nil && len(name) == 2 && formats[format] != nil {
-		object = FilesAt(format, name[1])
-	}
-	if object == nil {
-		return nil, s.notFound(name)
 	}
 	return s.resolve(object, options)
 }

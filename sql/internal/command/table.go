@@ -1,0 +1,331 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/analyzer"
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sources/files"
+	"github.com/gosql/gosql/sql/internal/catalog"
+	"github.com/gosql/gosql/sql/internal/engine"
+	"github.com/gosql/gosql/sql/parser"
+)
+
+func (r runner) createTable(create *ast.CreateTable) error {
+	o, err := r.newStored(create.Name, &catalog.Table{Comment: create.Comment, Properties: propertyMap(create.Properties)})
+	if err != nil {
+		return err
+	}
+	admit := func(old *catalog.Table) (bool, error) {
+		switch {
+		case old == nil:
+			return true, nil
+		case create.IfNotExists:
+			return false, nil
+		case !create.Replace:
+			return false, alreadyExists(o)
+		case old.View != nil:
+			return false, notTable(o)
+		case old.Managed && o.Location != "" && r.holds(old, r.Location(o)):
+			return false, sqlerr.New("LOCATION_ALREADY_EXISTS", "the files at %s would go with the table that is replaced", r.Location(o))
+		}
+		return true, nil
+	}
+	existing, err := r.occupant(o)
+	if err != nil {
+		return err
+	}
+	if err := r.placeTable(o, create); err != nil {
+		return err
+	}
+	if ok, err := admit(cmp.Or(existing, &engine.Object{}).Table); !ok || err != nil {
+		return err
+	}
+	if create.Query != nil {
+		err = r.fillTable(o, create)
+	} else {
+		err = r.declareTable(o, create)
+	}
+	published := false
+	if err == nil {
+		err = r.publish(o, func(old *catalog.Table) (bool, error) {
+			ok, err := admit(old)
+			published = ok
+			return ok, err
+		})
+	}
+	if !published && o.Managed {
+		r.Context = context.WithoutCancel(r.Context)
+		err = cmp.Or(err, r.removeFiles(o))
+	}
+	return err
+}
+
+// holds reports whether a location is within the folder of a table.
+func (r runner) holds(table *catalog.Table, location string) bool {
+	return strings.HasPrefix(location+"/", r.Session.Warehouse.Locate(table.Location)+"/")
+}
+
+// placeTable decides the format and the location of a table, and takes the columns of the one that it is LIKE.
+func (r runner) placeTable(o *engine.Object, create *ast.CreateTable) (err error) {
+	o.Format, o.Options = create.Format, map[string]string{}
+	if create.Like != nil {
+		if err := r.imitate(o, create.Like); err != nil {
+			return err
+		}
+	}
+	o.Format = cmp.Or(o.Format, r.Settings.DefaultFormat)
+	if _, err := engine.Format(o.Format); err != nil {
+		return err
+	}
+	maps.Copy(o.Options, engine.OptionValues(create.Options))
+	if o.Location, err = takeLocation(o.Options, create.Location); err != nil {
+		return err
+	}
+	if o.Managed = o.Location == ""; o.Managed {
+		database, err := r.database(o.Database)
+		if err != nil {
+			return err
+		}
+		o.Location = database.NewLocation(o.Database, o.Name)
+	}
+	return nil
+}
+
+func (r runner) imitate(o *engine.Object, name ast.Name) error {
+	model, err := r.Lookup(name)
+	if err != nil {
+		return err
+	}
+	if o.Columns, err = r.columns(model); err != nil {
+		return err
+	}
+	if o.PartitionBy = model.PartitionBy; o.Format == "" || o.Format == model.Format {
+		o.Format = model.Format
+		maps.Copy(o.Options, model.Options)
+	}
+	return nil
+}
+
+// columns returns the columns of an object as they are now.
+func (r runner) columns(o *engine.Object) ([]catalog.Column, error) {
+	if o.View == nil && o.Kind == engine.Stored || o.View != nil && !o.View.Evolves {
+		return slices.Clone(o.Columns), nil
+	}
+	query, err := r.Read(o)
+	if err != nil {
+		return nil, err
+	}
+	if len(o.Columns) == len(query.Schema()) && o.View == nil {
+		return slices.Clone(o.Columns), nil
+	}
+	return catalog.ColumnsOf(query.Schema()), nil
+}
+
+// declareTable gives a table the columns that create lists, or else those of its files.
+func (r runner) declareTable(o *engine.Object, create *ast.CreateTable) error {
+	for _, definition := range slices.Concat(create.Columns, create.PartitionedBy) {
+		if definition.Type == nil {
+			continue
+		}
+		column, err := r.column(definition)
+		if err != nil {
+			return err
+		}
+		o.Columns = append(o.Columns, column)
+	}
+	if o.Columns == nil && o.Managed {
+		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "the table %s needs columns, a query or a location", o)
+	}
+	if !o.Managed && (o.Columns == nil || create.PartitionedBy == nil && o.PartitionBy == nil) {
+		if err := r.inferColumns(o); err != nil {
+			return err
+		}
+	}
+	if err := r.partitionBy(o, create.PartitionedBy); err != nil {
+		return err
+	}
+	target, err := r.Target(o, r.ValueSchema(o.Schema()), nil)
+	if err != nil {
+		return err
+	}
+	if o.Managed {
+		return target.Check(r.Context)
+	}
+	_, err = r.Open(o, nil)
+	return err
+}
+
+// inferColumns adds the columns of a table's files, or if it has its own, only those of their folders.
+func (r runner) inferColumns(o *engine.Object) error {
+	loose := *o
+	loose.Kind = engine.Files
+	opened, err := r.Open(&loose, nil)
+	if o.Columns != nil && sqlerr.ClassOf(err) == "PATH_NOT_FOUND" {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	o.Columns = append(o.Columns, catalog.ColumnsOf(opened.Relation.Schema()[len(o.Columns):])...)
+	o.PartitionBy = opened.PartitionBy
+	return nil
+}
+
+// column checks the definition of a table's column.
+func (r runner) column(definition ast.ColumnDef) (catalog.Column, error) {
+	column := catalog.Column{Name: definition.Name, Type: catalog.Type{Type: definition.Type}, Comment: definition.Comment, NotNull: definition.NotNull}
+	if definition.Default == nil {
+		return column, nil
+	}
+	column.Default = definition.DefaultText
+	// The text is read again under the default settings, and in other sessions.
+	bare := *r.Analyzer
+	bare.Catalog, bare.Named, bare.Positional = emptyCatalog{}, nil, nil
+	meant, err := bare.Value(definition.Default, definition.Type)
+	if err != nil {
+		return column, sqlerr.New("INVALID_DEFAULT_VALUE", "the default of %s is not a constant of its type: %w", column.Name, err).At(definition.Pos)
+	}
+	if r.Settings.Parser.EscapedStringLiterals && strings.Contains(column.Default, `\`) {
+		return column, sqlerr.New(sqlerr.Unsupported, "a default with a backslash needs spark.sql.parser.escapedStringLiterals off")
+	}
+	if meant.Null && column.NotNull {
+		return column, sqlerr.New("INVALID_DEFAULT_VALUE", "%s is NOT NULL, and its default is NULL", column.Name).At(definition.Pos)
+	}
+	_, err = parser.Expr(column.Default, parser.Options{})
+	return column, err
+}
+
+// partitionBy sets the partition columns, if any are named, and moves them to the end.
+func (r runner) partitionBy(o *engine.Object, named []ast.ColumnDef) error {
+	if err := r.checkDistinct(o.Columns); err != nil {
+		return err
+	}
+	if named != nil {
+		o.PartitionBy = nil
+		for _, column := range named {
+			o.PartitionBy = append(o.PartitionBy, column.Name)
+		}
+	}
+	o.PartitionBy = slices.Clone(o.PartitionBy)
+	for i, name := range o.PartitionBy {
+		at := columnIndex(o.Columns, name)
+		if at < 0 {
+			return sqlerr.New("COLUMN_NOT_DEFINED_IN_TABLE", "%s has no column %s to partition by", o, name)
+		}
+		column := o.Columns[at]
+		o.Columns, o.PartitionBy[i] = append(slices.Delete(o.Columns, at, at+1), column), column.Name
+	}
+	return nil
+}
+
+// columnIndex finds a column by its exact name, or else in any letter case.
+func columnIndex(columns []catalog.Column, name string) int {
+	if at := slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Name == name }); at >= 0 {
+		return at
+	}
+	return slices.IndexFunc(columns, func(c catalog.Column) bool { return strings.EqualFold(c.Name, name) })
+}
+
+// fillTable writes the rows of CREATE TABLE AS, before the table has its name.
+func (r runner) fillTable(o *engine.Object, create *ast.CreateTable) error {
+	if create.Columns != nil || slices.ContainsFunc(create.PartitionedBy, func(c ast.ColumnDef) bool { return c.Type != nil }) {
+		return sqlerr.New(sqlerr.Unsupported, "CREATE TABLE AS takes its columns from its query, and partition columns by name alone")
+	}
+	mode := files.ErrorIfExists
+	if existing, _ := r.occupant(o); existing != nil && r.Location(existing) == r.Location(o) {
+		mode = files.Overwrite
+	}
+	target, err := r.target(o, mode, nil)
+	if err != nil {
+		return err
+	}
+	query, err := r.Analyze(create.Query)
+	if err != nil {
+		return err
+	}
+	output := query.Plan.Output()
+	unordered := catalog.ColumnsOf(query.Schema())
+	o.Columns = slices.Clone(unordered)
+	if err := r.partitionBy(o, create.PartitionedBy); err != nil {
+		return err
+	}
+	if o.PartitionBy != nil {
+		var ordered []*expr.Column
+		for _, column := range o.Columns {
+			ordered = append(ordered, output[columnIndex(unordered, column.Name)])
+		}
+		query = r.Query(&analyzer.Result{Plan: &plan.Project{Input: query.Plan, Items: expr.PassThrough(ordered)}})
+	}
+	if _, err := (catalog.Type{Type: types.Struct(o.Schema()...)}).MarshalText(); err != nil {
+		return err
+	}
+	target.Schema, target.PartitionBy = query.Schema(), o.PartitionBy
+	return r.Write(query, target)
+}
+
+// dropTable drops a table or a view. DROP TABLE takes a temporary view too, as in Spark.
+func (r runner) dropTable(drop *ast.Drop) error {
+	o, err := r.Find(drop.Name, catalyst.Origin{})
+	if err != nil || o == nil && drop.IfExists {
+		return err
+	}
+	if o == nil {
+		_, err := r.Lookup(drop.Name)
+		return err
+	}
+	return r.publish(&engine.Object{Kind: o.Kind, Database: o.Database, Name: o.Name}, func(old *catalog.Table) (bool, error) {
+		switch {
+		case old == nil && !drop.IfExists:
+			return false, vanished(o)
+		case old == nil || o.Kind != engine.Stored || (old.View != nil) == (drop.Object == ast.ObjectView):
+			return old != nil, nil
+		case old.View != nil:
+			return false, sqlerr.New("WRONG_COMMAND_FOR_OBJECT_TYPE", "%s is a view", o).WithHint("Use DROP VIEW.")
+		}
+		return false, sqlerr.New("WRONG_COMMAND_FOR_OBJECT_TYPE", "%s is a table", o).WithHint("Use DROP TABLE.")
+	})
+}
+
+func vanished(o *engine.Object) error {
+	return sqlerr.New(engine.NotFound, "%s was dropped meanwhile", o)
+}
+
+func (r runner) truncate(truncate *ast.Truncate) error {
+	o, err := r.storedTable(truncate.Table)
+	if err != nil {
+		return err
+	}
+	if !o.Managed {
+		return sqlerr.New(sqlerr.Unsupported+".TABLE_OPERATION", "%s is an external table, which cannot be truncated", o)
+	}
+	target, err := r.target(o, files.Overwrite, nil)
+	if err != nil {
+		return err
+	}
+	if target.Static, err = r.partitionValues(o, truncate.Partition); err != nil {
+		return err
+	}
+	if len(target.Static) > 0 && len(partitionsOf(o, target, target.Static)) == 0 {
+		return noPartition(o)
+	}
+	return r.Write(nil, target)
+}
+
+// storedTable returns the table, not the view, with a name.
+func (r runner) storedTable(name ast.Name) (*engine.Object, error) {
+	o, err := r.Lookup(name)
+	if err == nil && o.IsView() {
+		err = notTable(o)
+	}
+	return o, err
+}

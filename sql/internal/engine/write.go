@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/operator"
+	"github.com/gosql/gosql/internal/commit"
+	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/sources/files"
+)
+
+// Target returns where and how rows of the given schema are written to an object. The caller sets its mode.
+func (s *Statement) Target(o *Object, schema types.Schema, options map[string]string) (files.Target, error) {
+	format, err := Format(o.Format)
+	return files.Target{
+		Format:      format,
+		Path:        s.Location(o),
+		Options:     s.Options(s.writeDefaults(o.Format), o.Options, options),
+		Schema:      schema,
+		PartitionBy: o.PartitionBy,
+		Stored:      o.Kind != Files,
+		MaxRows:     s.Settings.MaxRecordsPerFile,
+		Memory:      s.Session.Memory,
+	}, err
+}
+
+func (s *Statement) writeDefaults(format string) map[string]string {
+	if format == "parquet" {
+		return map[string]string{"compression": s.Settings.ParquetCodec}
+	}
+	return nil
+}
+
+// Write writes the rows of q to a folder, all or none. With a nil query it writes no rows.
+func (s *Statement) Write(q *Query, target files.Target) error {
+	write, err := files.Begin(s.Context, target)
+	if write == nil || err != nil {
+		return err
+	}
+	defer write.Close(s.Context)
+	var parts [][]commit.Part
+	if q != nil {
+		err = q.Run(s.Context, func(rows *operator.Rows) (err error) {
+			parts, err = rdd.RunJob(s.Context, rows, func(t *rdd.Task, in operator.Input) ([]commit.Part, error) {
+				return write.Task(t.Context(), in)
+			})
+			return err
+		})
+	}
+	if err != nil {
+		return err
+	}
+	defer s.Session.Cache.Invalidate(LocationKey(target.Path))
+	return write.Commit(s.Context, slices.Concat(parts...))
+}
+
+// WriteFile writes the rows of q to one file. Its name gives the format, unless that is not empty,
+// and the compression and separator, unless options do.
+func (s *Statement) WriteFile(q *Query, location, formatName string, options map[string]string) (err error) {
+	if formatName == "" {
+		if formatName, err = FormatOf(location); err != nil {
+			return err
+		}
+	}
+	format, err := Format(formatName)
+	if err != nil {
+		return err
+	}
+	implied, name := map[string]string{}, strings.ToLower(location)
+	maps.Copy(implied, s.writeDefaults(formatName))
+	for extension, codec := range map[string]string{".gz": "gzip", ".zst": "zstd"} {
+		if rest, ok := strings.CutSuffix(name, extension); ok {
+			name, implied["compression"] = rest, codec
+		}
+	}
+	if formatName == "csv" && strings.HasSuffix(name, ".tsv") && options["delimiter"] == "" {
+		implied["sep"] = "\t"
+	}
+	defer s.Session.Cache.Invalidate(LocationKey(location))
+	return files.WriteFile(s.Context, format, location, q.Schema(), s.Options(implied, options), func(emit func(*columnar.Batch) error) error {
+		return q.Batches(s.Context, emit)
+	})
+}
