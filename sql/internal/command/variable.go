@@ -2,6 +2,7 @@ package command
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gosql/gosql/catalyst/ast"
@@ -118,10 +119,12 @@ func (r runner) oneRow(source ast.Query, wanted []*types.Type) ([]columnar.Value
 		return nil, sqlerr.New("ASSIGNMENT_ARITY_MISMATCH", "there are %d variables and %d values", len(wanted), len(output))
 	}
 	at := ast.At{Pos: source.Position()}
-	casts := &ast.Select{At: at, From: &ast.ResolvedQuery{At: at, Plan: query.Result}}
+	numbered := &ast.Aliased{At: at, Input: &ast.ResolvedQuery{At: at, Plan: query.Result}, Name: "source"}
+	casts := &ast.Select{At: at, From: numbered}
 	values := make([]columnar.Value, len(wanted))
-	for i, column := range output {
-		casts.Items = append(casts.Items, &ast.Cast{At: at, Expr: &ast.ResolvedExpr{At: at, Value: column}, Type: wanted[i]})
+	for i := range output {
+		numbered.Columns = append(numbered.Columns, strconv.Itoa(i))
+		casts.Items = append(casts.Items, &ast.Cast{At: at, Expr: &ast.Column{At: at, Name: numbered.Columns[i:]}, Type: wanted[i]})
 		values[i] = columnar.NullValue(wanted[i])
 	}
 	if query, err = r.Analyze(casts); err != nil {
