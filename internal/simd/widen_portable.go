@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package simd
+
+func widenBulk([]int64, []int32) int {
+	return 0
+}
