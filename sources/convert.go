@@ -6,6 +6,7 @@ import (
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/decimal"
+	"github.com/gosql/gosql/internal/simd"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
@@ -43,10 +44,7 @@ func Convert(out, in *columnar.Vector, to *types.Type) error {
 	out.Reset(to, in.Len())
 	out.KeepValid(in.Valid)
 	if in.Layout() == columnar.LayoutInt32 && from.IsIntegral() && to.Kind == types.KindBigInt {
-		values := columnar.Values[int64](out)
-		for i, x := range columnar.Values[int32](in) {
-			values[i] = int64(x)
-		}
+		simd.Widen(columnar.Values[int64](out), columnar.Values[int32](in))
 		return nil
 	}
 	clear(out.Slots())

@@ -8,6 +8,7 @@ import (
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/decimal"
+	"github.com/gosql/gosql/internal/simd"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources"
 )
@@ -50,10 +51,7 @@ func toNulls(_, _ *columnar.Vector) error {
 }
 
 func fromInt32(out, in *columnar.Vector) error {
-	values := columnar.Values[int64](out)
-	for i, x := range columnar.Values[int32](in)[:len(values)] {
-		values[i] = int64(x)
-	}
+	simd.Widen(columnar.Values[int64](out), columnar.Values[int32](in))
 	return nil
 }
 

@@ -3,6 +3,7 @@ package parquet
 import (
 	"context"
 	"math"
+	"slices"
 
 	format "github.com/xitongsys/parquet-go/parquet"
 
@@ -62,7 +63,7 @@ func (r *relation) estimate(column int, rows float64) (stats columnar.ColumnStat
 		}
 	}
 	values := rows - stats.Nulls
-	if values <= 0 || largest.meta == nil {
+	if values <= 0 || largest.meta == nil || largest.meta.NumValues == nullCount(largest.meta) {
 		return stats, nil
 	}
 	var ascending bool
@@ -70,7 +71,9 @@ func (r *relation) estimate(column int, rows float64) (stats columnar.ColumnStat
 	t := r.schema[column].Type
 	entries, entryWidth := largest.dictionarySize(t)
 	stats.Distinct = min(values, possibleValues(t, stats.Min, stats.Max))
-	if sampled := float64(largest.meta.NumValues - nullCount(largest.meta)); entries > 0 && ascending {
+	sampled := float64(largest.meta.NumValues - nullCount(largest.meta))
+	stats.Distinct = min(stats.Distinct, largest.room()*values/sampled)
+	if entries > 0 && ascending {
 		stats.Distinct = min(stats.Distinct, entries*values/sampled)
 	} else if entries > 0 {
 		stats.Distinct = min(stats.Distinct, populationSize(entries, sampled, values))
@@ -151,6 +154,19 @@ func populationSize(distinct, draws, limit float64) float64 {
 		}
 	}
 	return lo
+}
+
+// room returns the most distinct values that the chunk's size allows. In plain values under Snappy,
+// a new one costs about four bytes at least, which gives away a key that repeats from row to row.
+func (s sample) room() float64 {
+	const leastCost = 3.9
+	packsTighter := func(e format.Encoding) bool {
+		return e >= format.Encoding_DELTA_BINARY_PACKED && e != format.Encoding_RLE_DICTIONARY
+	}
+	if slices.ContainsFunc(s.meta.Encodings, packsTighter) || s.meta.Codec != format.CompressionCodec_SNAPPY {
+		return math.Inf(1)
+	}
+	return float64(s.meta.TotalCompressedSize) / leastCost
 }
 
 // dictionarySize returns the number of distinct values in the chunk and the mean size of one as
