@@ -3,20 +3,17 @@ package rdd
 import (
 	"bufio"
 	"bytes"
-	"compress/bzip2"
 	"context"
 	"errors"
 	"io"
-	"path"
 	"sort"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/gosql/gosql/internal/commit"
+	"github.com/gosql/gosql/internal/compression"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
@@ -108,7 +105,7 @@ func selectText(file *io.SectionReader, name string, from, to int64) (io.ReadClo
 	if _, err := file.ReadAt(mark[:], 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	decompress := decompressor(name)
+	decompress := compression.Decompressor(name)
 	if decompress == nil && mark[0] < 0xFE { // 0xFE and 0xFF begin UTF-16's marks
 		start, startErr := nextLine(file, from)
 		end, endErr := nextLine(file, to)
@@ -131,30 +128,6 @@ func selectText(file *io.SectionReader, name string, from, to int64) (io.ReadClo
 		io.Reader
 		io.Closer
 	}{transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), raw}, nil
-}
-
-// decompressor returns nil for a name that is not that of a compressed file.
-func decompressor(name string) func(io.Reader) (io.ReadCloser, error) {
-	switch extension := strings.ToLower(path.Ext(name)); extension {
-	case ".gz":
-		return func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }
-	case ".bz2":
-		return func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil }
-	case ".zst":
-		return func(r io.Reader) (io.ReadCloser, error) {
-			decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
-			if err != nil {
-				return nil, err
-			}
-			return decoder.IOReadCloser(), nil
-		}
-	case ".zip", ".xz", ".lz4", ".snappy", ".deflate", ".br":
-		return func(io.Reader) (io.ReadCloser, error) {
-			return nil, sqlerr.New(sqlerr.Unsupported, "TextFile cannot decompress %s", name).WithHint("Use .gz, .zst or .bz2.")
-		}
-	default:
-		return nil
-	}
 }
 
 // nextLine returns the first offset from the given one that is 0, follows a line feed, or is the end.
