@@ -47,11 +47,14 @@ func longestRun(letter byte) int {
 	return 0
 }
 
+// The classes of the error in a pattern that means nothing, and in one that only Spark 2 took.
 const (
-	invalidPattern  = "INVALID_DATETIME_PATTERN.WITH_SUGGESTION"
-	outdatedPattern = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
-	maxOptionals    = 100
+	InvalidPattern  = "INVALID_DATETIME_PATTERN.WITH_SUGGESTION"
+	OutdatedPattern = "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
 )
+
+// maxOptionals is how deep optional sections may nest.
+const maxOptionals = 100
 
 // problem returns the class of the error in a run of letters, or "".
 func (s step) problem(parsing bool) sqlerr.Class {
@@ -62,13 +65,13 @@ func (s step) problem(parsing bool) sqlerr.Class {
 	case among("ec"):
 		return "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN"
 	case among("YWwu"), parsing && among("EF"):
-		return outdatedPattern
+		return OutdatedPattern
 	case among("Qq") && s.count > 4:
 		return "INVALID_DATETIME_PATTERN.LENGTH"
 	case s.count > longestRun(s.letter) && among("aFdHhkKmsDGMLEzZyS"):
-		return outdatedPattern
+		return OutdatedPattern
 	case s.count > longestRun(s.letter), s.letter == 'V' && s.count == 1, s.letter == 'O' && s.count != 1 && s.count != 4:
-		return invalidPattern
+		return InvalidPattern
 	}
 	return ""
 }
@@ -101,7 +104,7 @@ func compilePattern(text string, parsing bool) (*Pattern, error) {
 			p.steps, p.hasEra = append(p.steps, s), p.hasEra || c == 'G'
 		case c == '\'':
 			if size = quotedSize(rest); size == 0 {
-				return refuse(invalidPattern, rest)
+				return refuse(InvalidPattern, rest)
 			}
 			p.addLiteral(cmp.Or(strings.ReplaceAll(rest[1:size-1], "''", "'"), "'"))
 		case c == '[' && depth < maxOptionals:
@@ -109,7 +112,7 @@ func compilePattern(text string, parsing bool) (*Pattern, error) {
 		case c == ']' && depth > 0:
 			p.steps, depth = append(p.steps, step{letter: c}), depth-1
 		case strings.IndexByte("[]{}#", c) >= 0:
-			return refuse(outdatedPattern, rest[:1])
+			return refuse(OutdatedPattern, rest[:1])
 		default:
 			p.addLiteral(rest[:1])
 		}

@@ -123,7 +123,7 @@ func (sum *termSum) literal(text string) (Interval, error) {
 	}
 	var fits bool
 	if v.Value, fits = MulAdd(int64(sum.total.Days), MicrosPerDay, sum.total.Micros); !fits {
-		return v, badInterval("ARITHMETIC_EXCEPTION", "the interval %q is too long", text)
+		return v, sqlerr.New("INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION", "the interval %q is too long", text)
 	}
 	return v, nil
 }

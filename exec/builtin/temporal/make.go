@@ -44,15 +44,14 @@ func makeTimestamp(name, what string, t *types.Type) function.Def {
 		Doc:      "Returns the " + what + " with the given fields. A second of 60 starts the next minute." + fieldsDoc,
 		Examples: function.Shows(name+"(2031, 5, 9, 17, 42, 8.25)", "2031-05-09 17:42:08.25"),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
-			result := cmp.Or(t, b.Session.Timestamp)
 			if len(b.Args) >= 1 && len(b.Args) <= 3 {
-				return bindFromDate(b, result), nil
+				return bindFromDate(b, cmp.Or(t, types.Timestamp)), nil
 			}
 			b.Arity(6, most)
 			for i, param := range function.Takes(types.Int, types.Int, types.Int, types.Int, types.Int, types.Decimal(16, 6), types.String)[:len(b.Args)] {
 				b.Expect(i, param)
 			}
-			return b.Call(result), nil
+			return b.Call(cmp.Or(t, b.Session.Timestamp)), nil
 		},
 		Compile: compileMakeTimestamp,
 	}

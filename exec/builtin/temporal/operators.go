@@ -1,6 +1,8 @@
 package temporal
 
 import (
+	"slices"
+
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
@@ -34,6 +36,10 @@ func operatorFunctions() []function.Def {
 
 func isAnyInterval(t *types.Type) bool {
 	return t.IsInterval() || t.Kind == types.KindCalendarInterval
+}
+
+func isString(e expr.Expr) bool {
+	return e.Type().Kind == types.KindString
 }
 
 func zeroOf(t *types.Type) expr.Expr {
@@ -129,6 +135,9 @@ func bindMinus(b *function.Binder) (expr.Expr, error) {
 	case movesTime(right), left.IsDatetime() && right.IsInterval():
 		return bindShift(b, b.Apply("temporal negative", b.Args[1])), nil
 	case isTimestamp(left) || isTimestamp(right):
+		if at := slices.IndexFunc(b.Args, isString); at >= 0 && b.Session.Mode == expr.Legacy {
+			b.Mismatch(at, "a timestamp")
+		}
 		common := types.TimestampNTZ
 		if left.Kind == types.KindTimestamp || right.Kind == types.KindTimestamp {
 			common = types.Timestamp

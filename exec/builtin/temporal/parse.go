@@ -1,6 +1,8 @@
 package temporal
 
 import (
+	"math"
+
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -99,12 +101,21 @@ func bindUnixTimestamp(b *function.Binder) (expr.Expr, error) {
 	return b.Apply("whole_seconds", bindReading(b, types.Timestamp, types.Timestamp)), nil
 }
 
+// isTooFar reports whether text fits the pattern, with a date that no timestamp has.
+func isTooFar(pattern *datetime.Pattern, text string) bool {
+	days, ok := pattern.ParseDate(text)
+	return ok && max(days, -days) >= math.MaxInt64/datetime.MicrosPerDay
+}
+
 func compileParse(site *function.Site) (function.Kernel, error) {
 	clock, compile := datetime.NewClock(site.Location), function.Remembered(datetime.ParsePattern)
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
 		results := columnar.Values[int64](out)
 		return function.EachRun(out, args[1], func(text string, from, to int) error {
 			pattern, err := compile(text)
+			if known, ok := err.(*sqlerr.Error); ok && site.T.Kind == types.KindTimestampNTZ && known.Class == datetime.OutdatedPattern {
+				known.Class = datetime.InvalidPattern // the type is newer than those patterns
+			}
 			if err != nil {
 				return err
 			}
@@ -114,6 +125,9 @@ func compileParse(site *function.Site) (function.Kernel, error) {
 					results[i], ok = pattern.Parse(clock, args[0].Text(i))
 				} else {
 					results[i], ok = pattern.ParseLocal(args[0].Text(i))
+				}
+				if !ok && site.Mode == expr.Legacy && !out.IsNull(i) && isTooFar(pattern, args[0].Text(i)) {
+					return datetimeOverflow(site)
 				}
 				if !ok && fails(out, i, site.Mode != expr.ANSI) {
 					return sqlerr.New("CANNOT_PARSE_TIMESTAMP", "%q is not a valid time in the pattern %q", args[0].Text(i), text).

@@ -1,6 +1,7 @@
 package temporal
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/gosql/gosql/catalyst/expr"
@@ -58,9 +59,11 @@ func bindDateAndDays(b *function.Binder) (expr.Expr, error) {
 	b.Expect(0, types.Date)
 	switch kind := b.Type(1).Kind; {
 	case kind == types.KindString && b.Session.Mode == expr.Legacy && b.Foldable(1):
-		if b.Cast(1, types.Int); b.Constant(1).Null {
-			b.Fail("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER", "the number of days must be an integer")
+		days := b.Constant(1)
+		if _, err := strconv.ParseInt(strings.TrimSpace(days.Text), 10, 32); err != nil && !days.Null {
+			b.Fail("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER", "the number of days must be an integer, not %q", days.Text)
 		}
+		b.Cast(1, types.Int)
 	case kind == types.KindNull, kind >= types.KindTinyInt && kind <= types.KindInt, kind == types.KindString && b.Session.Mode != expr.Legacy:
 		b.Cast(1, types.Int)
 	default:

@@ -98,7 +98,7 @@ func appendUnbase64(dst []byte, text string, strict bool) ([]byte, error) {
 		encoding = base64.StdEncoding
 	}
 	dst, err := encoding.AppendDecode(dst, memory.StringBytes(digits))
-	if err != nil {
+	if err != nil || strings.HasSuffix(digits, "==") && !strings.Contains(text, "==") {
 		return nil, notInFormat(text, "Base64")
 	}
 	return dst, nil
