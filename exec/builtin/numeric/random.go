@@ -1,7 +1,6 @@
 package numeric
 
 import (
-	"math/rand/v2"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
@@ -56,19 +55,9 @@ func declareRandom(name, which string, examples []function.Example, fill func([]
 	}
 }
 
-// bindRandom fixes the seed, so that a task that is run again draws the same numbers.
 func bindRandom(b *function.Binder) (expr.Expr, error) {
 	b.Arity(0, 1)
-	if len(b.Args) == 0 {
-		b.Args = []expr.Expr{expr.Int(types.BigInt, rand.Int64())}
-	}
-	if !b.Foldable(0) {
-		b.Fail("SEED_EXPRESSION_IS_UNFOLDABLE", "the seed must be a constant")
-	}
-	if kind := b.Type(0).Kind; kind != types.KindInt && kind != types.KindBigInt && kind != types.KindNull {
-		b.Mismatch(0, "INT or BIGINT")
-	}
-	b.Constant(0)
+	b.Seed(0)
 	return b.Call(types.Double), nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/internal/datetime"
 	"github.com/gosql/gosql/internal/decimal"
+	"github.com/gosql/gosql/internal/simd"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
@@ -44,7 +45,7 @@ func makeTimestamp(name, what string, t *types.Type) function.Def {
 		Doc:      "Returns the " + what + " with the given fields. A second of 60 starts the next minute." + fieldsDoc,
 		Examples: function.Shows(name+"(2031, 5, 9, 17, 42, 8.25)", "2031-05-09 17:42:08.25"),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
-			if len(b.Args) >= 1 && len(b.Args) <= 3 {
+			if len(b.Args) >= 1+simd.Bit(t != nil) && len(b.Args) <= most-4 {
 				return bindFromDate(b, cmp.Or(t, types.Timestamp)), nil
 			}
 			b.Arity(6, most)

@@ -38,7 +38,7 @@ func shiftFunctions() []function.Def {
 	}, {
 		Name: "timestampadd", Usage: "timestampadd(unit, quantity, timestamp)", UsesZone: true,
 		Doc: "Moves timestamp by a quantity of YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE, SECOND, MILLISECOND " +
-			"or MICROSECOND. Whole days keep the time of day when the clocks change.",
+			"or MICROSECOND. DAY and longer units keep the time of day when the clocks change.",
 		Examples: function.Shows("timestampadd(QUARTER, 2, TIMESTAMP '2031-05-31 08:00:00')", "2031-11-30 08:00:00"),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			expectUnit(b)
@@ -171,7 +171,7 @@ func compileDateShift(site *function.Site) function.Kernel {
 			return clock.Date(moved), isInstant && fits && (by.Micros == 0 || site.Mode == expr.Legacy)
 		})
 	}
-	return checked(site, overflow, datetime.AddMonths)
+	return checked(site, sqlerr.New("ARITHMETIC_OVERFLOW", "the result is outside the range of DATE"), datetime.AddMonths)
 }
 
 // expectUnit requires three arguments, the first of which is a constant unit.
@@ -191,9 +191,11 @@ func compileTimestampAdd(site *function.Site) (function.Kernel, error) {
 	u, clock := unitNamed(name.Text), clockOf(site, site.T)
 	kernel := checked(site, datetimeOverflow(site), func(quantity, instant int64) (int64, bool) {
 		amount, ok := datetime.MulAdd(quantity, u.micros+int64(u.months), 0)
-		by := inDays(amount)
+		by := columnar.CalendarInterval{Micros: amount}
 		if u.months > 0 {
 			by, ok = columnar.CalendarInterval{Months: int32(amount)}, ok && amount == int64(int32(amount))
+		} else if u.micros >= datetime.MicrosPerDay {
+			by = inDays(amount)
 		}
 		instant, fits := shift(clock, instant, by)
 		return instant, ok && fits

@@ -28,13 +28,14 @@ func formatFunctions() []function.Def {
 		Compile: compileFormatNumber,
 	}, {
 		Name: "format_string", Aliases: []string{"printf"}, Usage: "format_string(format, value, ...)", HandlesNulls: true,
-		Doc:      "Writes the values as Java's String.format does, with the conversions %s, %d, %x, %o, %f, %e, %g, %c, %b, %n and %%.",
+		Doc: "Writes the values as Java's String.format does, with the conversions %s, %d, %x, %o, %f, %e, %g, %c, %b, %n and %%. " +
+			"As in Spark, a date, a timestamp or an interval is its count of days, microseconds or months.",
 		Examples: function.Shows("format_string('%-4s|%,7d|%.1f', 'go', 12000, 0.25D)", "go  | 12,000|0.3"),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			b.Arity(1, function.Many)
 			b.Expect(0, types.String)
 			for i := range b.Args {
-				if t := b.Type(i); !t.IsNumeric() && t.Kind != types.KindBoolean {
+				if t := b.Type(i); !t.IsNumeric() && t.Kind != types.KindBoolean && !isCounted(t) {
 					b.Cast(i, types.String)
 				}
 			}

@@ -119,7 +119,7 @@ func (f *numberFormat) read(text string) (decimal.Int128, bool) {
 	if negative {
 		value = value.Neg()
 	}
-	return value, err == nil && text == ""
+	return value, err == nil && text == "" && bytes.ContainsAny(number[1:], "0123456789")
 }
 
 // groupsFit compares the groups of digits with those of the format, from the right.

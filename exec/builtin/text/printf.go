@@ -132,6 +132,11 @@ func (d *directive) append(dst []byte, r row) ([]byte, error) {
 	return append(append(dst, blanks...), text...), nil
 }
 
+// isCounted reports whether a value of type t is formatted as the integer that stores it.
+func isCounted(t *types.Type) bool {
+	return t.IsDatetime() || t.IsInterval()
+}
+
 func (d *directive) convert(v *columnar.Vector, i int) (string, bool) {
 	switch t := v.Type; {
 	case d.verb == '%':
@@ -144,6 +149,8 @@ func (d *directive) convert(v *columnar.Vector, i int) (string, bool) {
 		return d.cut("null"), true
 	case d.verb == 's' && t.Kind == types.KindString:
 		return d.cut(v.Text(i)), true
+	case isCounted(t):
+		return d.convert(columnar.IntValue(types.BigInt, integerAt(v, i)).Vector(), 0)
 	case d.verb == 's':
 		return d.cut(spelling.Format(v.Value(i), spelling.Cast, time.UTC)), true
 	case d.is("feg") && t.IsNumeric() && !t.IsIntegral(), d.verb == 'd' && t.IsIntegral():

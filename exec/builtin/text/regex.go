@@ -27,18 +27,12 @@ func regexFunctions() []function.Def {
 		Examples: function.Shows("regexp_count('a1 b22 c', '[0-9]+')", "2"),
 		Bind:     signature(types.Int, 2, str, str), Compile: matching(countMatches),
 	}, {
-		Name: "regexp_instr", Usage: "regexp_instr(str, regexp)",
-		Doc:      "Returns the position of the first match of regexp in str, from 1, or 0 if there is none.",
+		Name: "regexp_instr", Usage: "regexp_instr(str, regexp[, group])",
+		Doc: "Returns the position of the first match of regexp in str, from 1, or 0 if there is none. " +
+			"As in Spark, it is the position of the whole match, whatever group is.",
 		Examples: function.Shows("regexp_instr('ab12', '[0-9]')", "3"),
-		Bind: func(b *function.Binder) (expr.Expr, error) {
-			if len(b.Args) == 3 {
-				if b.Expect(2, types.Int); !b.Foldable(2) || !b.Constant(2).Null && b.Constant(2).Int != 0 {
-					b.Fail(sqlerr.Unsupported, "the position is always that of the whole match, so the group can only be 0")
-				}
-			}
-			return signature(types.Int, 2, str, str, types.Int)(b)
-		},
-		Compile: matching(locateMatch),
+		Bind:     signature(types.Int, 2, str, str, types.Int),
+		Compile:  matching(locateMatch),
 	}, {
 		Name: "regexp_extract", Usage: "regexp_extract(str, regexp[, group])",
 		Doc:      "Returns a group, 1 by default, of the first match of regexp in str, or the empty string. Group 0 is the whole match.",

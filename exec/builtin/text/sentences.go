@@ -41,7 +41,13 @@ func sentences(out *columnar.Vector, args []*columnar.Vector, i int) error {
 				break
 			}
 			end := start + wordSize(rest[start:])
-			words.AppendText(rest[start:end])
+			if isDigit(rest[end-1]) && strings.HasPrefix(rest[end:], "%") {
+				end++
+			}
+			// Java takes an amount together with the sign before it, and Spark then drops that as no word.
+			if start == 0 || !isDigit(rest[start]) || strings.IndexByte("$#.", rest[start-1]) < 0 {
+				words.AppendText(rest[start:end])
+			}
 			rest = rest[end:]
 		}
 		lists.SetList(lists.Grow(1), firstWord)

@@ -17,7 +17,7 @@ import (
 func Functions() []function.Def {
 	return slices.Concat(measureFunctions(), substringFunctions(), trimFunctions(), concatFunctions(), caseFunctions(),
 		searchFunctions(), likeFunctions(), editFunctions(), regexFunctions(), charsetFunctions(), binaryFunctions(),
-		cipherFunctions(), urlFunctions(), maskFunctions(), numberFunctions(), formatFunctions(), sentenceFunctions())
+		cipherFunctions(), urlFunctions(), maskFunctions(), numberFunctions(), formatFunctions(), sentenceFunctions(), randomFunctions())
 }
 
 // subject stands, in a signature, for BINARY if all the arguments in its places are, and otherwise for STRING.
