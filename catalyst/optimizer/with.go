@@ -41,7 +41,10 @@ func inlineWith(name string, cheap func(o *optimizer, def plan.Node) bool) rule 
 			}
 		}
 		return replaceRefs(w.Body, w.ID, func(ref *plan.Ref) plan.Node {
-			def := plan.Copy(w.Def)
+			def := w.Def
+			if readers > 1 {
+				def = plan.Copy(def)
+			}
 			return &plan.Project{Input: def, Items: define(ref.Columns, pick(def.Output(), ref.Indexes))}
 		})
 	})
