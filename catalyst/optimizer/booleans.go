@@ -52,7 +52,7 @@ func disjunction(terms ...expr.Expr) expr.Expr {
 		return every(terms[1:], func(term expr.Expr) bool { return contains(expr.Conjuncts(term), factor) }) && copyable(factor)
 	})
 	if len(common) == 0 {
-		return expr.Or(mergeMemberships(terms)...)
+		return expr.Or(mergeMemberships(mergeRanges(terms))...)
 	}
 	rest := mapSlice(terms, func(term expr.Expr) expr.Expr {
 		return expr.And(where(expr.Conjuncts(term), func(factor expr.Expr) bool { return !contains(common, factor) })...)

@@ -27,7 +27,7 @@ type reading struct {
 
 // maxSubstituted bounds the growth of an expression when its columns are replaced by their
 // definitions, which over a chain of projections would be exponential.
-const maxSubstituted = 500
+const maxSubstituted = 64
 
 func (p *pusher) whole(n plan.Node) plan.Node {
 	return p.push(n, nil, nil)

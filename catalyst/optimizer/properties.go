@@ -66,10 +66,14 @@ func isNullLiteral(e expr.Expr) bool {
 	return ok && literal.Value.Null
 }
 
-// size counts the nodes of e.
+// size counts the nodes of e, literals aside.
 func size(e expr.Expr) int {
 	nodes := 0
-	expr.Walk(e, func(expr.Expr) { nodes++ })
+	expr.Walk(e, func(node expr.Expr) {
+		if !isLiteral(node) {
+			nodes++
+		}
+	})
 	return nodes
 }
 

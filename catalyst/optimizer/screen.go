@@ -31,7 +31,9 @@ var screenScans = costed(bottomUp("ScreenScans", func(o *optimizer, f *plan.Filt
 // screens returns what cond implies for some columns of n, if that drops enough rows to be worth testing.
 func (o *optimizer) screens(n plan.Node, cond expr.Expr, columns expr.Set) []expr.Expr {
 	const mostKept = 0.5
-	return where(implied([]expr.Expr{cond}, columns.Covers), func(screen expr.Expr) bool {
-		return cost.Selectivity(screen, o.estimator.Of(n)) < mostKept
-	})
+	screens := implied([]expr.Expr{cond}, columns.Covers)
+	if cost.Selectivity(expr.And(screens...), o.estimator.Of(n)) > mostKept {
+		return nil
+	}
+	return screens
 }
