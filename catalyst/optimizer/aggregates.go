@@ -38,6 +38,24 @@ var removeDistinct = bottomUp("RemoveDistinct", func(_ *optimizer, a *plan.Aggre
 	return &plan.Project{Input: a.Input, Items: a.Keys}
 })
 
+// removeDependentKeys computes a key that follows from the other keys once for each group, after grouping by those.
+var removeDependentKeys = bottomUp("RemoveDependentKeys", func(_ *optimizer, a *plan.Aggregate) plan.Node {
+	known := substitution{}
+	for _, key := range exactKeys(a.Keys) {
+		if column, ok := key.Expr.(*expr.Column); ok {
+			known[column.ID] = key.Column
+		}
+	}
+	dependent, keys := partition(a.Keys, func(key expr.Named) bool {
+		return !isColumn(key.Expr) && known.covers(key.Expr) && expr.Deterministic(key.Expr) && interchangeable(key.Column.T)
+	})
+	if len(dependent) == 0 || len(keys) == 0 {
+		return a
+	}
+	grouped := &plan.Aggregate{Input: a.Input, Keys: keys, Aggregates: a.Aggregates}
+	return restrict(extend(grouped, define(expr.Defined(dependent), known.applyAll(expr.Definitions(dependent)))...), a.Output())
+})
+
 // groupByConditions speeds up aggregates that differ only in a FILTER or a CASE, as those of a
 // pivot do. It first groups by the few values that the conditions test, which they then test once a group.
 var groupByConditions = costed(bottomUp("GroupByConditions", func(o *optimizer, a *plan.Aggregate) plan.Node {

@@ -107,12 +107,31 @@ func (d *dependence) asKey(cond expr.Expr, inside expr.Set) (op string, inner, o
 
 // bind gives u a column that holds the value of each of params, and applies the conditions that use no others.
 func (d *dependence) bind(u unnested, params []*expr.Column) (unnested, substitution) {
-	bound := substitution{}
 	if len(params) == 0 {
-		return u, bound
+		return u, nil
 	}
-	inside, wanted := outputSet(u.node), expr.SetOf(params)
-	links, rest := partition(u.conds, func(cond expr.Expr) bool {
+	bound, links, rest := d.equated(u, expr.SetOf(params))
+	var domain plan.Node
+	if len(bound) < len(params) {
+		// With the columns of the other conditions too, the join with the domain has their equalities as keys.
+		others := where(d.paramsOf(u.conds...), func(param *expr.Column) bool { return param.T.Orderable() })
+		params = expr.SetOf(slices.Concat(params, others)).Sorted()
+		domain = d.domain(params)
+		bound, links, rest = substitutionOf(define(params, domain.Output())), pairwise(expr.OpNullSafeEqual, domain.Output(), params), u.conds
+	}
+	wanted := expr.SetOf(params)
+	settled, open := partition(rest, func(cond expr.Expr) bool { return every(d.paramsOf(cond), wanted.Has) })
+	settled = bound.applyAll(settled)
+	if domain == nil {
+		return unnested{filter(u.node, settled...), append(links, open...)}, bound
+	}
+	return unnested{&plan.Join{Left: u.node, Right: domain, Cond: condition(settled)}, append(links, open...)}, bound
+}
+
+// equated finds the columns of u that can stand in for some of wanted, and the conditions that say so.
+func (d *dependence) equated(u unnested, wanted expr.Set) (bound substitution, links, rest []expr.Expr) {
+	inside, bound := outputSet(u.node), substitution{}
+	links, rest = partition(u.conds, func(cond expr.Expr) bool {
 		_, inner, outer, _ := d.asKey(cond, inside)
 		column, innerIsColumn := inner.(*expr.Column)
 		param, outerIsColumn := outer.(*expr.Column)
@@ -123,20 +142,7 @@ func (d *dependence) bind(u unnested, params []*expr.Column) (unnested, substitu
 		bound[param.ID] = column
 		return true
 	})
-	var domain plan.Node
-	if missing := where(params, func(param *expr.Column) bool { return bound[param.ID] == nil }); len(missing) > 0 {
-		domain = d.domain(missing)
-		links = append(links, pairwise(expr.OpNullSafeEqual, domain.Output(), missing)...)
-		for i, column := range domain.Output() {
-			bound[missing[i].ID] = column
-		}
-	}
-	settled, open := partition(rest, func(cond expr.Expr) bool { return every(d.paramsOf(cond), wanted.Has) })
-	settled = bound.applyAll(settled)
-	if domain == nil {
-		return unnested{filter(u.node, settled...), append(links, open...)}, bound
-	}
-	return unnested{&plan.Join{Left: u.node, Right: domain, Cond: condition(settled)}, append(links, open...)}, bound
+	return bound, links, rest
 }
 
 // bindAll binds params, which include all that u uses. For an outer row, u is then just the rows

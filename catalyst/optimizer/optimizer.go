@@ -51,7 +51,9 @@ func batches() []batch {
 		}},
 		// Costs need pushed filters.
 		{name: "Reuse", rules: []rule{inlineCheapWith, shareAggregates, pushFilters, propagateEmpty, pruneColumns, mergeProjects}},
-		{name: "Aggregates", rules: []rule{removeDistinct, cascadeGroupingSets, mergeProjects, groupByConditions}},
+		{name: "Aggregates", rules: []rule{
+			removeDistinct, cascadeGroupingSets, removeDependentKeys, mergeProjects, groupByConditions,
+		}},
 		{name: "Joins", rules: []rule{simplifyJoins, aggregateBelowJoins, reorderJoins}},
 		{name: "Finish", rules: []rule{splitDistinct, pruneColumns, mergeProjects, simplifyExpressions, pushLimits, screenScans, pruneFields}},
 	}
