@@ -42,9 +42,9 @@ type batch struct {
 // batches is the whole optimizer, in running order. Each rule finishes its work in one pass.
 func batches() []batch {
 	return []batch{
-		{name: "Prepare", required: true, rules: []rule{separateSubqueries, rewriteSetOps}},
+		{name: "Set operations", required: true, rules: []rule{rewriteSetOps}},
 		// A correlation that every branch of an OR repeats must be found before decorrelation.
-		{name: "Normalize", rules: []rule{inlineSimpleWith, simplifyExpressions}},
+		{name: "Normalize", rules: []rule{inlineSimpleWith, simplifyExpressions, inToExists}},
 		{name: "Subqueries", required: true, rules: []rule{decorrelate}},
 		{name: "Push down", rules: []rule{
 			removeSorts, pruneColumns, mergeProjects, pushFilters, propagateEmpty, pruneColumns,

@@ -8,24 +8,30 @@ import (
 
 	"github.com/cockroachdb/datadriven"
 
+	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/optimizer"
 	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
 // TestRules runs the cases under testdata; -rewrite refreshes them. "optimize" prints the plan after
-// the required rules and those of rule=(...), and "rows" prints the answer. Both fail if the named
-// rules, or all rules, change the answer.
+// the rules first=(...), the required ones and rule=(...), and "rows" prints the answer. Both fail if the named
+// rules, or all rules, change the answer. For the argument lateral, see correlate.
 func TestRules(t *testing.T) {
 	f := newFixture(t)
 	tested := map[string]bool{}
 	f.env.Trace = func(rule string) { tested[rule] = true }
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
-			var rules []string
+			var first, rules []string
+			d.MaybeScanArgs(t, "first", &first)
 			d.MaybeScanArgs(t, "rule", &rules)
 			n := f.analyze(t, d.Input)
-			optimized, err := optimizer.Apply(n, f.env, slices.Concat([]string{"SeparateSubqueries", "RewriteSetOps", "Decorrelate"}, rules))
+			if d.HasArg("lateral") {
+				n = correlate(f.analyze(t, "SELECT DISTINCT a FROM t"), n)
+			}
+			optimized, err := optimizer.Apply(n, f.env, slices.Concat(first, []string{"RewriteSetOps", "Decorrelate"}, rules))
 			if sqlerr.ClassOf(err) == sqlerr.Internal {
 				t.Fatal(err)
 			}
@@ -44,6 +50,20 @@ func TestRules(t *testing.T) {
 			t.Errorf("no case makes %s change a plan", rule)
 		}
 	}
+}
+
+// correlate joins outer laterally with inner, whose literals 777 become outer's column. The analyzer
+// refuses a correlation in some places where the rules can remove one.
+func correlate(outer, inner plan.Node) plan.Node {
+	substitute := func(e expr.Expr) expr.Expr {
+		if expr.Equal(e, expr.Int(types.Int, 777)) {
+			return outer.Output()[0]
+		}
+		return e
+	}
+	return &plan.Join{Left: outer, Lateral: true, Right: plan.Transform(inner, func(n plan.Node) plan.Node {
+		return plan.MapExpressions(n, func(e expr.Expr) expr.Expr { return expr.Transform(e, substitute) })
+	})}
 }
 
 // TestWideJoins checks that many tables, connected by their conditions, are joined without a cross product.

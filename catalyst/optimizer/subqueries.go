@@ -9,23 +9,6 @@ import (
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
-// separateSubqueries gives each mention of a subquery columns of its own. BETWEEN and its kin are
-// bound to expressions that repeat an operand.
-var separateSubqueries = rule{"SeparateSubqueries", func(_ *optimizer, root plan.Node) plan.Node {
-	seen := map[plan.Node]bool{}
-	var separate func(n plan.Node) plan.Node
-	separate = func(n plan.Node) plan.Node {
-		return mapSubqueries(plan.MapInputs(n, separate), func(p plan.Node) plan.Node {
-			if seen[p] {
-				p = plan.Copy(p)
-			}
-			seen[p] = true
-			return separate(p)
-		})
-	}
-	return separate(root)
-}}
-
 // decorrelate turns lateral joins, and all subqueries but uncorrelated scalar ones, into plain joins.
 // It works from the inside out: to an inner subquery, the columns of queries further out are constants.
 var decorrelate = bottomUp("Decorrelate", func(o *optimizer, n plan.Node) plan.Node {

@@ -63,7 +63,13 @@ func (k JoinKind) String() string {
 }
 
 func (s *Scan) String() string {
-	return fmt.Sprintf("Scan %s [%s]", s.Name, expr.Join(s.Columns))
+	text := fmt.Sprintf("Scan %s [%s]", s.Name, expr.Join(s.Columns))
+	for i, column := range s.Columns {
+		if column.T.IsNested() && !column.T.Equal(s.Relation.Schema()[s.Indexes[i]].Type) {
+			text += fmt.Sprintf(" reading %s as %s", column.Name, column.T)
+		}
+	}
+	return text
 }
 
 func (v *Values) String() string {
