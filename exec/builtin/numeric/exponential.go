@@ -84,8 +84,12 @@ func power(x, y float64) float64 {
 		return x * x
 	case y != y, math.IsInf(y, 0) && math.Abs(x) == 1:
 		return math.NaN()
-	case math.Abs(y) <= 1<<16 && y == math.Trunc(y):
-		if result := wholePower(x, int(y)); math.Abs(result) > 1e-280 && math.Abs(result) < 1e280 {
+	case math.Abs(y) <= 1<<16 && math.Abs(y) != 0.5:
+		result := wholePower(x, int(y))
+		if fraction := y - float64(int(y)); fraction != 0 {
+			result *= math.Exp(fraction * math.Log(x))
+		}
+		if math.Abs(result) > 1e-280 && math.Abs(result) < 1e280 {
 			return result
 		}
 	}

@@ -192,7 +192,7 @@ func TestFloatShortcuts(t *testing.T) {
 		if got := floatRemainder(x, y); got != math.Mod(x, y) {
 			t.Fatalf("%v %% %v = %v", x, y, got)
 		}
-		k, got := rounder{rounding: decimal.Rounding(r.IntN(2)), scale: r.IntN(6)}, []float64{0}
+		k, got := rounder{rounding: decimal.Rounding(r.IntN(2)), scale: r.IntN(10) - 4}, []float64{0}
 		if roundFloats(k, got, []float64{x}); got[0] != k.roundDigits(x) {
 			t.Fatalf("%+v rounds %v to %v", k, x, got[0])
 		}

@@ -227,26 +227,32 @@ func roundNarrow[T simd.Integer](k rounder, out, in *columnar.Vector) bool {
 // roundFloats rounds the shortest decimal that reads back as each double.
 func roundFloats[T float](k rounder, out, in []T) {
 	const exactPowers, safeUnits = 22, 1 << 44
-	unit := math.Pow10(k.scale)
-	exactUnit := k.scale >= 0 && k.scale <= exactPowers
+	digits := max(k.scale, -k.scale)
+	power, perUnit := math.Pow10(digits), math.Pow10(k.scale)
+	fromUnits := func(units float64) float64 {
+		if k.scale < 0 {
+			return units * power
+		}
+		return units / power
+	}
 	oddOnly := simd.Bit(k.rounding == decimal.HalfEven)
 	for i, value := range in {
 		x := float64(value)
 		size := math.Abs(x)
-		if !exactUnit || !(size*unit < safeUnits) {
+		if digits > exactPowers || !(size*perUnit < safeUnits) {
 			out[i] = T(k.roundDigits(x))
 			continue
 		}
 		// The tie has at most 15 digits, so a double equals it just if it prints as it.
-		units := int64(size * unit)
-		tie := (float64(units) + 0.5) / unit
+		units := int64(size * perUnit)
+		tie := fromUnits(float64(units) + 0.5)
 		units += int64(simd.Bit(size > tie) | simd.Bit(size == tie)&(int(units)|^oddOnly))
-		out[i] = T(math.Copysign(float64(units)/unit, x) + 0) // adding 0 turns -0 into 0
+		out[i] = T(math.Copysign(fromUnits(float64(units)), x) + 0) // adding 0 turns -0 into 0
 	}
 }
 
 func (k rounder) roundDigits(x float64) float64 {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
+	if math.IsNaN(x) || math.IsInf(x, 0) || k.scale >= 0 && math.Abs(x) >= 1<<52 { // the last are whole
 		return x
 	}
 	const mantissaScale = 17
