@@ -8,8 +8,6 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/exec/sorting"
-	"github.com/gosql/gosql/internal/memory"
-	"github.com/gosql/gosql/internal/simd"
 )
 
 func lists() []function.Def {
@@ -64,20 +62,19 @@ func bindJoin(b *function.Binder) (expr.Expr, error) {
 type joiner struct {
 	collector
 	delimiter string
-	// sorter is nil if there are no keys.
-	sorter *sorting.Sorter
-	args   []*columnar.Vector
-	keys   columnar.Batch
-	order  []int32
+	sorter    sorting.Sorter
+	args      []*columnar.Vector
+	keys      columnar.Batch
 }
 
 func accumulateJoin(call *expr.Aggregate) (function.Accumulator, error) {
-	columns := append([]*types.Type{call.T}, expr.Types(expr.SortExprs(call.Order))...)
-	j := &joiner{collector: newCollector(columns...), delimiter: constantOf(call, 1).Text}
-	if len(call.Order) > 0 {
-		j.sorter = &sorting.Sorter{Directions: sorting.Directions(call.Order)}
+	delimiter := constantOf(call, 1).Text
+	if len(call.Order) == 0 {
+		return skipNulls(1, &appender{t: call.T, delimiter: delimiter})
 	}
-	return skipNulls(1, j)
+	columns := append([]*types.Type{call.T}, expr.Types(expr.SortExprs(call.Order))...)
+	sorter := sorting.Sorter{Directions: sorting.Directions(call.Order)}
+	return skipNulls(1, &joiner{collector: newCollector(columns...), delimiter: delimiter, sorter: sorter})
 }
 
 func (j *joiner) Update(groups function.Groups, args []*columnar.Vector) error {
@@ -102,10 +99,6 @@ func (j *joiner) Result(from int, out *columnar.Vector) error {
 
 // sorted returns the order of some rows, counted from the first of them.
 func (j *joiner) sorted(start, end int) []int32 {
-	if j.sorter == nil || end-start == 1 {
-		j.order = simd.Iota(memory.Reuse(j.order, end-start), end-start)
-		return j.order
-	}
 	j.keys.Slice(&columnar.Batch{Rows: j.Rows, Columns: j.Columns[1:]}, start, end)
 	return j.sorter.Order(j.keys.Columns, end-start)
 }
@@ -127,4 +120,73 @@ func (j *joiner) join(out *columnar.Vector, i int, values []columnar.Span, order
 		text = append(text, values[row].Of(heap)...)
 	}
 	return nil
+}
+
+// An appender joins values as they come, which takes far less memory than collecting them.
+type appender struct {
+	t         *types.Type
+	delimiter string
+	// texts is nil for a group that has seen no row.
+	texts [][]byte
+	held  int
+}
+
+func (a *appender) Resize(groups int) {
+	if groups == 0 {
+		a.texts, a.held = a.texts[:0], 0
+	}
+	a.texts = append(a.texts, make([][]byte, groups-len(a.texts))...)
+}
+
+func (a *appender) Update(groups function.Groups, args []*columnar.Vector) error {
+	heap := args[0].Heap()
+	for i, span := range columnar.Values[columnar.Span](args[0]) {
+		text := &a.texts[groups.IDs[i]]
+		delimiter := a.delimiter
+		if *text == nil {
+			*text, delimiter = []byte{}, ""
+		}
+		if length := len(*text) + len(delimiter) + span.Len(); length > cap(*text) {
+			if err := columnar.CheckLength(int64(length)); err != nil {
+				return err
+			}
+			a.held -= cap(*text)
+			*text = append(make([]byte, 0, min(max(length, 2*cap(*text)), columnar.MaxLength)), *text...)
+			a.held += cap(*text)
+		}
+		*text = append(append(*text, delimiter...), span.Of(heap)...)
+	}
+	return nil
+}
+
+func (a *appender) StateTypes() []*types.Type {
+	return []*types.Type{a.t}
+}
+
+func (a *appender) State(from int, out []*columnar.Vector) error {
+	return a.Result(from, out[0])
+}
+
+func (a *appender) Merge(groups function.Groups, state []*columnar.Vector) error {
+	return a.Update(groups, state)
+}
+
+func (a *appender) Result(from int, out *columnar.Vector) error {
+	texts, total := a.texts[from:from+out.Len()], 0
+	for _, text := range texts {
+		total += len(text)
+	}
+	at := out.GrowHeap(total)
+	for i, text := range texts {
+		columnar.Values[columnar.Span](out)[i] = columnar.MakeSpan(at, len(text))
+		at += copy(out.Heap()[at:], text)
+		if text == nil {
+			out.SetNull(i)
+		}
+	}
+	return nil
+}
+
+func (a *appender) Size() int64 {
+	return sizeOf(a.texts) + int64(a.held)
 }

@@ -78,48 +78,6 @@ func commonLogarithm(x float64) float64 {
 	return y
 }
 
-func power(x, y float64) float64 {
-	switch {
-	case y == 2:
-		return x * x
-	case y != y, math.IsInf(y, 0) && math.Abs(x) == 1:
-		return math.NaN()
-	case math.Abs(y) <= 1<<16 && math.Abs(y) != 0.5:
-		result := wholePower(x, int(y))
-		if fraction := y - float64(int(y)); fraction != 0 {
-			result *= math.Exp(fraction * math.Log(x))
-		}
-		if math.Abs(result) > 1e-280 && math.Abs(result) < 1e280 {
-			return result
-		}
-	}
-	return math.Pow(x, y)
-}
-
-// A twofold is a number with twice the digits of a float64, as a sum.
-type twofold struct{ hi, lo float64 }
-
-func (a twofold) times(b twofold) twofold {
-	hi := float64(a.hi * b.hi)
-	return twofold{hi, math.FMA(a.hi, b.hi, -hi) + (a.hi*b.lo + a.lo*b.hi)}
-}
-
-// wholePower squares and multiplies like [math.Pow], but without an error that grows with n.
-func wholePower(x float64, n int) float64 {
-	result, square := twofold{hi: 1}, twofold{hi: x}
-	if n < 0 {
-		square.hi, n = 1/x, -n
-		square.lo = math.FMA(-square.hi, x, 1) / x
-	}
-	for ; n > 0; n >>= 1 {
-		if n&1 != 0 {
-			result = result.times(square)
-		}
-		square = square.times(square)
-	}
-	return result.hi + result.lo
-}
-
 func factorials(out *columnar.Vector, args []*columnar.Vector) error {
 	table := [21]int64{1}
 	for n := 1; n < len(table); n++ {

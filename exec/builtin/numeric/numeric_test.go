@@ -241,3 +241,23 @@ func TestHashesMatchSpark(t *testing.T) {
 		}
 	}
 }
+
+func TestPowerIsExactWhereItCanBe(t *testing.T) {
+	for root := -30.0; root <= 30; root++ {
+		for n, want := 1.0, root; math.Abs(want) < 1<<53 && n < 40; n, want = n+1, want*root {
+			if got := power(root, n); got != want {
+				t.Errorf("pow(%v, %v) = %v", root, n, got)
+			}
+			if got := power(root*root, n/2); got != math.Abs(want) {
+				t.Errorf("pow(%v, %v) = %v", root*root, n/2, got)
+			}
+		}
+	}
+	r := rand.New(rand.NewPCG(7, 8))
+	for range 10000 {
+		x, y := math.Exp(r.NormFloat64()*5), r.NormFloat64()*5
+		if got, want := power(x, y), math.Pow(x, y); math.Abs(got/want-1) > 1e-13 {
+			t.Fatalf("pow(%v, %v) = %v, want about %v", x, y, got, want)
+		}
+	}
+}

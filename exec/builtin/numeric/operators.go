@@ -131,7 +131,10 @@ func promoteOperands(b *function.Binder) {
 		case b.Session.Mode == expr.Legacy:
 			b.Cast(i, types.Double)
 		case other.IsNumeric():
-			b.Unify(b.Args)
+			rules := b.Coercion()
+			common, _ := rules.Common(types.String, other)
+			rules.Mode = b.Mode // a try_ function tolerates malformed text too
+			b.Args[i] = rules.Cast(b.Args[i], common, b.Pos)
 		}
 	}
 	for i := range 2 {
