@@ -9,7 +9,8 @@ import (
 )
 
 func exponentials() []function.Def {
-	pow := ofTwoDoubles("pow", "(x, y)", "Returns x to the power y.", function.Shows("pow(1.05, 10)", "1.628894626777442"), power)
+	pow := total("pow", "(x, y)", "Returns x to the power y.", function.Shows("pow(1.05, 10)", "1.628894626777442"),
+		function.Binary(types.Double, types.Double, types.Double, powers))
 	pow.Aliases = []string{"power"}
 	return []function.Def{
 		pow,

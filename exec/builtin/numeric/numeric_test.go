@@ -242,6 +242,12 @@ func TestHashesMatchSpark(t *testing.T) {
 	}
 }
 
+func power(x, y float64) float64 {
+	out := make([]float64, 1)
+	powers(out, []float64{x}, []float64{y})
+	return out[0]
+}
+
 func TestPowerIsExactWhereItCanBe(t *testing.T) {
 	for root := -30.0; root <= 30; root++ {
 		for n, want := 1.0, root; math.Abs(want) < 1<<53 && n < 40; n, want = n+1, want*root {

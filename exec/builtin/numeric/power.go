@@ -3,35 +3,58 @@ package numeric
 import (
 	"math"
 	"math/big"
+	"slices"
 	"sync"
 )
 
-// power returns x to the power y, nearly always correctly rounded. [math.Pow] is not: it misses whole
-// results such as that of pow(100, 1.5), which floor and casts would then get wrong.
-func power(x, y float64) float64 {
-	const smallest, largest, largestExponent = 1e-300, 1e300, 690
-	switch size := math.Abs(x); {
-	case y == 2:
-		return x * x
-	case y != y, math.IsInf(y, 0) && size == 1:
-		return math.NaN()
-	case !(size > smallest && size < largest) || x < 0 && (y != math.Trunc(y) || math.Abs(y) > 1<<53):
-		return math.Pow(x, y)
+// powers raises each of xs to a power, nearly always correctly rounded. [math.Pow] is not: it misses
+// whole results such as that of pow(100, 1.5), which floor and casts would then get wrong.
+func powers(out, xs, ys []float64) {
+	if !slices.ContainsFunc(ys, func(y float64) bool { return y != 2 }) {
+		for i, x := range xs {
+			out[i] = x * x
+		}
+		return
 	}
+	// Each step has its own loop, as the processor overlaps the rows only of a short one.
+	var exponents [128]twofold
 	table := logarithms()
-	logarithm := table.of(math.Abs(x))
-	exponent := float64(y * logarithm.hi)
-	if !(math.Abs(exponent) < largestExponent) {
+	for len(out) > 0 {
+		n := min(len(out), len(exponents))
+		for i, y := range ys[:n] {
+			logarithm := table.of(math.Abs(xs[i]))
+			hi := float64(y * logarithm.hi)
+			exponents[i] = twofold{hi, math.FMA(y, logarithm.hi, -hi) + y*logarithm.lo}
+		}
+		for i, exponent := range exponents[:n] {
+			out[i] = math.Exp(exponent.hi)
+		}
+		// One step of Newton's method corrects the estimate, by how far its logarithm is off.
+		for i, exponent := range exponents[:n] {
+			reached := table.of(out[i])
+			out[i] += out[i] * (exponent.hi - reached.hi + (exponent.lo - reached.lo))
+		}
+		for i, exponent := range exponents[:n] {
+			out[i] = checkedPower(out[i], xs[i], ys[i], exponent.hi)
+		}
+		out, xs, ys = out[n:], xs[n:], ys[n:]
+	}
+}
+
+// checkedPower returns x to the power y, given the size that was found for it by way of its logarithm.
+func checkedPower(size, x, y, logarithm float64) float64 {
+	const smallest, largest, largestLogarithm = 1e-300, 1e300, 660
+	inRange := math.Abs(x) > smallest && math.Abs(x) < largest && math.Abs(logarithm) < largestLogarithm
+	switch {
+	case inRange && x > 0:
+		return size
+	case inRange && y == math.Trunc(y) && math.Abs(y) < 1<<53:
+		return size * float64(1-2*(int64(y)&1))
+	case y != y, math.IsInf(y, 0) && math.Abs(x) == 1:
+		return math.NaN()
+	default:
 		return math.Pow(x, y)
 	}
-	// One step of Newton's method corrects the estimate, by how far its logarithm is off.
-	estimate := math.Exp(exponent)
-	reached := table.of(estimate)
-	result := estimate + estimate*(exponent-reached.hi+(math.FMA(y, logarithm.hi, -exponent)+y*logarithm.lo-reached.lo))
-	if x < 0 && int64(y)&1 != 0 {
-		return -result
-	}
-	return result
 }
 
 // A twofold is a number with more digits than a float64, as a sum.

@@ -134,10 +134,11 @@ func negateIntegers[T simd.Integer](k signChange, out, in *columnar.Vector) erro
 	if out.Type.IsIntegral() {
 		least = limitsOf(out.Type).lo
 	}
-	if lo, hi := in.Bounds(); lo > least && k.onlyNegatives {
+	switch lo, hi := in.Bounds(); {
+	case lo > least && k.onlyNegatives:
 		out.SetBounds(0, max(-lo, hi))
 		return nil
-	} else if lo > least {
+	case lo > least:
 		out.SetBounds(-hi, -lo)
 		return nil
 	}
