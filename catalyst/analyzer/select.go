@@ -44,6 +44,7 @@ func (e *env) selectBlock(q *ast.Select) *relation {
 	if q.Pipe && q.Items == nil {
 		return input
 	}
+	q, input = e.timeWindow(q, input)
 	s := e.scope(input, inSelect)
 	if q.Pipe {
 		s.clause = inPipeSelect

@@ -16,7 +16,7 @@ import (
 func Functions() []function.Def {
 	return slices.Concat(currentFunctions(), partFunctions(), extractFunctions(), truncFunctions(), shiftFunctions(), sequences(),
 		distanceFunctions(), operatorFunctions(), intervalFunctions(), makeFunctions(), epochFunctions(), zoneFunctions(),
-		formatFunctions(), parseFunctions())
+		formatFunctions(), parseFunctions(), windowFunctions())
 }
 
 // fails is for row i, which has no result. It reports whether that is an error: it is not if the

@@ -1,0 +1,133 @@
+package analyzer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+// timeWindow adds to input the column of a call of window or session_window among the keys or the items of q.
+// It returns q with that column in place of the call.
+func (e *env) timeWindow(q *ast.Select, input *relation) (*ast.Select, *relation) {
+	var found timeWindowFinder
+	rewritten := *q
+	var keys []ast.Expr
+	plain := q.GroupBy != nil && !q.GroupBy.All
+	if plain {
+		by := *q.GroupBy
+		by.Items = slices.Clone(by.Items)
+		for i, grouping := range by.Items {
+			by.Items[i].Keys = found.replace(grouping.Keys)
+			keys, plain = append(keys, grouping.Keys...), plain && grouping.Kind == ast.GroupKeys
+		}
+		rewritten.GroupBy = &by
+	}
+	rewritten.Items = found.replace(q.Items)
+	c := found.call
+	if c == nil {
+		return q, input
+	}
+	s := e.scope(input, inWhere)
+	call := s.invocation(c)
+	if len(call.Args) < 2 {
+		fail(c.Pos, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "%s needs a time and a duration", c.Name)
+	}
+	call.Args[0] = s.applied("window_event", c.Pos, call.Args[0])
+	var node plan.Node
+	var column *expr.Column
+	switch {
+	case c.Name == "window":
+		call.Name = "time_windows"
+		generator := s.invoke(call).(*expr.Call)
+		column = expr.NewColumn(c.Name, generator.T.Fields[0].Type)
+		node = &plan.Generate{Input: input.node, Generator: generator, Columns: []*expr.Column{column}}
+	case plain:
+		node, column = s.sessions(call, s.otherKeys(keys, q.Items))
+	default:
+		fail(c.Pos, sqlerr.Unsupported, "session_window must be a key of a GROUP BY without ALL or grouping sets")
+	}
+	attrs := slices.DeleteFunc(slices.Clone(input.attrs), func(a attribute) bool { return s.sameName(a.name, c.Name) })
+	return &rewritten, &relation{node: node, attrs: append(attrs, attribute{name: c.Name, column: column}), hidden: input.hidden}
+}
+
+// A timeWindowFinder remembers the one time window that a SELECT may have.
+type timeWindowFinder struct {
+	call *ast.Call
+}
+
+func asTimeWindow(e ast.Expr) *ast.Call {
+	if alias, ok := e.(*ast.Alias); ok {
+		e = alias.Expr
+	}
+	if c, ok := e.(*ast.Call); ok && (c.Name == "window" || c.Name == "session_window") && c.Qualifier == nil && c.Over == nil {
+		return c
+	}
+	return nil
+}
+
+// replace returns list with a column for each time window in it.
+func (f *timeWindowFinder) replace(list []ast.Expr) []ast.Expr {
+	spelling := func(c *ast.Call) string { return strings.Join(strings.Fields(c.Pos.Text()), "") }
+	list = slices.Clone(list)
+	for i, e := range list {
+		c := asTimeWindow(e)
+		if c == nil {
+			continue
+		}
+		if f.call != nil && f.call != c && (spelling(c) == "" || !strings.EqualFold(spelling(c), spelling(f.call))) {
+			fail(c.Pos, "MULTIPLE_TIME_WINDOWS", "a SELECT can have only one time window")
+		}
+		f.call, list[i] = c, &ast.Column{At: c.At, Name: ast.Name{c.Name}}
+		if alias, ok := e.(*ast.Alias); ok {
+			renamed := *alias
+			renamed.Expr = list[i]
+			list[i] = &renamed
+		}
+	}
+	return list
+}
+
+func (s *scope) applied(name string, pos sqlerr.Pos, args ...expr.Expr) expr.Expr {
+	return s.invoke(&catalyst.Invocation{Name: name, Args: args, Pos: pos})
+}
+
+// otherKeys binds the keys of GROUP BY but for its time window.
+func (s *scope) otherKeys(keys, items []ast.Expr) []expr.Expr {
+	var bound []expr.Expr
+	for _, key := range keys {
+		if position, ok := ordinal(key); ok && !s.Session.NoGroupByOrdinals && position >= 1 && position <= len(items) {
+			key = items[position-1]
+		}
+		if alias, ok := key.(*ast.Alias); ok {
+			key = alias.Expr
+		}
+		if asTimeWindow(key) == nil {
+			bound = append(bound, s.bind(key))
+		}
+	}
+	return bound
+}
+
+// sessions adds the session of each row. A row starts one if all earlier rows with its keys have expired.
+func (s *scope) sessions(call *catalyst.Invocation, keys []expr.Expr) (plan.Node, *expr.Column) {
+	time := call.Args[0]
+	call.Name = "session_end"
+	expiry := s.invoke(call)
+	p := newProjector(&plan.Filter{Input: s.input.node, Cond: expr.Compare(expr.OpGreater, expiry, time)}, nil)
+	latest := func(value expr.Expr, partition []expr.Expr, order []expr.SortKey, frame expr.Frame) expr.Expr {
+		greatest := s.applied("max", call.Pos, value).(*expr.Aggregate)
+		return p.addWindows([]expr.Expr{&expr.Window{Func: greatest, Partition: partition, Order: order, Frame: frame}})[0]
+	}
+	byTime := []expr.SortKey{{Expr: time, NullsFirst: true}}
+	openUntil := latest(expiry, keys, byTime, expr.Frame{End: expr.Bound{Kind: expr.Preceding, Rows: 1}})
+	opening := expr.If(expr.Compare(expr.OpLessOrEqual, time, openUntil), expr.Null(time.Type()), time)
+	start := latest(opening, keys, byTime, expr.Frame{Range: true, End: expr.Bound{Kind: expr.CurrentRow}})
+	end := latest(expiry, append(slices.Clip(keys), start), nil, expr.Frame{End: expr.Bound{Kind: expr.UnboundedFollowing}})
+	session := expr.Name("session_window", s.applied("time_span", call.Pos, start, end))
+	return extend(p.node, []expr.Named{session}), session.Column
+}
