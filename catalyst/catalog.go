@@ -32,6 +32,8 @@ type Table struct {
 	// Name qualifies the columns, as in {"spark_catalog", "db", "t"}. It is nil for files.
 	Name     ast.Name
 	Relation Relation
+	// Declared, if not nil, is the schema of Relation as it was declared, with its CHAR types.
+	Declared types.Schema
 	View     *View
 }
 

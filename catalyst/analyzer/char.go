@@ -43,11 +43,7 @@ func (s *statement) padFixed(e expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Ex
 	case t.Kind == types.KindString:
 		return s.pad(e, t.Length, pos)
 	case t.Kind == types.KindStruct:
-		values := make([]expr.Expr, len(t.Fields))
-		for i, field := range t.Fields {
-			values[i] = s.padFixed(&expr.Field{Arg: e, Index: i}, field.Type, pos)
-		}
-		return s.rebuilt(e, fieldNames(t.Fields), values, pos)
+		return s.mapFields(e, pos, func(field expr.Expr, i int) expr.Expr { return s.padFixed(field, t.Fields[i].Type, pos) })
 	default:
 		return s.mapElements(e, t, pos, func(element expr.Expr, t *types.Type) expr.Expr { return s.padFixed(element, t, pos) })
 	}
@@ -100,4 +96,13 @@ func (s *statement) padded(operands []expr.Expr, pos sqlerr.Pos) []expr.Expr {
 		}
 	}
 	return operands
+}
+
+// keepCharLengths notes that each of columns is CHAR if the attribute that it stands for is.
+func (s *statement) keepCharLengths(attrs []attribute, columns []*expr.Column) {
+	for i, attr := range attrs {
+		if length := s.charLength[attr.column.ID]; length > 0 {
+			s.charLength[columns[i].ID] = length
+		}
+	}
 }

@@ -42,12 +42,10 @@ func (e *env) useCommon(t *commonTable, pos sqlerr.Pos) *relation {
 		return rel
 	}
 	ref := &plan.Ref{ID: t.id, Name: t.name, Columns: t.rel.newColumns()}
-	for i, attr := range t.rel.attrs {
+	for i := range ref.Columns {
 		ref.Indexes = append(ref.Indexes, i)
-		if length := e.charLength[attr.column.ID]; length > 0 {
-			e.charLength[ref.Columns[i].ID] = length
-		}
 	}
+	e.keepCharLengths(t.rel.attrs, ref.Columns)
 	return t.rel.withColumns(ref, ref.Columns)
 }
 

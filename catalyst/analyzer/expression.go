@@ -48,9 +48,9 @@ func (s *scope) bind(e ast.Expr) expr.Expr {
 	case *ast.Row:
 		return s.call(&ast.Call{At: e.At, Name: "struct", Syntax: ast.Operator, Args: e.Items})
 	case *ast.Field:
-		return s.field(s.bind(e.Expr), e.Name, e.Pos)
+		return s.outerLookup(s.field(s.bind(e.Expr), e.Name, e.Pos))
 	case *ast.Subscript:
-		return s.subscript(s.bind(e.Expr), s.bind(e.Index), e.Pos)
+		return s.outerLookup(s.subscript(s.bind(e.Expr), s.bind(e.Index), e.Pos))
 	case *ast.Alias:
 		return s.bind(e.Expr)
 	case *ast.Star:
@@ -197,58 +197,6 @@ func (s *scope) likeAny(like *ast.LikeAny) expr.Expr {
 		return expr.And(terms...)
 	}
 	return expr.Or(terms...)
-}
-
-// field binds e.name.
-func (s *statement) field(e expr.Expr, name string, pos sqlerr.Pos) expr.Expr {
-	return s.subscript(e, expr.Text(name), pos)
-}
-
-// subscript binds e[index].
-func (s *statement) subscript(e, index expr.Expr, pos sqlerr.Pos) expr.Expr {
-	t := e.Type()
-	literal, _ := index.(*expr.Literal)
-	isName := literal != nil && !literal.Value.Null && index.Type().Kind == types.KindString
-	switch {
-	case t.Kind == types.KindStruct && isName:
-		return &expr.Field{Arg: e, Index: s.fieldIndex(t, literal.Value.Text, pos)}
-	case t.Kind == types.KindStruct:
-		fail(pos, "INVALID_EXTRACT_FIELD_TYPE", "the name of a field must be a string literal")
-	case t.Kind == types.KindArray && t.Elem.Kind == types.KindStruct && isName:
-		at := s.fieldIndex(t.Elem, literal.Value.Text, pos)
-		return s.apply("get_array_struct_field", pos, e, expr.Int(types.Int, int64(at)))
-	case t.Kind == types.KindArray:
-		return s.apply("get_array_item", pos, e, index)
-	case t.Kind == types.KindMap:
-		return s.apply("get_map_value", pos, e, index)
-	}
-	panic(sqlerr.New("INVALID_EXTRACT_BASE_FIELD_TYPE", "only a struct, an array or a map has parts, and this is %s", t.SQL()).At(pos))
-}
-
-func (s *statement) fieldIndex(t *types.Type, name string, pos sqlerr.Pos) int {
-	matches := func(field types.Field) bool { return s.sameName(field.Name, name) }
-	at := slices.IndexFunc(t.Fields, matches)
-	if at < 0 {
-		panic(sqlerr.New("FIELD_NOT_FOUND", "the struct has no field named %s", name).At(pos).WithHint(suggest(name, fieldNames(t.Fields))))
-	}
-	if slices.ContainsFunc(t.Fields[at+1:], matches) {
-		fail(pos, "AMBIGUOUS_REFERENCE_TO_FIELDS", "the struct has several fields named %s", name)
-	}
-	return at
-}
-
-func fieldNames(fields []types.Field) []string {
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = field.Name
-	}
-	return names
-}
-
-// rebuilt returns the struct of the given fields, or NULL where original is NULL.
-func (s *statement) rebuilt(original expr.Expr, names []string, values []expr.Expr, pos sqlerr.Pos) expr.Expr {
-	made := s.invoke(&catalyst.Invocation{Name: "struct", Args: values, Labels: names, Pos: pos})
-	return expr.If(expr.IsNull(original), expr.Null(made.Type()), made)
 }
 
 // lambdaOf returns a lambda argument whose body is made by body.

@@ -208,7 +208,7 @@ func (g *grouping) addKey(e expr.Expr, pos sqlerr.Pos) int {
 		fail(pos, "GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", "cannot group by a value of type %s", e.Type().SQL())
 	}
 	key := expr.Name("key", e)
-	if column, ok := e.(*expr.Column); ok && g.columns.Has(column) {
+	if column, ok := e.(*expr.Column); ok && g.columns.Has(column) && !e.Type().Contains(types.KindMap) {
 		key.Column = column
 	}
 	g.keyIndex.Put(e, len(g.keys))

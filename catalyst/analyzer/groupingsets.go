@@ -91,11 +91,15 @@ func (g *grouping) bit(key int) int64 {
 // plan returns the aggregation. With grouping sets it reads each row once for each set, with NULL
 // for the keys outside the set.
 func (g *grouping) plan() plan.Node {
+	normal := slices.Clone(g.keys)
+	for i, key := range normal {
+		normal[i].Expr = g.sortedMaps(key.Expr)
+	}
 	if g.sets == nil {
-		return &plan.Aggregate{Input: g.input, Keys: g.keys, Aggregates: g.aggregates}
+		return &plan.Aggregate{Input: g.input, Keys: normal, Aggregates: g.aggregates}
 	}
 	var computed []expr.Named
-	keys := expr.Definitions(g.keys)
+	keys := expr.Definitions(normal)
 	for i, key := range keys {
 		if !is[*expr.Column](key) {
 			computed = append(computed, expr.Name("key", key))

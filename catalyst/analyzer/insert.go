@@ -69,7 +69,7 @@ func (in *insertion) value(at int, given expr.Expr) expr.Expr {
 		given = in.scope(unit(), inConstant).bind(in.defaultAt(at))
 	}
 	column := in.Target.Columns[at]
-	stored := in.store(given, column, in.ByName || in.Insert.Columns != nil, in.Pos)
+	stored := in.store(given, column, in.ByName, in.Pos)
 	if in.NotNull != nil && in.NotNull[at] {
 		refusal := in.apply("raise_error", in.Pos, expr.Text("the column "+column.Name+" cannot be NULL"))
 		return in.apply(expr.OpCoalesce, in.Pos, stored, refusal)
@@ -197,35 +197,4 @@ func (s *statement) store(value expr.Expr, column types.Field, byName bool, pos 
 		fail(pos, "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST", "%s is %s, and cannot take a %s without a CAST", column.Name, column.Type.SQL(), value.Type().SQL())
 	}
 	return rules.Cast(rules.Cast(rules.Cast(value, to, pos), column.Type, pos), to, pos)
-}
-
-// reordered puts the fields of the structs in e in the order that those of like have.
-func (s *statement) reordered(e expr.Expr, like *types.Type, pos sqlerr.Pos) expr.Expr {
-	t := e.Type()
-	if t.Kind != like.Kind || t.Equal(like) || !t.Contains(types.KindStruct) {
-		return e
-	}
-	if t.Kind != types.KindStruct {
-		return s.mapElements(e, like, pos, func(element expr.Expr, like *types.Type) expr.Expr { return s.reordered(element, like, pos) })
-	}
-	if len(t.Fields) != len(like.Fields) {
-		fail(pos, "INCOMPATIBLE_DATA_FOR_TABLE.STRUCT_MISSING_FIELDS", "the fields of %s do not match those of %s", t.SQL(), like.SQL())
-	}
-	values := make([]expr.Expr, len(like.Fields))
-	for i, field := range like.Fields {
-		values[i] = s.reordered(s.field(e, field.Name, pos), field.Type, pos)
-	}
-	return s.rebuilt(e, fieldNames(like.Fields), values, pos)
-}
-
-// mapElements applies f to the elements of an array, or to the keys and values of a map, with their types in like.
-func (s *statement) mapElements(e expr.Expr, like *types.Type, pos sqlerr.Pos, f func(expr.Expr, *types.Type) expr.Expr) expr.Expr {
-	mapping := func(t *types.Type, at int, names ...string) expr.Expr {
-		return lambdaOf(names, func(params []*expr.Column) expr.Expr { return f(params[at], t) })
-	}
-	if like.Kind == types.KindArray {
-		return s.apply("transform", pos, e, mapping(like.Elem, 0, "element"))
-	}
-	e = s.apply("transform_keys", pos, e, mapping(like.Key, 0, "key", "value"))
-	return s.apply("transform_values", pos, e, mapping(like.Elem, 1, "key", "value"))
 }

@@ -54,7 +54,8 @@ func (e *env) lateral(left *relation, q *ast.Join, join *plan.Join) *relation {
 	}
 	inner := e.scope(left, inFrom).enclose()
 	right := inner.query(q.Right)
-	join.Lateral = slices.ContainsFunc(left.node.Output(), plan.FreeColumns(right.node).Has)
+	join.Left = extend(left.node, inner.outer.computed)
+	join.Lateral = slices.ContainsFunc(join.Left.Output(), plan.FreeColumns(right.node).Has)
 	inner.outer.check(right.node, q.Right.Position())
 	return right
 }

@@ -21,7 +21,7 @@ func (e *env) trailer(rel *relation) trailer {
 	s := e.scope(rel, inOrderBy)
 	if b := rel.block; b != nil {
 		s.input, s.output, s.outputFirst, s.seesBehind = b.input, rel, true, b.group == nil
-		s.group = b.group.clone(e.statement)
+		s.group, s.subqueries = b.group.clone(e.statement), b.keySubqueries
 	}
 	return trailer{scope: s, rel: rel}
 }

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -87,6 +88,9 @@ func (e *env) table(table *catalyst.Table, name string, pos sqlerr.Pos) *relatio
 		scan.Columns = append(scan.Columns, expr.NewColumn(field.Name, plainType(field.Type)))
 		scan.Indexes = append(scan.Indexes, i)
 	}
+	if len(table.Declared) == len(schema) {
+		schema = table.Declared
+	}
 	return relationOf(e.padOnRead(scan, schema, pos), table.Name)
 }
 
@@ -117,7 +121,9 @@ func (e *env) view(view *catalyst.View, name string, pos sqlerr.Pos) *relation {
 			fail(pos, "CANNOT_UP_CAST_DATATYPE", "column %s of the view %s was %s, and is now %s", column.Name, name, to[i].SQL(), attrs[i].column.T.SQL())
 		}
 	}
-	return relationOf(e.converted(&relation{node: rel.node, attrs: attrs}, to, pos), nil)
+	node := e.converted(&relation{node: rel.node, attrs: attrs}, to, pos)
+	e.keepCharLengths(attrs, node.Output())
+	return relationOf(node, nil)
 }
 
 // viewAttributes returns the attribute of the view's query for each of the view's columns.
@@ -205,6 +211,7 @@ func (e *env) values(q *ast.Values) *relation {
 			if !foldable(value) {
 				fail(row[k].Position(), notConstantInValues, "VALUES takes only constants; use SELECT")
 			}
+			values.Rows[i][k] = e.inlineValue(value, row[k].Position())
 		}
 	}
 	for k, first := range q.Rows[0] {
@@ -226,6 +233,19 @@ func (e *env) values(q *ast.Values) *relation {
 		values.Columns = append(values.Columns, expr.NewColumn(name, t))
 	}
 	return relationOf(values, nil)
+}
+
+// inlineValue evaluates one item of VALUES.
+func (s *statement) inlineValue(e expr.Expr, pos sqlerr.Pos) expr.Expr {
+	if is[*expr.Literal](e) {
+		return e
+	}
+	value, err := s.Evaluator.Evaluate(e)
+	if cause, ok := errors.AsType[*sqlerr.Error](err); ok {
+		panic(sqlerr.New("INVALID_INLINE_TABLE.FAILED_SQL_EXPRESSION_EVALUATION", "[%s] %s", cause.Class, cause.Msg).At(pos).WithHint(cause.Hint))
+	}
+	check(err, pos)
+	return expr.Constant(value)
 }
 
 // losslessCommon returns the common type of a and b, unless only one of them is text.

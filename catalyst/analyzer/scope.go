@@ -102,7 +102,7 @@ func (s *scope) column(c *ast.Column) reference {
 		s.qualifierLength[c] = ref.at
 	}
 	for _, field := range c.Name[ref.at+1:] {
-		ref.value = s.field(ref.value, field, c.Pos)
+		ref.value = s.outerLookup(s.field(ref.value, field, c.Pos))
 	}
 	return ref
 }

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/gosql/gosql/catalyst/ast"
@@ -33,6 +34,8 @@ type block struct {
 	group      *grouping
 	items      []*item
 	hasWindows bool
+	// keySubqueries has the subqueries within the keys of group, by their text.
+	keySubqueries map[string]expr.Expr
 }
 
 func (e *env) selectBlock(q *ast.Select) *relation {
@@ -202,7 +205,12 @@ func (s *scope) compute(items []*item, group *grouping, having, qualify ast.Expr
 		p.filter(qualifyCond)
 	}
 	result := rel.over(p.finish())
-	result.block = &block{input: s.input, group: group, items: items, hasWindows: p.hasWindows}
+	result.block = &block{input: s.input, group: group, items: items, hasWindows: p.hasWindows, keySubqueries: s.subqueries}
+	maps.DeleteFunc(s.subqueries, func(_ string, subquery expr.Expr) bool {
+		return !slices.ContainsFunc(group.keys, func(key expr.Named) bool {
+			return expr.Any(key.Expr, func(e expr.Expr) bool { return e == subquery })
+		})
+	})
 	return result
 }
 

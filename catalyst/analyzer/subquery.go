@@ -15,8 +15,8 @@ type boundary struct {
 	scope *scope
 	// columns are those of scope, once something has asked for them.
 	columns expr.Set
-	// aggregates has the aggregates of the outer query that the subquery uses, by their stand-ins.
-	aggregates map[expr.ID]expr.Expr
+	// computed are the values that the outer query computes for the subquery, which uses their columns.
+	computed []expr.Named
 }
 
 const unsupportedSubquery = "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY."
@@ -24,7 +24,7 @@ const unsupportedSubquery = "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY."
 // enclose returns the env of a subquery within s.
 func (s *scope) enclose() *env {
 	inner := *s.env
-	inner.outer = &boundary{scope: s, aggregates: map[expr.ID]expr.Expr{}}
+	inner.outer = &boundary{scope: s}
 	return &inner
 }
 
@@ -59,22 +59,52 @@ func (s *scope) outerAggregate(aggregate expr.Expr, pos sqlerr.Pos) *expr.Column
 	case s.clause != inWhere && s.clause != inHaving, s.outer.scope.clause.noAggregates != "":
 		fail(pos, unsupportedSubquery+"CORRELATED_REFERENCE", "an aggregate of the outer query can only be in the WHERE or HAVING of a subquery that follows its grouping")
 	}
-	column := expr.NewColumn("outer_aggregate", aggregate.Type())
-	s.outer.aggregates[column.ID] = aggregate
+	return s.outer.standIn(expr.Substitute(aggregate, s.outer.definitions()))
+}
+
+// outerLookup returns a stand-in for e if it is a lookup in a map of the outer query, and otherwise e.
+// A subquery is joined back on the values that it uses, and a whole map cannot be compared.
+func (s *scope) outerLookup(e expr.Expr) expr.Expr {
+	lookup, ok := expr.AsCall(e, "get_map_value")
+	if !ok || s.outer == nil || slices.ContainsFunc(lookup.Args, func(arg expr.Expr) bool { return expr.CanFail(arg) && !foldable(arg) }) {
+		return e
+	}
+	if outside := s.outer.outside(); !uses(e, outside) || !outside.Covers(e) || !expr.Deterministic(e) || expr.Any(e, is[*plan.Subquery]) {
+		return e
+	}
+	return s.outer.standIn(expr.Substitute(e, s.outer.definitions()))
+}
+
+// standIn returns the column by which the subquery knows a value that the outer query computes.
+func (b *boundary) standIn(value expr.Expr) *expr.Column {
+	at := slices.IndexFunc(b.computed, func(known expr.Named) bool { return expr.Equal(known.Expr, value) })
+	if at < 0 {
+		at, b.computed = len(b.computed), append(b.computed, expr.Name("outer", value))
+	}
+	column := b.computed[at].Column
+	b.outside()[column.ID] = column
 	return column
+}
+
+func (b *boundary) definitions() map[expr.ID]expr.Expr {
+	definitions := map[expr.ID]expr.Expr{}
+	for _, named := range b.computed {
+		definitions[named.Column.ID] = named.Expr
+	}
+	return definitions
 }
 
 // subquery binds a scalar subquery, EXISTS or IN.
 func (s *scope) subquery(e ast.Expr) expr.Expr {
 	pos := e.Position()
+	if known := s.subqueries[pos.Text()]; known != nil && s.reusesSubqueries() {
+		return known
+	}
 	if _, scalar := e.(*ast.Subquery); !scalar && s.clause == inOrderBy {
 		fail(pos, unsupportedSubquery+"UNSUPPORTED_IN_EXISTS_SUBQUERY", "IN and EXISTS subqueries are not allowed in ORDER BY")
 	}
 	if len(s.lambdas) > 0 {
 		fail(pos, unsupportedSubquery+"HIGHER_ORDER_FUNCTION", "a subquery is not allowed in a lambda")
-	}
-	if known := s.subqueries[pos.Text()]; known != nil && (s.clause == inSelect || s.clause == inGroupBy) {
-		return known
 	}
 	s.hasSubqueries = true
 	inner := s.enclose()
@@ -99,12 +129,17 @@ func (s *scope) subquery(e ast.Expr) expr.Expr {
 		s.correlations[e] = subquery.Params
 	}
 	for i, arg := range subquery.Args {
-		subquery.Args[i] = expr.Substitute(arg, inner.outer.aggregates)
+		subquery.Args[i] = expr.Substitute(arg, inner.outer.definitions())
 	}
-	if s.subqueries != nil && s.clause == inSelect && pos.Text() != "" && !strings.Contains(pos.Text(), "?") {
+	if s.subqueries != nil && s.clause != inOrderBy && s.reusesSubqueries() && pos.Text() != "" && !strings.Contains(pos.Text(), "?") {
 		s.subqueries[pos.Text()] = subquery
 	}
 	return subquery
+}
+
+// reusesSubqueries reports whether a subquery here is the same as an earlier one with the same text.
+func (s *scope) reusesSubqueries() bool {
+	return s.clause == inSelect || s.clause == inGroupBy || s.clause == inOrderBy
 }
 
 func (s *scope) inQuery(in *ast.InQuery, inner *env) *plan.Subquery {

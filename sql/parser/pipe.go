@@ -18,6 +18,11 @@ func (p *parser) pipeOperator(start sqlerr.Pos, input ast.Query) ast.Query {
 		return block
 	case p.accept("EXTEND"):
 		items := append([]ast.Expr{&ast.Star{At: p.since(word)}}, commaList(p, p.namedExpr)...)
+		for _, item := range items[1:] {
+			if star, ok := item.(*ast.Star); ok {
+				panic(sqlerr.New("INVALID_USAGE_OF_STAR_OR_REGEX", "|> EXTEND keeps all columns, and cannot add * to them").At(star.Pos))
+			}
+		}
 		return &ast.Select{At: p.since(word), Items: items, From: input, Pipe: true}
 	case p.accept("WHERE"):
 		condition := p.expr()

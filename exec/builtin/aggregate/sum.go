@@ -59,6 +59,9 @@ func expectSummable(b *function.Binder) *types.Type {
 	switch t := b.Type(0); {
 	case t.IsInterval():
 		return t
+	case t.Kind == types.KindTimestamp:
+		b.Cast(0, types.Double)
+		return types.Double
 	case t.Kind == types.KindFloat:
 		return b.Expect(0, types.Double)
 	default:

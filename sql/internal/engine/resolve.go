@@ -173,7 +173,7 @@ func (s *Statement) resolve(o *Object, options []ast.Property) (*catalyst.Table,
 	}
 	if len(options) == 0 {
 		if cached, err := s.cached(o); cached != nil || err != nil {
-			return &catalyst.Table{Name: o.Qualified(), Relation: cached}, err
+			return &catalyst.Table{Name: o.Qualified(), Relation: cached, Declared: o.Schema()}, err
 		}
 	}
 	if o.View != nil {
@@ -184,7 +184,7 @@ func (s *Statement) resolve(o *Object, options []ast.Property) (*catalyst.Table,
 	if err != nil {
 		return nil, err
 	}
-	return &catalyst.Table{Name: o.Qualified(), Relation: table.Relation}, nil
+	return &catalyst.Table{Name: o.Qualified(), Relation: table.Relation, Declared: o.Schema()}, nil
 }
 
 func (s *Statement) view(o *Object) (*catalyst.View, error) {
