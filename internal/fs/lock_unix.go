@@ -24,12 +24,24 @@ func (Local) Lock(folder string) (unlock func(), err error) {
 		err = ErrLocked
 	}
 	if err == nil {
-		// The last holder may have removed the folder since it was opened.
-		_, err = os.Stat(folder)
+		err = stillAt(file, folder)
 	}
 	if err != nil {
 		unlock()
 		return nil, err
 	}
 	return unlock, nil
+}
+
+// stillAt checks that the last holder of a lock has not removed the folder since it was opened.
+func stillAt(file *os.File, path string) error {
+	opened, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	named, err := os.Stat(path)
+	if err == nil && !os.SameFile(opened, named) {
+		return ErrNotExist
+	}
+	return err
 }

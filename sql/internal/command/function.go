@@ -20,7 +20,6 @@ func (r runner) createFunction(create *ast.CreateFunction) error {
 	if err != nil {
 		return err
 	}
-	r.Statement = r.Session.Begin(r.Context, engine.Parameters{}) // the body outlives any parameters
 	if _, err := r.Analyzer.Function(&catalyst.SQLFunction{Definition: create}); err != nil {
 		return err
 	}

@@ -188,8 +188,8 @@ func (r runner) defineFileView(o *engine.Object, create *ast.CreateView) error {
 	if _, unknown := engine.Format(o.Format); unknown != nil || err != nil {
 		return cmp.Or(unknown, err)
 	}
-	if location == "" {
-		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "the view %s needs the option path", o)
+	if location == "" && o.Columns == nil {
+		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "the view %s needs the option path, or columns", o)
 	}
 	o.Location = location
 	if err := r.checkDistinct(o.Columns); err != nil {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
-	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/memory"
@@ -22,6 +22,8 @@ type Cache struct {
 	mu sync.Mutex
 	// entries has a key for each cached object. Its value is nil until the object is next used.
 	entries map[string]*cacheEntry
+	// changes counts invalidations, so that rows listed before one are not kept after it.
+	changes atomic.Int64
 }
 
 type cacheEntry struct {
@@ -68,6 +70,7 @@ func (c *Cache) Clear() {
 func (c *Cache) Invalidate(changed string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.changes.Add(1)
 	for key, entry := range c.entries {
 		if entry != nil && slices.ContainsFunc(slices.Collect(maps.Keys(entry.uses)), func(used string) bool { return overlaps(used, changed) }) {
 			c.drop(key)
@@ -98,21 +101,21 @@ func (c *Cache) get(key string) (entry *cacheEntry, cached bool) {
 }
 
 // offer returns the entry for an object: the given one, unless another statement made one first.
-func (c *Cache) offer(entry *cacheEntry) *cacheEntry {
+func (c *Cache) offer(entry *cacheEntry, changes int64) *cacheEntry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	existing, cached := c.entries[entry.object.Key()]
 	if existing != nil {
 		return existing
 	}
-	if cached {
+	if cached && changes == c.changes.Load() {
 		c.entries[entry.object.Key()] = entry
 	}
 	return entry
 }
 
 // cached returns the rows of o if it is cached, and otherwise nil. They are computed when first scanned.
-func (s *Statement) cached(o *Object) (catalyst.Relation, error) {
+func (s *Statement) cached(o *Object) (*inmemory.Relation, error) {
 	entry, cached := s.Session.Cache.get(o.Key())
 	if !cached || o.Kind == Files || slices.Contains(s.expanding, "cache "+o.Key()) {
 		return nil, nil
@@ -127,7 +130,7 @@ func (s *Statement) cached(o *Object) (catalyst.Relation, error) {
 		}
 		entry = &cacheEntry{object: o, uses: apart.Uses}
 		entry.rows, entry.release = query.retained("the cache of " + o.String())
-		entry = s.Session.Cache.offer(entry)
+		entry = s.Session.Cache.offer(entry, s.changes)
 	}
 	maps.Copy(s.Uses, entry.uses)
 	return entry.rows, nil
@@ -135,8 +138,8 @@ func (s *Statement) cached(o *Object) (catalyst.Relation, error) {
 
 // Fill computes the rows of a cached object now.
 func (s *Statement) Fill(o *Object) error {
-	relation, err := s.cached(o)
-	if rows, ok := relation.(*inmemory.Relation); ok {
+	rows, err := s.cached(o)
+	if rows != nil {
 		_, err = rows.Batches(s.Context)
 	}
 	return err

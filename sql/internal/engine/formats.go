@@ -80,7 +80,7 @@ func (s *Statement) ValueSchema(declared types.Schema) types.Schema {
 
 // Location returns the path or URL of the files of an object.
 func (s *Statement) Location(o *Object) string {
-	if o.Kind == Files {
+	if o.Kind != Stored {
 		return o.Location
 	}
 	return s.Session.Warehouse.Locate(o.Location)
@@ -110,6 +110,9 @@ func (s *Statement) Open(o *Object, options map[string]string) (*files.Table, er
 		PartitionBy: o.PartitionBy,
 	}
 	s.Uses[LocationKey(source.Paths[0])] = true
+	if o.Location == "" && o.Kind != Files {
+		source.Paths = nil
+	}
 	key := fmt.Sprintf("%q %q %q %q %q %q %t %q", o.Format, source.Paths, o.Options, options,
 		types.Struct(source.Schema...).SQL(), o.PartitionBy, source.Stored, s.Settings.Binding.Zone)
 	table := s.files[key]

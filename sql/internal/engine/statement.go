@@ -28,6 +28,8 @@ type Statement struct {
 	Context  context.Context
 	Session  *Session
 	Analyzer *analyzer.Analyzer
+	// changes is the cache's count when the statement began.
+	changes int64
 
 	*findings
 }
@@ -47,7 +49,7 @@ type findings struct {
 
 // Begin starts a statement.
 func (s *Session) Begin(ctx context.Context, parameters Parameters) *Statement {
-	st := &Statement{State: s.State.Load(), Context: ctx, Session: s}
+	st := &Statement{State: s.State.Load(), Context: ctx, Session: s, changes: s.Cache.changes.Load()}
 	st.findings = &findings{files: map[string]*files.Table{}, Uses: map[string]bool{}}
 	st.newAnalyzer(time.Now())
 	st.Analyzer.Positional, st.Analyzer.Named = parameters.Positional, parameters.Named

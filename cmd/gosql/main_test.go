@@ -1,0 +1,55 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/cockroachdb/datadriven"
+
+	"github.com/gosql/gosql/sql"
+)
+
+// TestCommand runs the cases in testdata. The first line of a case is the arguments, parted by
+// bars, and the rest is standard input.
+func TestCommand(t *testing.T) {
+	datadriven.RunTest(t, "testdata/command", func(t *testing.T, d *datadriven.TestData) string {
+		line, stdin, _ := strings.Cut(d.Input, "\n")
+		args := append([]string{"--warehouse", t.TempDir(), "--conf", "spark.sql.session.timeZone=UTC"}, strings.Split(line, " | ")...)
+		var stdout, stderr strings.Builder
+		status := run(t.Context(), args, strings.NewReader(stdin), &stdout, &stderr)
+		for line := range strings.Lines(stderr.String()) {
+			stdout.WriteString("stderr: " + line)
+		}
+		return fmt.Sprintf("%sstatus %d", stdout.String(), status)
+	})
+}
+
+func TestPrompt(t *testing.T) {
+	session, err := sql.NewSession(sql.WithWarehouse(t.TempDir()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var stdout, stderr strings.Builder
+	s := &shell{session: session, format: printHive, stdout: &stdout, stderr: &stderr}
+	if err := s.prompt(t.Context(), strings.NewReader("SELECT ';',\n2;\nSELECT nothing;\nSELECT 3;\nexit\nSELECT 4;\n")); err != nil {
+		t.Fatal(err)
+	}
+	if _, got, _ := strings.Cut(stdout.String(), "\n"); got != "gosql>      > ;\t2\ngosql> gosql> 3\ngosql> " {
+		t.Errorf("the prompt printed %q", got)
+	}
+	if !strings.HasPrefix(stderr.String(), "Error: [UNRESOLVED_COLUMN") {
+		t.Errorf("the prompt reported %q", stderr.String())
+	}
+	if err := session.Close(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestParseSize(t *testing.T) {
+	for size, want := range map[string]int64{"512MB": 512 << 20, "1.5g": 3 << 29, "2 GiB": 2 << 30, "512": 0, "NaN": 0, "-1GB": 0, "lots": 0} {
+		if got, err := parseSize(size); got != want || (err != nil) != (want == 0) {
+			t.Errorf("parseSize(%q) = %d, %v", size, got, err)
+		}
+	}
+}

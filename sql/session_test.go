@@ -1,0 +1,65 @@
+package sql_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/gosql/gosql/sql"
+)
+
+func TestParameters(t *testing.T) {
+	session := newSession(t)
+	instant := time.Date(2024, 2, 29, 12, 0, 0, 0, time.UTC)
+	expect(t, session, "SELECT ? + 1, ?, ?, ?, ?", "2\tit's; --\t2024-02-29 12:00:00\t[1,2]\tNULL", 1, "it's; --", instant, []int32{1, 2}, (*string)(nil))
+	expect(t, session, "SELECT typeof(:n), :n", "bigint\t4000000000", sql.Named("n", int64(4_000_000_000)))
+	expectError(t, session, "SELECT ?", "UNBOUND_SQL_PARAMETER")
+	expectError(t, session, "SELECT ?", "INVALID_SQL_ARG", uint64(math.MaxUint64))
+	expectError(t, session, "SELECT ?", "INVALID_SQL_ARG", struct{}{})
+	expectError(t, session, "CREATE TEMP VIEW v AS SELECT ? AS a", "UNSUPPORTED_FEATURE", 1)
+}
+
+func TestChildSession(t *testing.T) {
+	parent := newSession(t)
+	child := parent.NewSession()
+	expect(t, parent, "CREATE TABLE shared AS SELECT 1 AS a", "")
+	expect(t, parent, "CREATE TEMP VIEW own AS SELECT 2 AS a", "")
+	expect(t, parent, "CREATE GLOBAL TEMP VIEW everyone AS SELECT 3 AS a", "")
+	expect(t, child, "SET spark.sql.ansi.enabled = false", "")
+	expect(t, child, "SELECT s.a, g.a, 1 / 0 FROM shared s, global_temp.everyone g", "1\t3\tNULL")
+	expectError(t, child, "SELECT * FROM own", "TABLE_OR_VIEW_NOT_FOUND")
+	check(t, child.Close())
+	expectError(t, parent, "SELECT a / 0 FROM own", "DIVIDE_BY_ZERO")
+}
+
+func TestWarehouseIsMadeOnlyWhenNeeded(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "warehouse")
+	session := newSession(t, sql.WithWarehouse(folder))
+	expect(t, session, "SHOW TABLES", "")
+	expect(t, session, "DROP TABLE IF EXISTS t", "")
+	expect(t, session, "CREATE DATABASE IF NOT EXISTS default", "")
+	if _, err := os.Stat(folder); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the warehouse was made: %v", err)
+	}
+}
+
+func TestLeavingAndCancellingAQuery(t *testing.T) {
+	frame, err := newSession(t).SQL(t.Context(), "SELECT * FROM range(1000000000000)")
+	check(t, err)
+	for _, err := range frame.Batches(t.Context()) {
+		check(t, err)
+		break
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	for _, err = range frame.Batches(ctx) {
+		cancel()
+	}
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled query ended with %v", err)
+	}
+}

@@ -1,0 +1,116 @@
+package sql_test
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql"
+)
+
+// TestWarehouseVersion1 opens a warehouse as the first format wrote it. Its table "pending" has a
+// commit that a crash left unfinished.
+func TestWarehouseVersion1(t *testing.T) {
+	folder := t.TempDir()
+	check(t, os.CopyFS(folder, os.DirFS("../testdata/warehouse-v1")))
+	session := newSession(t, sql.WithWarehouse(folder))
+	expect(t, session, "INSERT INTO shop.sales (id, region) VALUES (3, 'west')", "")
+	expect(t, session, "SELECT * FROM shop.sales ORDER BY id", "1\t2.50\t[\"a\"]\teast\n2\tNULL\t[]\tNULL\n3\t9.99\tNULL\twest")
+	expect(t, session, "SELECT total, noon, shop.twice(2) FROM shop.summary", "12.49\t2024-01-01 11:00:00\t4")
+	expect(t, session, "SELECT * FROM pending", "new")
+	expect(t, session, "INSERT INTO pending VALUES ('next')", "")
+	expect(t, session, "SELECT * FROM pending", "new\nnext")
+
+	writeFile(t, filepath.Join(folder, "_catalog", "0000000100.json"), `{"version": 2}`)
+	expectError(t, session, "SHOW TABLES", "UNSUPPORTED_FORMAT_VERSION")
+	writeFile(t, filepath.Join(folder, "_catalog", "0000000101.json"), `{"vers`)
+	expectError(t, session, "CREATE TABLE t (a INT)", "CORRUPTED_METADATA")
+}
+
+// TestConcurrentWriters has sessions that share only a folder append to a table, rewrite it and make others.
+func TestConcurrentWriters(t *testing.T) {
+	const writers, rounds = 4, 6
+	warehouse := sql.WithWarehouse(t.TempDir())
+	expect(t, newSession(t, warehouse), "CREATE TABLE t (n INT, p INT) PARTITIONED BY (p)", "")
+	var running sync.WaitGroup
+	for writer := range writers {
+		session := newSession(t, warehouse)
+		running.Go(func() {
+			for round := range rounds {
+				expect(t, session, "INSERT INTO t VALUES (?, ?)", "", writer*rounds+round, round%2)
+				expect(t, session, fmt.Sprintf("CREATE TABLE t_%d_%d (a INT)", writer, round), "")
+				_, err := attempt(t.Context(), session, "INSERT OVERWRITE t SELECT * FROM t")
+				if class := sqlerr.ClassOf(err); err != nil && class != "CONCURRENT_WRITE" && class != "FAILED_READ_FILE" {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	running.Wait()
+	session := newSession(t, warehouse)
+	expect(t, session, "SELECT count(*), count(DISTINCT n) FROM t", fmt.Sprintf("%d\t%[1]d", writers*rounds))
+	for i := range writers * rounds {
+		expect(t, session, fmt.Sprintf("SELECT * FROM t_%d_%d", i/rounds, i%rounds), "")
+	}
+}
+
+const victimWarehouse = "GOSQL_TEST_VICTIM_WAREHOUSE"
+
+// TestKilledWriter kills a process that keeps rewriting a table. GOSQL_KILL_ROUNDS says how often.
+func TestKilledWriter(t *testing.T) {
+	const advance = "INSERT OVERWRITE t SELECT id, generation + 1, (id + generation) % 7 FROM t"
+	if folder := os.Getenv(victimWarehouse); folder != "" {
+		session := newSession(t, sql.WithWarehouse(folder))
+		for !t.Failed() {
+			fmt.Println("writing")
+			expect(t, session, advance, "")
+		}
+		return
+	}
+	rounds, err := strconv.Atoi(cmp.Or(os.Getenv("GOSQL_KILL_ROUNDS"), "4"))
+	check(t, err)
+	folder := t.TempDir()
+	session := newSession(t, sql.WithWarehouse(folder), sql.WithConfig("gosql.partitions", "2"))
+	expect(t, session, "CREATE TABLE t PARTITIONED BY (p) AS SELECT id, 0 AS generation, id % 7 AS p FROM range(1000)", "")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range rounds {
+		killWriter(t, folder, random.Float64())
+		expect(t, session, "SELECT count(*), count(DISTINCT id), count(DISTINCT generation) FROM t", "1000\t1000\t1")
+	}
+	expect(t, session, advance, "")
+	leftovers, err := filepath.Glob(filepath.Join(folder, "*", "*", "_gosql", "staging-*"))
+	if len(leftovers) > 0 || err != nil {
+		t.Errorf("the next writer left %v, %v", leftovers, err)
+	}
+}
+
+// killWriter starts a writer, times its first write, and kills it that fraction of the way through its second.
+func killWriter(t *testing.T, folder string, fraction float64) {
+	victim := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestKilledWriter$")
+	victim.Env = append(os.Environ(), victimWarehouse+"="+folder)
+	pipe, err := victim.StdoutPipe()
+	check(t, err)
+	check(t, victim.Start())
+	lines := bufio.NewScanner(pipe)
+	nextWrite := func() time.Time {
+		if !lines.Scan() || lines.Text() != "writing" {
+			t.Fatalf("the writer stopped by itself: %s", lines.Text())
+		}
+		return time.Now()
+	}
+	start := nextWrite()
+	time.Sleep(time.Duration(fraction * float64(nextWrite().Sub(start))))
+	check(t, victim.Process.Kill())
+	if victim.Wait() == nil {
+		t.Fatal("the writer outlived its kill")
+	}
+}
