@@ -71,7 +71,7 @@ func (in *insertion) value(at int, given expr.Expr) expr.Expr {
 	column := in.Target.Columns[at]
 	stored := in.store(given, column, in.ByName, in.Pos)
 	if in.NotNull != nil && in.NotNull[at] {
-		refusal := in.apply("raise_error", in.Pos, expr.Text("the column "+column.Name+" cannot be NULL"))
+		refusal := in.apply("refuse_null", in.Pos, expr.Text(column.Name))
 		return in.apply(expr.OpCoalesce, in.Pos, stored, refusal)
 	}
 	return stored

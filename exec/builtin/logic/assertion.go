@@ -19,6 +19,12 @@ func assertions() []function.Def {
 			Overloads:    []function.Overload{{Params: function.Takes(types.String), Result: types.Null, Kernel: raiseError}},
 		},
 		{
+			Name:         "refuse_null",
+			Hidden:       true,
+			HandlesNulls: true,
+			Overloads:    []function.Overload{{Params: function.Takes(types.String), Result: types.Null, Kernel: refuseNull}},
+		},
+		{
 			Name:     "assert_true",
 			Usage:    "assert_true(condition[, message])",
 			Doc:      "Returns NULL if the condition is true, and otherwise fails the query.",
@@ -37,6 +43,14 @@ func raiseError(out *columnar.Vector, args []*columnar.Vector) error {
 		message = args[0].Text(0)
 	}
 	return sqlerr.New("USER_RAISED_EXCEPTION", "%s", message)
+}
+
+// refuseNull fails for a NULL in the NOT NULL column that its argument names.
+func refuseNull(out *columnar.Vector, args []*columnar.Vector) error {
+	if out.Len() == 0 {
+		return nil
+	}
+	return sqlerr.New("NOT_NULL_ASSERT_VIOLATION", "the column %s cannot be NULL", args[0].Text(0))
 }
 
 func bindAssertTrue(b *function.Binder) (expr.Expr, error) {

@@ -85,7 +85,7 @@ func estimates(root plan.Node) string {
 	var lines strings.Builder
 	estimator := cost.NewEstimator()
 	plan.Walk(root, func(n plan.Node) { fmt.Fprintf(&lines, "%12.0f  %s\n", estimator.Rows(n), n) })
-	return lines.String()
+	return plan.Renumber(lines.String())
 }
 
 // measure runs a plan, drops its rows, and returns it with the rows and time of each operator.
