@@ -82,6 +82,8 @@ type Session struct {
 	// Now is when the statement began.
 	Now                     time.Time
 	Catalog, Database, User string
+	// ParseType reads a data type, or a list of columns as a struct.
+	ParseType func(text string) (*types.Type, error)
 }
 
 // An OpenLambda is a lambda whose parameters have no types yet; the function that takes it supplies them.

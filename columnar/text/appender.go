@@ -11,6 +11,7 @@ import (
 	"github.com/gosql/gosql/internal/datetime"
 	"github.com/gosql/gosql/internal/decimal"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/internal/variant"
 )
 
 // A Style is one way of writing values.
@@ -94,6 +95,11 @@ func Scalar(t *types.Type, style Style, zone *time.Location) Appender {
 		return intervalAppender[int64](t, style)
 	case types.KindCalendarInterval:
 		return slotAppender(func(dst []byte, x columnar.CalendarInterval) []byte { return datetime.Calendar(x).Append(dst) })
+	case types.KindVariant:
+		printer := &variant.Printer{Clock: datetime.NewClock(zone), Float: AppendFloat, Double: AppendDouble}
+		return func(dst []byte, v *columnar.Vector, i int) []byte {
+			return printer.Append(dst, variant.Open(v.Bytes(i)))
+		}
 	default:
 		return func([]byte, *columnar.Vector, int) []byte {
 			panic(sqlerr.New(sqlerr.Unsupported, "values of type %s cannot be written as text", t.SQL()))

@@ -51,8 +51,10 @@ func (c *caster) choose() converter {
 		return c.relabel
 	case from.Kind == types.KindNull, from.Kind == types.KindDate && (to.IsNumeric() || to.Kind == types.KindBoolean):
 		return allNull
-	case from.Contains(types.KindVariant), to.Kind == types.KindVariant:
-		return nil
+	case from.Kind == types.KindVariant:
+		return c.fromVariant()
+	case to.Kind == types.KindVariant:
+		return c.toVariant()
 	case to.Kind == types.KindString:
 		return c.toString()
 	case from.Kind == types.KindString:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/variant"
 )
 
 // The structs that two types are stored as.
@@ -79,11 +80,14 @@ func joinVariants(out, values, metadata *columnar.Vector) error {
 		if out.IsNull(i) {
 			continue
 		}
-		size, ok := metadataSize(metadata.Bytes(i))
+		size, ok := variant.MetadataSize(metadata.Bytes(i))
 		if !ok || metadata.IsNull(i) || values.IsNull(i) || values.Span(i).Len() == 0 {
 			return errVariant
 		}
 		out.SetAppended(i, append(append(out.Heap(), metadata.Bytes(i)[:size]...), values.Bytes(i)...))
+		if !variant.Valid(out.Bytes(i)) {
+			return errVariant
+		}
 	}
 	return nil
 }
@@ -93,7 +97,7 @@ func splitVariants(values, metadata, in *columnar.Vector) error {
 		if in.IsNull(i) || in.Span(i).Len() == 0 { // the field of a NULL struct may be empty
 			continue
 		}
-		size, ok := metadataSize(in.Bytes(i))
+		size, ok := variant.MetadataSize(in.Bytes(i))
 		if !ok {
 			return errVariant
 		}
@@ -101,22 +105,4 @@ func splitVariants(values, metadata, in *columnar.Vector) error {
 		values.SetBytes(i, in.Bytes(i)[size:])
 	}
 	return nil
-}
-
-// metadataSize returns the length of the metadata at the start of b: a header, a count of keys,
-// the offset of each key and of their end, and the keys.
-func metadataSize(b []byte) (size int, ok bool) {
-	if len(b) == 0 {
-		return 0, false
-	}
-	width := int(b[0]>>6) + 1
-	number := func(at int) (x int) {
-		for i := min(at+width, len(b)) - 1; i >= at; i-- {
-			x = x<<8 | int(b[i])
-		}
-		return x
-	}
-	keys := 1 + (number(1)+2)*width
-	size = keys + number(keys-width)
-	return size, size <= len(b)
 }

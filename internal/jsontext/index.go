@@ -1,0 +1,41 @@
+package jsontext
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/gosql/gosql/internal/memory"
+)
+
+// Padding is the room that a [Shredder] needs past the end of its text. It may hold anything.
+const Padding = maxLiteral + 16
+
+// An index has a bit for each byte of a text, in two bitmaps that give the end of a value in one step.
+// Neither depends on where strings begin, so building them carries nothing from block to block.
+type index struct {
+	// stops marks quotes, backslashes and control characters, and nonDigits all but digits.
+	// Both are all ones for some way past the text.
+	stops, nonDigits []uint64
+}
+
+// build indexes text, which has [Padding].
+func (x *index) build(text []byte) {
+	const tail = Padding/64 + 3
+	blocks := (len(text) + 63) / 64
+	x.stops, x.nonDigits = memory.Reuse(x.stops, blocks+tail), memory.Reuse(x.nonDigits, blocks+tail)
+	if blocks > 0 && !classifyBlocks(x.stops[:blocks], x.nonDigits, text) {
+		classifyWords(memory.Bytes(x.stops), memory.Bytes(x.nonDigits), text[:blocks*64])
+	}
+	for i := blocks; i < blocks+tail; i++ {
+		x.stops[i], x.nonDigits[i] = math.MaxUint64, math.MaxUint64
+	}
+}
+
+func classifyWords(stopBits, nonDigitBits, text []byte) {
+	const gatherHighBits = 0x0002040810204081
+	for i := range len(text) / 8 {
+		word := binary.LittleEndian.Uint64(text[i*8:])
+		stopBits[i] = byte(stops(word) * gatherHighBits >> 56)
+		nonDigitBits[i] = ^byte(below(word^'0'*eachByte, 10) * gatherHighBits >> 56)
+	}
+}

@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package jsontext
+
+func classifyBlocks(_, _ []uint64, _ []byte) bool {
+	return false
+}

@@ -1,0 +1,178 @@
+package jsontext
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"unsafe"
+)
+
+// maxLiteral is the longest text between two values that is remembered.
+const maxLiteral = 112
+
+// An op is what follows the literal of a step.
+type op uint8
+
+const (
+	opString  op = iota // the rest of a string, whose opening quote ends the literal
+	opNumber            // a number with no exponent
+	opBoolean           // true or false
+	opLiteral           // nothing: the literal ends in null or in an opening bracket
+	opEnd               // nothing: the literal closes the root
+)
+
+// A step is one way from a state to the next: a literal text, and then a value.
+type step struct {
+	// want is the first 16 bytes of the literal, and mask covers as many as there are.
+	want, mask [2]uint64
+	literal    string
+	op         op
+	// token is that of an opLiteral, from the start of the literal.
+	token Token
+	// tokens is where the value goes, or nil.
+	tokens *[]Token
+	next   *state
+	// other is the step to try if this one does not fit.
+	other *step
+}
+
+func (st *step) setLiteral(literal []byte) {
+	var want, mask [16]byte
+	for i := range copy(want[:], literal) {
+		mask[i] = 0xFF
+	}
+	for i := range st.want {
+		st.want[i], st.mask[i] = binary.LittleEndian.Uint64(want[8*i:]), binary.LittleEndian.Uint64(mask[8*i:])
+	}
+	st.literal = string(literal)
+}
+
+// The loads below check no bounds. A step starts within the text, and its reach is within the padding
+// of the text and of the bitmaps, whose last bits stop every search.
+
+func byteAt(base unsafe.Pointer, at int) byte {
+	return *(*byte)(unsafe.Add(base, at))
+}
+
+func wordAt(base unsafe.Pointer, at int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(base, at))[:])
+}
+
+// window is how many bits of a bitmap one load is sure to reach.
+const window = 56
+
+// distance returns how far the next set bit is from a position, or [window] if that is less.
+func distance(bitmap unsafe.Pointer, at int) int {
+	return bits.TrailingZeros64(wordAt(bitmap, at>>3)>>(at&7) | 1<<window)
+}
+
+// hasTail reports whether the literal, past its first 16 bytes, is in the text at a position.
+func (st *step) hasTail(text unsafe.Pointer, at int) bool {
+	literal, last := unsafe.Pointer(unsafe.StringData(st.literal)), len(st.literal)-8
+	for i := 16; i < last; i += 8 {
+		if wordAt(text, at+i) != wordAt(literal, i) {
+			return false
+		}
+	}
+	return wordAt(text, at+last) == wordAt(literal, last)
+}
+
+const (
+	trueWord  = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24
+	falseWord = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
+)
+
+// predict follows known steps from a state for as long as one fits. It returns the state where
+// none did, or nil at the end of the value. It makes no call, so its variables stay in registers.
+func (s *Shredder) predict(from *state) *state {
+	text := unsafe.Pointer(unsafe.SliceData(s.Text))
+	at, try := s.At, &from.step
+	for try != nil {
+		if (wordAt(text, at)&try.mask[0]^try.want[0])|(wordAt(text, at+8)&try.mask[1]^try.want[1]) != 0 ||
+			len(try.literal) > 16 && !try.hasTail(text, at) {
+			try = try.other
+			continue
+		}
+		start := at + len(try.literal)
+		end := start
+		var t Token
+		switch op := try.op; {
+		case op == opString:
+			kind := String
+			for {
+				length := distance(unsafe.Pointer(unsafe.SliceData(s.index.stops)), end)
+				end += length
+				c := byteAt(text, end)
+				if c == '"' {
+					break
+				}
+				switch {
+				case end >= len(s.Text) || c < ' ' || end-start > MaxValue/2:
+					goto unfit
+				case c != '\\':
+				case unescapes[byteAt(text, end+1)] != 0:
+					end, kind = end+2, Escaped
+				case byteAt(text, end+1) == 'u' && isHex(byteAt(text, end+2)) && isHex(byteAt(text, end+3)) &&
+					isHex(byteAt(text, end+4)) && isHex(byteAt(text, end+5)):
+					end, kind = end+6, Escaped
+				default:
+					goto unfit
+				}
+			}
+			t = makeToken(kind, start, end-start)
+			end++
+		case op == opNumber:
+			nonDigits, kind := unsafe.Pointer(unsafe.SliceData(s.index.nonDigits)), Integer
+			first := byteAt(text, end)
+			if first == '-' {
+				end++
+				first = byteAt(text, end)
+			}
+			length := distance(nonDigits, end)
+			if uint(length-1) >= window-1 || first == '0' && length > 1 {
+				goto unfit
+			}
+			if end += length; byteAt(text, end) == '.' {
+				if length = distance(nonDigits, end+1); uint(length-1) >= window-1 {
+					goto unfit
+				}
+				end, kind = end+1+length, Fraction
+			}
+			if byteAt(text, end)|0x20 == 'e' {
+				goto unfit
+			}
+			t = makeToken(kind, start, end-start)
+		case op == opLiteral:
+			t = try.token + makeToken(None, at, 0)
+		case op == opBoolean:
+			// Either is as likely as the other, so the choice is made without a branch.
+			word := wordAt(text, end)
+			truth := int(word >> 4 & 1)
+			if word&(1<<40-1)<<(uint(truth)*8+24) != (falseWord<<24)^-uint64(truth)&(falseWord<<24^trueWord<<32) {
+				goto unfit
+			}
+			end += 5 - truth
+			t = makeToken(False+Kind(truth), start, end-start)
+		case end <= len(s.Text):
+			s.At = end
+			return nil
+		}
+		if end > len(s.Text) {
+			goto unfit
+		}
+		if tokens := try.tokens; tokens != nil {
+			n := len(*tokens)
+			if n == cap(*tokens) {
+				goto unfit
+			}
+			*tokens = (*tokens)[:n+1]
+			(*tokens)[n] = t
+		}
+		at, from = end, try.next
+		try = &from.step
+		continue
+	unfit:
+		try = try.other
+	}
+	s.At = at
+	return from
+}
