@@ -39,10 +39,10 @@ type Table struct {
 
 // A View is a stored query.
 type View struct {
-	// Query is the parsed query, or an [ast.ResolvedQuery]. If it is nil, Text is parsed in Dialect.
-	Query         ast.Query
-	Text, Dialect string
-	Origin        Origin
+	// Query is the parsed query, or an [ast.ResolvedQuery]. If it is nil, Text is parsed.
+	Query  ast.Query
+	Text   string
+	Origin Origin
 	// Columns, if not nil, are the view's names and types. Those with a nil type keep the query's.
 	Columns types.Schema
 	// QueryColumns, if not nil, names the query's column for each of Columns, so that a view over *
@@ -58,6 +58,6 @@ type SQLFunction struct {
 
 // A Parser reads the SQL text that a catalog stores.
 type Parser interface {
-	// Query parses one query in the named dialect.
-	Query(text, dialect string) (ast.Query, error)
+	// Query parses one query in the dialect that it was stored in.
+	Query(text string) (ast.Query, error)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/gosql/gosql/sql/internal/catalog"
 	"github.com/gosql/gosql/sql/internal/command"
 	"github.com/gosql/gosql/sql/internal/config"
+	"github.com/gosql/gosql/sql/internal/dialect"
 	"github.com/gosql/gosql/sql/internal/engine"
 	"github.com/gosql/gosql/sql/parser"
 )
@@ -131,17 +132,19 @@ func (s *Session) SQL(ctx context.Context, text string, params ...any) (*DataFra
 	if err != nil {
 		return nil, err
 	}
-	return s.run(ctx, parameters, func(options parser.Options) (ast.Statement, error) { return parser.Statement(text, options) })
+	return s.run(ctx, parameters, func(d *dialect.Dialect, options parser.Options) (ast.Statement, error) {
+		return d.Statement(text, options)
+	})
 }
 
 // Script takes the statements of text in turn, each as [Session.SQL] does, and goes on after one
 // that fails. Errors mention name, which may be empty.
 func (s *Session) Script(ctx context.Context, name, text string) iter.Seq2[*DataFrame, error] {
 	return func(yield func(*DataFrame, error) bool) {
-		script := parser.NewScript(name, text)
+		source, offset := &sqlerr.Source{Name: name, Text: text}, 0
 		for ended := false; !ended; {
-			frame, err := s.run(ctx, engine.Parameters{}, func(options parser.Options) (ast.Statement, error) {
-				statement, err := script.Next(options)
+			frame, err := s.run(ctx, engine.Parameters{}, func(d *dialect.Dialect, options parser.Options) (statement ast.Statement, err error) {
+				statement, offset, err = d.Next(source, offset, options)
 				ended = errors.Is(err, io.EOF)
 				return statement, err
 			})
@@ -153,13 +156,14 @@ func (s *Session) Script(ctx context.Context, name, text string) iter.Seq2[*Data
 // Incomplete reports whether a prompt should wait for more: text stops inside a quote or a comment,
 // or its last statement has no semicolon yet.
 func (s *Session) Incomplete(text string) bool {
-	return parser.Incomplete(text, s.inner.State.Load().Settings.Parser)
+	settings := s.inner.State.Load().Settings
+	return settings.Dialect.Incomplete(text, settings.Parser)
 }
 
-func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse func(parser.Options) (ast.Statement, error)) (frame *DataFrame, err error) {
+func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse func(*dialect.Dialect, parser.Options) (ast.Statement, error)) (frame *DataFrame, err error) {
 	defer sqlerr.Recover(&err)
 	statement := s.inner.Begin(ctx, parameters)
-	node, err := parse(statement.ParserOptions())
+	node, err := parse(statement.Settings.Dialect, statement.ParserOptions())
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}

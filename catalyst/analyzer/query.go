@@ -98,7 +98,7 @@ func (e *env) view(view *catalyst.View, name string, pos sqlerr.Pos) *relation {
 	q := view.Query
 	if q == nil {
 		var err error
-		q, err = e.Parser.Query(view.Text, view.Dialect)
+		q, err = e.Parser.Query(view.Text)
 		check(err, pos)
 	}
 	var rel *relation

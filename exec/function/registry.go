@@ -46,9 +46,9 @@ func (r *Registry) Lookup(name string) *Def {
 	return r.defs[name]
 }
 
-// Kind implements [catalyst.Functions].
+// Kind implements [catalyst.Functions]. It finds a hidden function only if that is a dialect's, with a dot in its name.
 func (r *Registry) Kind(name string) (catalyst.FunctionKind, bool) {
-	if def := r.defs[name]; def != nil && !def.Hidden {
+	if def := r.defs[name]; def != nil && (!def.Hidden || strings.Contains(name, ".")) {
 		return def.Kind, true
 	}
 	return 0, false

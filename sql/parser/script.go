@@ -28,6 +28,14 @@ func (s *Script) Next(opts Options) (ast.Statement, error) {
 	return parseTokens(s.lexer.source, tokens, opts, (*parser).statement)
 }
 
+// Next is like [Script.Next] for the statement of source at or after offset. It also returns where
+// the following statement starts, so that another dialect may read that one.
+func Next(source *sqlerr.Source, offset int, opts Options) (statement ast.Statement, next int, err error) {
+	script := Script{lexer{source: source, offset: offset}}
+	statement, err = script.Next(opts)
+	return statement, script.lexer.offset, err
+}
+
 // Skip passes over the next statement without parsing it, for another front end to read.
 // It returns the statement's span without its semicolon, or false after the last.
 func (s *Script) Skip(opts Options) (sqlerr.Pos, bool) {

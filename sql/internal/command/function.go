@@ -12,7 +12,6 @@ import (
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/catalog"
 	"github.com/gosql/gosql/sql/internal/engine"
-	"github.com/gosql/gosql/sql/parser"
 )
 
 func (r runner) createFunction(create *ast.CreateFunction) error {
@@ -48,7 +47,7 @@ func (r runner) createFunction(create *ast.CreateFunction) error {
 		return sqlerr.New("INVALID_TEMP_OBJ_REFERENCE", "the permanent function %s cannot use the temporary %s", name, r.Temporary)
 	}
 	stored := &catalog.Function{Definition: r.definition(create.Pos.Text())}
-	if _, err := parser.Statement(stored.Text, r.Settings.Parser); err != nil {
+	if _, err := r.Settings.Dialect.Statement(stored.Text, r.Settings.Parser); err != nil {
 		return err
 	}
 	return r.editFunctions(database, func(functions map[string]*catalog.Function) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql/internal/dialect"
 	"github.com/gosql/gosql/sql/parser"
 )
 
@@ -18,6 +19,7 @@ import (
 type Settings struct {
 	// Binding has the settings that the analyzer and the functions read. Its other fields are empty.
 	Binding catalyst.Session
+	Dialect *dialect.Dialect
 	Parser  parser.Options
 	Zone    *time.Location
 

@@ -12,6 +12,7 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/datetime"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql/internal/dialect"
 )
 
 // TimeZone is the key of the session's time zone.
@@ -31,6 +32,7 @@ type Setting struct {
 var known = sync.OnceValue(func() []Setting {
 	semantic := []Setting{
 		{Key: TimeZone, Default: LocalZone(), Doc: "The zone in which timestamps are read and shown.", apply: setZone},
+		{Key: "gosql.dialect", Default: dialect.Spark.Name, Doc: "The dialect of SQL that statements are written in.", apply: setDialect},
 		flag("spark.sql.ansi.enabled", true, "Overflow and malformed input are errors, not NULL or wrapped values.", func(s *Settings, on bool) {
 			s.Binding.Mode = expr.Legacy
 			if on {
@@ -80,7 +82,6 @@ func operational() []Setting {
 			func(s *Settings, n int) { s.RecursionLevels = int64(n) }),
 		number("spark.sql.cteRecursionRowLimit", 1_000_000, -1, math.MaxInt32, "The most rows of a recursive query, or -1 for any number.",
 			func(s *Settings, n int) { s.RecursionRows = int64(n) }),
-		choice("gosql.dialect", "The dialect of SQL that statements are written in.", []string{"spark"}, func(*Settings, string) {}),
 		number("gosql.partitions", 0, 0, maxPartitions, "The number of partitions of a stage, or 0 for a few a core.", setPartitions),
 		number("gosql.batchSize", columnar.BatchSize, 1, 1<<20, "The number of rows that operators handle at a time.",
 			func(s *Settings, n int) { s.BatchSize = n }),
@@ -150,6 +151,17 @@ func setZone(s *Settings, name string) error {
 	}
 	s.Zone, s.Binding.Zone = zone, name
 	return nil
+}
+
+func setDialect(s *Settings, name string) error {
+	if s.Dialect = dialect.Find(strings.TrimSpace(name)); s.Dialect != nil {
+		return nil
+	}
+	if strings.EqualFold(name, "mysql") {
+		return sqlerr.New(sqlerr.Unsupported, "this program was built without the mysql dialect").
+			WithHint(`Import _ "github.com/gosql/gosql/sql/mysql".`)
+	}
+	return invalid("gosql.dialect", name, "one of "+strings.Join(dialect.Names(), ", "))
 }
 
 func invalid(key, value, wanted string) error {

@@ -12,7 +12,6 @@ import (
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/catalog"
-	"github.com/gosql/gosql/sql/parser"
 )
 
 // NotFound is the class of the error for an unknown table or view.
@@ -276,7 +275,7 @@ func (s *Statement) storedFunction(stored *catalog.Function) (*catalyst.SQLFunct
 	if err != nil {
 		return nil, err
 	}
-	statement, err := parser.Statement(stored.Text, settings.Parser)
+	statement, err := settings.Dialect.Statement(stored.Text, settings.Parser)
 	if err != nil {
 		return nil, err
 	}

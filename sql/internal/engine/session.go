@@ -11,12 +11,12 @@ import (
 
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/columnar"
-	"github.com/gosql/gosql/exec/builtin"
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/sql/internal/catalog"
 	"github.com/gosql/gosql/sql/internal/config"
+	"github.com/gosql/gosql/sql/internal/dialect"
 )
 
 // An Engine is the cores, the memory and the catalog that sessions share.
@@ -107,6 +107,6 @@ type Session struct {
 // NewSession returns a session with the given settings and no temporary objects.
 func (e *Engine) NewSession(settings *config.Settings) *Session {
 	s := &Session{Engine: e, Initial: settings}
-	s.State.value.Store(&State{Settings: settings, Database: catalog.DefaultDatabase, Registry: builtin.Registry()})
+	s.State.value.Store(&State{Settings: settings, Database: catalog.DefaultDatabase, Registry: dialect.Functions()})
 	return s
 }

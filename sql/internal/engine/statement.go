@@ -102,11 +102,8 @@ type storedText struct {
 	statement *Statement
 }
 
-func (t storedText) Query(text, dialect string) (ast.Query, error) {
-	if dialect != "" {
-		return nil, sqlerr.New(sqlerr.Unsupported, "the %s dialect is not supported", dialect)
-	}
-	return parser.Query(text, t.statement.ParserOptions())
+func (t storedText) Query(text string) (ast.Query, error) {
+	return t.statement.Settings.Dialect.Query(text, t.statement.ParserOptions())
 }
 
 // Catalog returns the catalog as it was when the statement first asked for it.
