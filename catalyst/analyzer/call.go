@@ -17,13 +17,13 @@ func (s *scope) call(c *ast.Call) expr.Expr {
 	if isGroupingCall(c) {
 		return s.groupingCall(c)
 	}
-	if isConnective(c) {
+	if in, _ := comparedInQuery(c); in != nil || isConnective(c) {
 		return s.logic(c, false, false)
 	}
 	kind, function := s.lookup(c)
 	switch {
 	case function != nil:
-		return s.scalarFunction(function, c)
+		return s.once(c.Pos, func() expr.Expr { return s.scalarFunction(function, c) })
 	case kind == catalyst.GeneratorFunction:
 		fail(c.Pos, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "%s yields rows, so it must be a whole item of SELECT, or be in FROM", c.Name)
 	case c.Over != nil && kind == catalyst.ScalarFunction && c.WithinGroup != nil:

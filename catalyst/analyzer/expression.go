@@ -9,7 +9,6 @@ import (
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/catalyst/coerce"
 	"github.com/gosql/gosql/catalyst/expr"
-	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
@@ -82,33 +81,6 @@ func (s *scope) condition(e ast.Expr, class sqlerr.Class) expr.Expr {
 		fail(e.Position(), class, "the condition must be a BOOLEAN, but is %s", cond.Type().SQL())
 	}
 	return s.rules.Cast(cond, types.Boolean, e.Position())
-}
-
-func isConnective(c *ast.Call) bool {
-	return c.Syntax == ast.Operator && (c.Name == expr.OpAnd || c.Name == expr.OpOr || c.Name == expr.OpNot)
-}
-
-// logic binds e, following AND, OR and NOT down to IN subqueries. In Spark neither IN nor NOT IN
-// over a subquery is NULL, unless it is uncorrelated and in a join: both are false instead.
-// A condition cannot tell the difference.
-func (s *scope) logic(e ast.Expr, negated, isCondition bool) expr.Expr {
-	switch e := e.(type) {
-	case *ast.InQuery:
-		in := s.subquery(e)
-		if isCondition || s.clause == inJoin && s.correlations[e] == nil {
-			return in
-		}
-		return expr.Coalesce(in, expr.Constant(columnar.BoolValue(negated)))
-	case *ast.Call:
-		if isConnective(e) {
-			args := make([]expr.Expr, len(e.Args))
-			for i, arg := range e.Args {
-				args[i] = s.logic(arg, negated != (e.Name == expr.OpNot), isCondition)
-			}
-			return s.apply(e.Name, e.Pos, args...)
-		}
-	}
-	return s.bind(e)
 }
 
 // apply binds a call of a built-in function.

@@ -17,9 +17,11 @@ type grouping struct {
 	*statement
 	input plan.Node
 	// columns are those of input.
-	columns    expr.Set
-	keys       []expr.Named
-	keyIndex   expr.Map[int]
+	columns  expr.Set
+	keys     []expr.Named
+	keyIndex expr.Map[int]
+	// chains has the positions of the keys that apply a commutative operator.
+	chains     map[chain][]int
 	aggregates []expr.Named
 	// aggregateIndex has the column of each of aggregates.
 	aggregateIndex expr.Map[*expr.Column]
@@ -41,7 +43,7 @@ const (
 const ungroupedLater sqlerr.Class = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
 
 func (s *statement) newGrouping(input plan.Node) *grouping {
-	return &grouping{statement: s, input: input, columns: expr.SetOf(input.Output())}
+	return &grouping{statement: s, input: input, chains: map[chain][]int{}, columns: expr.SetOf(input.Output())}
 }
 
 // clone returns a copy that aggregates can be added to.
@@ -67,6 +69,12 @@ func (s *scope) groupBy(q *ast.Select, items []*item) *grouping {
 	g.written = true
 	all := &ast.Column{At: by.At, Name: ast.Name{"all"}}
 	keys := s.in(inGroupBy)
+	keys.aliases = map[string][]*item{}
+	for _, it := range items {
+		if !it.passes && !it.generated() {
+			keys.aliases[s.fold(it.name)] = append(keys.aliases[s.fold(it.name)], it)
+		}
+	}
 	switch {
 	case by.All && s.find(s.input, all.Name).attrs != nil:
 		g.addKey(keys.bind(all), by.Pos)
@@ -211,6 +219,9 @@ func (g *grouping) addKey(e expr.Expr, pos sqlerr.Pos) int {
 	if column, ok := e.(*expr.Column); ok && g.columns.Has(column) && !e.Type().Contains(types.KindMap) {
 		key.Column = column
 	}
+	if call, ok := e.(*expr.Call); ok && isCommutative(call) {
+		g.chains[chainOf(call)] = append(g.chains[chainOf(call)], len(g.keys))
+	}
 	g.keyIndex.Put(e, len(g.keys))
 	g.keys = append(g.keys, key)
 	return len(g.keys) - 1
@@ -221,16 +232,29 @@ func (g *grouping) isKey(e expr.Expr) bool {
 	return ok
 }
 
-// key returns the position of the key that e is, with the operands of a commutative operator in either order.
+// key returns the position of the key that e is, with the operands of a commutative operator in any order.
 func (g *grouping) key(e expr.Expr) (int, bool) {
 	if at, ok := g.keyIndex.Get(e); ok {
 		return at, true
 	}
 	call, ok := e.(*expr.Call)
-	if !ok || len(call.Args) != 2 || !slices.Contains([]string{"+", "*", "&", "|", "^", expr.OpEqual}, call.Name) {
+	if !ok || len(g.keys) == 0 {
 		return 0, false
 	}
-	return g.keyIndex.Get(call.WithChildren([]expr.Expr{call.Args[1], call.Args[0]}))
+	if mirrored, ok := expr.Mirror(call.Name); ok {
+		return g.keyIndex.Get(expr.Compare(mirrored, call.Args[1], call.Args[0]))
+	}
+	candidates := g.chains[chainOf(call)]
+	if candidates == nil {
+		return 0, false
+	}
+	operands := chainOperands(nil, call, call)
+	for _, at := range candidates {
+		if sameOperands(operands, chainOperands(nil, call, g.keys[at].Expr)) {
+			return at, true
+		}
+	}
+	return 0, false
 }
 
 // liftItem lifts an item of the select list.

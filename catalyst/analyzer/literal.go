@@ -43,7 +43,7 @@ func (s *statement) datetimeLiteral(l *ast.Literal) columnar.Value {
 		t = s.Session.Timestamp
 	}
 	value, err := s.Evaluator.Evaluate(s.strictRules().Cast(expr.Text(l.Text), t, l.Pos))
-	if err != nil || t.Kind == types.KindTimestampNTZ && stamp.Zone != "" {
+	if err != nil {
 		fail(l.Pos, "INVALID_TYPED_LITERAL", "%.100q is not a valid %s", l.Text, t.SQL())
 	}
 	return value

@@ -214,11 +214,7 @@ func (e *env) values(q *ast.Values) *relation {
 			values.Rows[i][k] = e.inlineValue(value, row[k].Position())
 		}
 	}
-	for k, first := range q.Rows[0] {
-		name := "col" + strconv.Itoa(k+1)
-		if alias, ok := first.(*ast.Alias); ok {
-			name = alias.Name
-		}
+	for k := range q.Rows[0] {
 		t := types.Null
 		for i, row := range values.Rows {
 			common, ok := e.losslessCommon(t, row[k].Type())
@@ -230,7 +226,7 @@ func (e *env) values(q *ast.Values) *relation {
 		for _, row := range values.Rows {
 			row[k] = e.rules.Cast(row[k], t, q.Pos)
 		}
-		values.Columns = append(values.Columns, expr.NewColumn(name, t))
+		values.Columns = append(values.Columns, expr.NewColumn("col"+strconv.Itoa(k+1), t))
 	}
 	return relationOf(values, nil)
 }

@@ -75,12 +75,20 @@ func (e *env) widenTypes(q *ast.SetOp, known []*types.Type, input *relation, at 
 	requireWidth(q, len(known), input, pos)
 	for i, attr := range input.attrs {
 		common, ok := e.rules.Common(known[i], attr.column.T)
+		if !ok && sameShape(known[i], attr.column.T) {
+			continue
+		}
 		if !ok {
 			fail(pos, "INCOMPATIBLE_COLUMN_TYPE", "column %d of this input of %s is %s, but was %s before it", i+1, setOpNames[q.Kind], attr.column.T.SQL(), known[i].SQL())
 		}
 		known[i] = common
 	}
 	return known
+}
+
+// sameShape reports whether a and b differ at most in the names of fields.
+func sameShape(a, b *types.Type) bool {
+	return a.Equal(b) || a.IsNested() && a.Kind == b.Kind && slices.EqualFunc(a.Children(), b.Children(), sameShape)
 }
 
 func requireWidth(q *ast.SetOp, width int, input *relation, pos sqlerr.Pos) {

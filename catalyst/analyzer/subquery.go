@@ -96,12 +96,16 @@ func (b *boundary) definitions() map[expr.ID]expr.Expr {
 
 // subquery binds a scalar subquery, EXISTS or IN.
 func (s *scope) subquery(e ast.Expr) expr.Expr {
+	return s.once(e.Position(), func() expr.Expr { return s.newSubquery(e) })
+}
+
+func (s *scope) newSubquery(e ast.Expr) expr.Expr {
 	pos := e.Position()
-	if known := s.subqueries[pos.Text()]; known != nil && s.reusesSubqueries() {
-		return known
-	}
 	if _, scalar := e.(*ast.Subquery); !scalar && s.clause == inOrderBy {
 		fail(pos, unsupportedSubquery+"UNSUPPORTED_IN_EXISTS_SUBQUERY", "IN and EXISTS subqueries are not allowed in ORDER BY")
+	}
+	if s.clause == inValues {
+		fail(pos, unsupportedSubquery+"SCALAR_SUBQUERY_IN_VALUES", "a subquery is not allowed in VALUES; use SELECT")
 	}
 	if len(s.lambdas) > 0 {
 		fail(pos, unsupportedSubquery+"HIGHER_ORDER_FUNCTION", "a subquery is not allowed in a lambda")
@@ -131,15 +135,25 @@ func (s *scope) subquery(e ast.Expr) expr.Expr {
 	for i, arg := range subquery.Args {
 		subquery.Args[i] = expr.Substitute(arg, inner.outer.definitions())
 	}
-	if s.subqueries != nil && s.clause != inOrderBy && s.reusesSubqueries() && pos.Text() != "" && !strings.Contains(pos.Text(), "?") {
-		s.subqueries[pos.Text()] = subquery
-	}
 	return subquery
 }
 
-// reusesSubqueries reports whether a subquery here is the same as an earlier one with the same text.
-func (s *scope) reusesSubqueries() bool {
-	return s.clause == inSelect || s.clause == inGroupBy || s.clause == inOrderBy
+// once returns what bind made of the same text before, if that is known to mean the same here, so
+// that a subquery can match a grouping key.
+func (s *scope) once(pos sqlerr.Pos, bind func() expr.Expr) expr.Expr {
+	text := pos.Text()
+	nearKeys := s.clause == inSelect || s.clause == inGroupBy || s.clause == inOrderBy
+	if s.subqueries == nil || !nearKeys || len(s.lambdas) > 0 || text == "" || strings.Contains(text, "?") {
+		return bind()
+	}
+	if known := s.subqueries[text]; known != nil {
+		return known
+	}
+	bound := bind()
+	if s.clause != inOrderBy && expr.Deterministic(bound) {
+		s.subqueries[text] = bound
+	}
+	return bound
 }
 
 func (s *scope) inQuery(in *ast.InQuery, inner *env) *plan.Subquery {

@@ -138,7 +138,7 @@ type SetOp struct {
 }
 
 // A Values is an inline table. VALUES (1, 2), (3, 4) has two rows of two; VALUES 1, 2 has two
-// of one. An item may be an [Alias], which in the first row names the column.
+// of one. An item may be an [Alias], whose name has no effect.
 type Values struct {
 	At
 	Rows [][]Expr
