@@ -122,6 +122,9 @@ func (c *Clock) Instant(local int64) (int64, bool) {
 
 // Join returns the instant of a local date and the microseconds since its midnight, and whether it fits.
 func (c *Clock) Join(days int32, micros int64) (int64, bool) {
+	if offset, fixed := c.Fixed(); fixed {
+		return MulAdd(int64(days), MicrosPerDay, micros-offset)
+	}
 	midnight := int64(days) * SecondsPerDay
 	return MulAdd(midnight-c.localOffset(midnight+FloorDiv(micros, MicrosPerSecond)), MicrosPerSecond, micros)
 }

@@ -15,6 +15,8 @@ type Pattern struct {
 	steps []step
 	// hasEra makes a year count within its era.
 	hasEra bool
+	// layout is a quicker way for most values, or nil.
+	layout *layout
 }
 
 // A step is a run of one pattern letter, a bracket of an optional section or, if letter is 0, literal text.
@@ -119,6 +121,7 @@ func compilePattern(text string, parsing bool) (*Pattern, error) {
 		rest = rest[size:]
 	}
 	p.reserveDigits()
+	p.layout = layoutOf(p.steps)
 	return p, nil
 }
 

@@ -25,6 +25,9 @@ var utcClock = sync.OnceValue(func() *Clock { return NewClock(nil) })
 func (p *Pattern) append(dst []byte, days int32, micros int64, clock *Clock, instant int64) ([]byte, error) {
 	year, month, day := Civil(days)
 	second := int(micros / MicrosPerSecond)
+	if p.layout != nil && year >= 0 && year <= 9999 {
+		return p.layout.append(dst, uint32(year), uint32(month), uint32(day), uint32(second)), nil
+	}
 	hour := second / 3600
 	for i := range p.steps {
 		switch s := &p.steps[i]; s.letter {

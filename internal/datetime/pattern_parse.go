@@ -89,6 +89,11 @@ func (p *Pattern) ParseDate(text string) (int32, bool) {
 }
 
 func (p *Pattern) read(r *reading) (days int32, micros int64, ok bool) {
+	if p.layout != nil {
+		if days, micros, ok = p.layout.read(r.text); ok {
+			return days, micros, true
+		}
+	}
 	r.section(p.steps)
 	if !r.finished() {
 		return 0, 0, false

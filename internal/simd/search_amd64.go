@@ -23,3 +23,23 @@ func probeAVX512(masks *uint64, blocks int, text *byte, middle, last int, wanted
 
 //go:noescape
 func probeAVX2(masks *uint64, blocks int, text *byte, middle, last int, wanted *[3]byte)
+
+// classifyBlocks classifies len(classes) blocks of 64 bytes. It reports false if the processor cannot.
+func classifyBlocks(classes []byteClasses, text []byte) bool {
+	limits := [len(byteClasses{})]byte{0xc0, 0xc2, 0xe0, 0xf0, 0xf5}
+	switch cpu.Active {
+	case cpu.AVX512:
+		classifyAVX512(&classes[0], len(classes), &text[0], &limits)
+	case cpu.AVX2:
+		classifyAVX2(&classes[0], len(classes), &text[0], &limits)
+	default:
+		return false
+	}
+	return true
+}
+
+//go:noescape
+func classifyAVX512(classes *byteClasses, blocks int, text *byte, limits *[5]byte)
+
+//go:noescape
+func classifyAVX2(classes *byteClasses, blocks int, text *byte, limits *[5]byte)

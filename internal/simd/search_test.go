@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/gosql/gosql/internal/cpu"
 )
@@ -64,4 +65,30 @@ func TestFlipCase(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestCharIndex(t *testing.T) {
+	cpu.Each(func(level cpu.Level) {
+		random := rand.New(rand.NewPCG(5, 6))
+		pieces := []string{"a", "é", "€", "😀", "abcdefgh", "\x80", "\xe2"}
+		var index CharIndex
+		for round := range 200 {
+			var text []byte
+			for range round * round / 16 {
+				text = append(text, pieces[random.IntN(len(pieces)-round%2*2)]...)
+			}
+			if built := index.Build(text); built != (level != cpu.Portable) {
+				t.Fatalf("level %d: built is %v", level, built)
+			} else if !built {
+				return
+			}
+			for from := range text {
+				part := text[from:min(len(text), from+random.IntN(90))]
+				got, valid := index.Count(from, from+len(part)), utf8.Valid(part)
+				if valid && got >= 0 && got != utf8.RuneCount(part) || got < 0 && round%2 == 1 && utf8.RuneStart(text[from]) {
+					t.Fatalf("level %d: %q has %d characters", level, part, got)
+				}
+			}
+		}
+	})
 }

@@ -94,8 +94,27 @@ func extentOf(spans []columnar.Span) extent {
 	return extent{from: from, to: to, dense: to-from <= 2*total+16*len(spans), ascending: descents >= 0}
 }
 
-// allASCII reports whether one quick pass shows that every string of v is ASCII.
-func allASCII(v *columnar.Vector) bool {
-	e := extentOf(columnar.Values[columnar.Span](v))
-	return e.dense && simd.IsASCII(v.Heap()[e.from:e.to])
+// A charCounter counts the characters of many strings at once.
+type charCounter struct {
+	index simd.CharIndex
+}
+
+// count sets the length of each string. If they lie close together, it indexes their part of the heap in one pass.
+func (c *charCounter) count(lengths []int32, spans []columnar.Span, heap []byte, e extent) {
+	indexed := e.dense && c.index.Build(heap[e.from:e.to])
+	for i, span := range spans {
+		n := -1
+		if indexed && span.Len() > 0 {
+			n = c.index.Count(span.Start()-e.from, span.End()-e.from)
+		}
+		if n < 0 {
+			n = inChars.count(memory.String(span.Of(heap)))
+		}
+		lengths[i] = int32(n)
+	}
+}
+
+// isASCII reports whether one quick pass shows that all the strings are ASCII.
+func (e extent) isASCII(heap []byte) bool {
+	return e.dense && simd.IsASCII(heap[e.from:e.to])
 }

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 	"strings"
@@ -93,7 +94,29 @@ func replace(dst []byte, r row) ([]byte, error) {
 			return nil, err
 		}
 	}
+	if len(old) == 1 && len(replacement) <= 8 && len(text) <= shortText {
+		return appendByteReplaced(dst, text, old[0], replacement), nil
+	}
 	return appendReplaced(dst, text, old, replacement), nil
+}
+
+// shortText is the length up to which a pass without branches beats searching.
+const shortText = 128
+
+// appendByteReplaced stores a whole word for each byte, and moves on by as much of it as counts.
+func appendByteReplaced(dst []byte, text string, old byte, replacement string) []byte {
+	var word uint64
+	for i := range len(replacement) {
+		word |= uint64(replacement[i]) << (8 * i)
+	}
+	at := len(dst)
+	dst = slices.Grow(dst, 8*len(text))[:at+8*len(text)]
+	for i := range len(text) {
+		hit := -simd.Bit(text[i] == old)
+		binary.LittleEndian.PutUint64(dst[at:at+8], uint64(text[i])&^uint64(hit)|word&uint64(hit))
+		at += 1 + (len(replacement)-1)&hit
+	}
+	return dst[:at]
 }
 
 // A translation maps characters to others, or to 0 to remove them.
@@ -160,7 +183,15 @@ func reverse(dst []byte, r row) ([]byte, error) {
 	text := r.text(0)
 	dst = append(dst, text...)
 	if isASCII(text) {
-		slices.Reverse(dst[len(dst)-len(text):])
+		reversed := dst[len(dst)-len(text):]
+		if len(text) < 8 {
+			slices.Reverse(reversed)
+			return dst, nil
+		}
+		for at := 0; at < len(text); at += 8 {
+			from := min(at, len(text)-8)
+			binary.BigEndian.PutUint64(reversed[len(text)-8-from:], wordAt(text, from))
+		}
 		return dst, nil
 	}
 	for end := len(dst); text != ""; {

@@ -3,6 +3,7 @@ package text
 import (
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,7 +24,7 @@ func draw(random *rand.Rand, pieces string, most int) string {
 
 // randomStrings returns a vector with NULLs, whose spans are in order, sparse or shuffled.
 func randomStrings(random *rand.Rand) *columnar.Vector {
-	pieces := []string{"a b B", "a b B é É"}[random.IntN(2)]
+	pieces := []string{"a b B", "a b B é É", "a B é Я ⅷ 𐐀"}[random.IntN(3)]
 	all := columnar.NewVector(types.String, 0)
 	var rows []int32
 	for i, step := 0, []int{1, 1, 2, 9}[random.IntN(4)]; i < 150; i++ {
@@ -99,7 +100,19 @@ func TestKernelsMatchPlainCode(t *testing.T) {
 		check(t, "lower", in, nil, func(s string) columnar.Value { return str(strings.ToLower(s)) })
 		check(t, "length", in, nil, func(s string) columnar.Value { return whole(len([]rune(s))) })
 		check(t, "concat", in, parts, func(s string) columnar.Value { return str(s + part) })
+		check(t, "replace", in, []columnar.Value{str("a"), str(part)}, func(s string) columnar.Value {
+			return str(strings.ReplaceAll(s, "a", part))
+		})
+		check(t, "reverse", in, nil, func(s string) columnar.Value {
+			runes := []rune(s)
+			slices.Reverse(runes)
+			return str(string(runes))
+		})
 		pos, length := 1+random.IntN(9), random.IntN(9)
+		check(t, "right", in, []columnar.Value{whole(length)}, func(s string) columnar.Value {
+			runes := []rune(s)
+			return str(string(runes[max(0, len(runes)-length):]))
+		})
 		check(t, "substring", in, []columnar.Value{whole(pos), whole(length)}, func(s string) columnar.Value {
 			runes := []rune(s)
 			return str(string(runes[min(pos-1, len(runes)):min(pos-1+length, len(runes))]))

@@ -15,7 +15,7 @@ func measureFunctions() []function.Def {
 		Name: "length", Aliases: []string{"len", "char_length", "character_length"}, Usage: "length(value)", Infallible: true,
 		Doc:      "Returns the characters in a string, or the bytes in a binary value.",
 		Examples: function.Shows("length('café ')", "5"),
-		Bind:     signature(types.Int, 1, subject), Compile: function.Stateless(lengths),
+		Bind:     signature(types.Int, 1, subject), Compile: compileLength,
 	}, {
 		Name: "octet_length", Usage: "octet_length(value)", Infallible: true,
 		Doc:      "Returns the bytes in a string or a binary value.",
@@ -66,15 +66,21 @@ func sizes(shift uint) function.Kernel {
 	}
 }
 
-func lengths(out *columnar.Vector, args []*columnar.Vector) error {
-	if unitOf(args[0].Type) == inBytes || allASCII(args[0]) {
-		return sizes(0)(out, args)
+func compileLength(site *function.Site) (function.Kernel, error) {
+	inBytesOf := sizes(0)
+	if unitOf(site.Args[0].Type()) == inBytes {
+		return inBytesOf, nil
 	}
-	results, heap := columnar.Values[int32](out), args[0].Heap()
-	for i, span := range columnar.Values[columnar.Span](args[0]) {
-		results[i] = int32(inChars.count(memory.String(span.Of(heap))))
-	}
-	return nil
+	var counter charCounter
+	return func(out *columnar.Vector, args []*columnar.Vector) error {
+		spans, heap := columnar.Values[columnar.Span](args[0]), args[0].Heap()
+		e := extentOf(spans)
+		if e.isASCII(heap) {
+			return inBytesOf(out, args)
+		}
+		counter.count(columnar.Values[int32](out), spans, heap, e)
+		return nil
+	}, nil
 }
 
 type editScratch struct {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
@@ -36,6 +37,10 @@ func substringFunctions() []function.Def {
 		Examples: function.Shows("right('columnar', 3)", "nar"),
 		Bind:     signature(types.String, 2, types.String, types.Int),
 		Compile: cutting(func(text string, r row) (int, int) {
+			// No character that starts further back than its longest form can reach the last bytes.
+			if from := len(text) - max(r.int(1), 0); from >= utf8.UTFMax && isASCII(text[from-utf8.UTFMax:]) {
+				return from, len(text)
+			}
 			return inChars.skip(text, inChars.count(text)-r.int(1)), len(text)
 		}),
 	}, {
