@@ -10,7 +10,7 @@ import (
 // inToExists turns IN into EXISTS where NULL counts as false, so that all its operands are hash keys.
 var inToExists = bottomUp("InToExists", func(_ *optimizer, n plan.Node) plan.Node {
 	if f, ok := n.(*plan.Filter); ok {
-		if cond := asCondition(f.Cond); cond != f.Cond {
+		if cond := asCondition(f.Cond, false); cond != f.Cond {
 			n = &plan.Filter{Input: f.Input, Cond: cond}
 		}
 	}
@@ -26,12 +26,13 @@ var inToExists = bottomUp("InToExists", func(_ *optimizer, n plan.Node) plan.Nod
 	})
 })
 
-// asCondition rewrites an expression of which it only matters whether it is true.
-func asCondition(e expr.Expr) expr.Expr {
+// asCondition rewrites an expression of which it only matters whether it is true. An IN that is
+// under no OR is left alone: it becomes a semi join.
+func asCondition(e expr.Expr, underOr bool) expr.Expr {
 	if call, ok := e.(*expr.Call); ok && (call.Name == expr.OpAnd || call.Name == expr.OpOr) {
-		return expr.MapChildren(e, asCondition)
+		return expr.MapChildren(e, func(term expr.Expr) expr.Expr { return asCondition(term, underOr || call.Name == expr.OpOr) })
 	}
-	if exists, ok := asExists(e); ok {
+	if exists, ok := asExists(e); ok && underOr {
 		return exists
 	}
 	return e
