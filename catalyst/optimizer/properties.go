@@ -85,9 +85,10 @@ func uses(e expr.Expr, columns expr.Set) bool {
 	})
 }
 
-// interchangeable reports whether equal values of t are the same value. 0.0 and -0.0 are not.
+// interchangeable reports whether equal values of t are the same value. 0.0 and -0.0 are not,
+// nor are maps whose entries are in another order.
 func interchangeable(t *types.Type) bool {
-	return !t.Contains(types.KindFloat, types.KindDouble)
+	return !t.Contains(types.KindFloat, types.KindDouble, types.KindMap)
 }
 
 // asEquality matches = and <=>.

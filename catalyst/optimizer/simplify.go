@@ -9,10 +9,7 @@ import (
 
 // simplifyExpressions folds constants and rewrites each expression to its plainest form.
 var simplifyExpressions = bottomUp("SimplifyExpressions", func(o *optimizer, n plan.Node) plan.Node {
-	if is[*plan.Generate](n) {
-		return plan.MapExpressions(n, func(generator expr.Expr) expr.Expr { return expr.MapChildren(generator, o.simplify) })
-	}
-	return plan.MapExpressions(n, o.simplify)
+	return mapValues(n, o.simplify)
 })
 
 func (o *optimizer) simplify(e expr.Expr) expr.Expr {

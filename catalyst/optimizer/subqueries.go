@@ -100,6 +100,10 @@ func (l lifter) liftFilter(input plan.Node, cond expr.Expr) plan.Node {
 }
 
 func (l lifter) liftJoin(j *plan.Join) plan.Node {
+	if j.Lateral {
+		left, right := hoistLookups(j.Left, j.Right)
+		j = withSides(j, left, right, expr.Conjuncts(j.Cond))
+	}
 	if j.Kind == plan.Inner && j.Lateral {
 		return l.liftFilter(l.joinLateral(j.Left, j.Right), j.Cond)
 	}
@@ -142,7 +146,31 @@ func passArguments(input plan.Node, s *plan.Subquery) (extended, body plan.Node)
 		arguments[param.ID] = arg
 	}
 	body = plan.Transform(s.Plan, func(n plan.Node) plan.Node { return plan.MapExpressions(n, arguments.apply) })
-	return extend(input, computed...), body
+	return hoistLookups(extend(input, computed...), body)
+}
+
+// hoistLookups has outer compute what inner looks up in its maps. The values can form a domain, which a map cannot.
+func hoistLookups(outer, inner plan.Node) (extended, rewritten plan.Node) {
+	columns := outputSet(outer)
+	opaque := expr.SetOf(where(outer.Output(), func(c *expr.Column) bool { return !c.T.Orderable() }))
+	if len(opaque) == 0 {
+		return outer, inner
+	}
+	var lookups []expr.Named
+	hoist := func(e expr.Expr) expr.Expr {
+		if !e.Type().Orderable() || !uses(e, opaque) || !columns.Covers(e) || !copyable(e) {
+			return e
+		}
+		at := slices.IndexFunc(lookups, func(item expr.Named) bool { return expr.Equal(item.Expr, e) })
+		if at < 0 {
+			at, lookups = len(lookups), append(lookups, expr.Name("lookup", e))
+		}
+		return lookups[at].Column
+	}
+	inner = plan.Transform(inner, func(n plan.Node) plan.Node {
+		return mapValues(n, func(e expr.Expr) expr.Expr { return expr.Transform(e, hoist) })
+	})
+	return extend(outer, lookups...), inner
 }
 
 // joinPredicate completes a semi, anti or mark join of input with an EXISTS or IN subquery.

@@ -28,6 +28,14 @@ func mapPlans(e expr.Expr, f func(plan.Node) plan.Node) expr.Expr {
 	})
 }
 
+// mapValues is [plan.MapExpressions] for an f that could replace a generator: it gets the arguments instead.
+func mapValues(n plan.Node, f func(expr.Expr) expr.Expr) plan.Node {
+	if is[*plan.Generate](n) {
+		return plan.MapExpressions(n, func(generator expr.Expr) expr.Expr { return expr.MapChildren(generator, f) })
+	}
+	return plan.MapExpressions(n, f)
+}
+
 // mapChildren applies f to the inputs of n and to the plans of its subqueries.
 func mapChildren(n plan.Node, f func(plan.Node) plan.Node) plan.Node {
 	return mapSubqueries(plan.MapInputs(n, f), f)
