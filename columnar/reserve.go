@@ -15,11 +15,7 @@ func (v *Vector) Reserve(rows, text int) {
 
 // EmptyLike returns a batch of the types of b, with no rows.
 func (b *Batch) EmptyLike() *Batch {
-	empty := &Batch{Columns: make([]*Vector, len(b.Columns))}
-	for i, column := range b.Columns {
-		empty.Columns[i] = NewVector(column.Type, 0)
-	}
-	return empty
+	return NewBatch(b.Types())
 }
 
 // ReserveLike makes room in b for rows like those of sample, which owns its text.

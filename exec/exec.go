@@ -27,14 +27,14 @@ type Execution struct {
 	query *operator.Query
 	plan  *physical.Plan
 	// stored has the rows that each Ref reads.
-	stored map[expr.ID][]*operator.Store
+	stored map[expr.ID]*operator.Table
 	// meter is nil unless the operators are measured.
 	meter *meter
 }
 
 // New prepares to run plan. Close the execution when its rows have been consumed.
 func New(ctx context.Context, config operator.Config, plan *physical.Plan) *Execution {
-	return &Execution{query: operator.NewQuery(ctx, config), plan: plan, stored: map[expr.ID][]*operator.Store{}}
+	return &Execution{query: operator.NewQuery(ctx, config), plan: plan, stored: map[expr.ID]*operator.Table{}}
 }
 
 // Measure makes the execution count the rows and time of each operator. Call it before Rows.

@@ -25,23 +25,23 @@ func (e *Execution) union(n *physical.Union, partitions int) (*operator.Rows, er
 }
 
 // collect runs n and keeps its rows.
-func (e *Execution) collect(n, parent physical.Node, owner string) ([]*operator.Store, error) {
+func (e *Execution) collect(n, parent physical.Node) (*operator.Table, error) {
 	rows, err := e.compile(n, parent, e.query.Partitions)
 	if err != nil {
 		return nil, err
 	}
-	return e.query.Collect(rows, owner)
+	return e.query.Collect(rows)
 }
 
 func (e *Execution) with(n *physical.With, partitions int) (rows *operator.Rows, err error) {
-	if e.stored[n.ID], err = e.collect(n.Def, n, "common table "+n.Name); err != nil {
+	if e.stored[n.ID], err = e.collect(n.Def, n); err != nil {
 		return nil, err
 	}
 	return e.compile(n.Body, n, partitions)
 }
 
-func reference(q *operator.Query, n *plan.Ref, stores []*operator.Store) *operator.Rows {
-	return q.Step(q.Replay(stores, n.Name), "Ref", func(_ *rdd.Task, _ eval.Env, emit operator.Emit) (operator.Emit, error) {
+func reference(q *operator.Query, n *plan.Ref, rows *operator.Table) *operator.Rows {
+	return q.Step(q.Replay(rows, n.Name), "Ref", func(_ *rdd.Task, _ eval.Env, emit operator.Emit) (operator.Emit, error) {
 		var out columnar.Batch
 		return func(b *columnar.Batch) error { return emit(operator.Pick(&out, b, n.Indexes)) }, nil
 	})
@@ -91,20 +91,16 @@ func (e *Execution) recursive(n *physical.Recursive) (*operator.Rows, error) {
 	q := e.query
 	maxLevels := cmp.Or(n.MaxLevels, q.RecursionLevels, defaultRecursionLevels)
 	maxRows := cmp.Or(q.RecursionRows, defaultRecursionRows)
-	var all []*operator.Store
-	var total int64
+	all := &operator.Table{}
 	for level, next := int64(0), n.Anchor; ; level, next = level+1, n.Step {
-		round, err := e.collect(next, n, "recursive table "+n.Name)
+		round, err := e.collect(next, n)
 		if err != nil {
 			return nil, err
 		}
-		before := total
-		for _, store := range round {
-			total += int64(store.Rows)
-		}
-		all, e.stored[n.ID] = append(all, round...), round
-		switch {
-		case total == before, n.Limit > 0 && total >= n.Limit:
+		all.Append(round)
+		e.stored[n.ID] = round
+		switch total := int64(all.Rows); {
+		case round.Rows == 0, n.Limit > 0 && total >= n.Limit:
 			return q.Replay(all, n.Name), nil
 		case level >= maxLevels && maxLevels >= 0:
 			return nil, sqlerr.New("RECURSION_LEVEL_LIMIT_EXCEEDED", "%s still has rows after %d levels of recursion", n.Name, maxLevels).

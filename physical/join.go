@@ -1,6 +1,9 @@
 package physical
 
 import (
+	"math"
+	"slices"
+
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/plan"
 )
@@ -13,7 +16,9 @@ func (p *planner) join(n *plan.Join, needed expr.Set) Node {
 	used := with(needed, n.Cond, n.Test)
 	join := &Join{Kind: n.Kind, Probe: p.plan(n.Left, used), Build: p.plan(n.Right, used), Test: n.Test, Mark: n.Mark}
 	join.Columns = among(n.Output(), needed)
+	join.ProbeRows = p.estimator.Rows(n.Left)
 	if p.buildsLeft(n) {
+		join.ProbeRows = p.estimator.Rows(n.Right)
 		join.Probe, join.Build, join.BuildLeft = join.Build, join.Probe, true
 	}
 	join.splitCondition(n.Cond)
@@ -39,6 +44,27 @@ func (p *planner) buildsLeft(n *plan.Join) bool {
 	default:
 		return left*markingPenalty < right
 	}
+}
+
+// CanSwap reports whether j is a hash join that could build on its other side.
+func (j *Join) CanSwap() bool {
+	return len(j.Keys) > 0 && j.Test == nil && !j.NullAware && j.Kind != plan.Single
+}
+
+// Swapped returns j with its sides swapped, once its build rows have been kept as the given values:
+// first the stored columns, and with each key at its place in keyAt. The result is final.
+func (j *Join) Swapped(stored []*expr.Column, kept []expr.Expr, keyAt []int) *Join {
+	columns := slices.Clone(stored)
+	for _, e := range kept[len(stored):] {
+		columns = append(columns, expr.NewColumn("key", e.Type()))
+	}
+	swapped := *j
+	swapped.Probe, swapped.Build, swapped.BuildLeft = &plan.Values{Columns: columns}, j.Probe, !j.BuildLeft
+	swapped.Keys, swapped.ProbeRows = nil, math.Inf(1)
+	for i, key := range j.Keys {
+		swapped.Keys = append(swapped.Keys, JoinKey{Probe: columns[keyAt[i]], Build: key.Probe, NullSafe: key.NullSafe})
+	}
+	return &swapped
 }
 
 // KeepsProbeRows reports whether a probe row that has no match can be in the output.

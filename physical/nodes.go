@@ -77,6 +77,8 @@ type Join struct {
 	Test    expr.Expr
 	Mark    *expr.Column
 	Columns []*expr.Column
+	// ProbeRows is the planner's estimate, against which the true size of the build side is held.
+	ProbeRows float64
 }
 
 // A JoinKey is a pair of expressions, one from each side of a join.

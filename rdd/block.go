@@ -1,8 +1,10 @@
 package rdd
 
 import (
+	"errors"
 	"reflect"
 
+	"github.com/gosql/gosql/internal/scratch"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/rdd/internal/codec"
 )
@@ -19,7 +21,7 @@ type block struct {
 
 type chunk struct {
 	items  any // a []T, or nil if they are on disk
-	extent extent
+	extent scratch.Extent
 }
 
 // Size returns the bytes that b holds in memory.
@@ -48,7 +50,7 @@ func errUnencodable(t reflect.Type, cause error) *sqlerr.Error {
 
 // spill returns chunks with their items moved to the account's file. It leaves its argument as it is.
 func (f format[T]) spill(a *account, chunks []chunk) ([]chunk, error) {
-	file, err := a.scratch()
+	file, err := a.scratchFile()
 	if err != nil {
 		return nil, err
 	}
@@ -58,9 +60,14 @@ func (f format[T]) spill(a *account, chunks []chunk) ([]chunk, error) {
 		if buf, err = f.codec.Append(buf[:0], c.items.([]T)); err != nil {
 			return nil, errUnencodable(reflect.TypeFor[T](), err)
 		}
-		if spilled[i].extent, err = file.append(buf); err != nil {
+		extents, err := file.Append(buf, len(buf))
+		if errors.Is(err, scratch.ErrClosed) {
+			return nil, &lostError{}
+		}
+		if err != nil {
 			return nil, err
 		}
+		spilled[i].extent = extents[0]
 	}
 	return spilled, nil
 }
@@ -73,7 +80,7 @@ func (f format[T]) read(t *Task, b *block, emit func(T) error) error {
 	for _, c := range b.chunks {
 		items, inMemory := c.items.([]T)
 		if !inMemory {
-			data, err := c.extent.read()
+			data, err := scratch.Read(nil, c.extent)
 			if err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/internal/scratch"
 )
 
 // exchange shuffles elements: route sends each of a map task's to a reducer. Elements stay in memory
@@ -33,7 +34,7 @@ func exchange[T, U any](r *RDD[T], name string, reducers int, route func(t *Task
 	blocks.node.code = nil
 	blocks.node.travels = reflect.TypeFor[U]()
 	return &RDD[U]{node: blocks.node, compute: func(t *Task, partition int, emit func(U) error) error {
-		var damaged *scratchFile
+		var damaged *scratch.File
 		err := blocks.compute(t, partition, func(b *block) error {
 			err := f.read(t, b, emit)
 			damaged = b.damagedFile(err)
@@ -50,7 +51,7 @@ func exchange[T, U any](r *RDD[T], name string, reducers int, route func(t *Task
 // settle pays for what w holds, or moves it to the shuffle's file.
 func settle[T any](w *blockWriter[T], s *shuffle, reservation *memory.Reservation) error {
 	store := s.parent.context.store
-	if store.tryResize(reservation, w.size) {
+	if reservation.TrySpare(w.size) {
 		return nil
 	}
 	if w.format.err != nil {
@@ -64,15 +65,15 @@ func settle[T any](w *blockWriter[T], s *shuffle, reservation *memory.Reservatio
 }
 
 // damagedFile returns the file that err complains of, if b lies in it.
-func (b *block) damagedFile(err error) *scratchFile {
-	if unreadable, ok := errors.AsType[*unreadableError](err); ok && b.liesIn(unreadable.file) {
-		return unreadable.file
+func (b *block) damagedFile(err error) *scratch.File {
+	if unreadable, ok := errors.AsType[*scratch.UnreadableError](err); ok && b.liesIn(unreadable.File) {
+		return unreadable.File
 	}
 	return nil
 }
 
-func (b *block) liesIn(file *scratchFile) bool {
-	return b != nil && slices.ContainsFunc(b.chunks, func(c chunk) bool { return c.extent.file == file })
+func (b *block) liesIn(file *scratch.File) bool {
+	return b != nil && slices.ContainsFunc(b.chunks, func(c chunk) bool { return c.extent.File == file })
 }
 
 // summarize computes one summary of each partition of r in a stage of its own. The result has one

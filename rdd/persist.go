@@ -268,7 +268,7 @@ func (s *store) makeRoom(c *cache, reservation *memory.Reservation, size int64) 
 		s.mu.Lock()
 		fits := s.residentSize+size <= share
 		s.mu.Unlock()
-		if fits && s.tryResize(reservation, size) {
+		if fits && reservation.TrySpare(size) {
 			return true
 		}
 		if !s.evict(c) {

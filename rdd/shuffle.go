@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/gosql/gosql/internal/scratch"
 )
 
 // A shuffle is the boundary between two stages: it keeps the blocks that its map tasks wrote.
@@ -33,6 +35,15 @@ type mapOutput struct {
 	size   int64
 }
 
+// release lets the blocks free what they hold outside the Go heap.
+func (o *mapOutput) release() {
+	for _, block := range reflect.ValueOf(o.blocks).Seq2() {
+		if holder, ok := block.Interface().(interface{ Release() }); ok && !block.IsZero() {
+			holder.Release()
+		}
+	}
+}
+
 // A lostError says that a task's input is gone. The scheduler writes it again and retries the task.
 type lostError struct {
 	shuffle *shuffle // nil if the input was replaced rather than lost
@@ -47,7 +58,8 @@ func (*lostError) Error() string {
 //
 // Blocks are handed over as they are, and may be read again by a retry or a later job, so readers
 // must not change them. They are kept until the result is unreachable or [RDD.FreeShuffles] is called.
-// A non-nil block with a method Size() int64 counts that many bytes against the memory budget meanwhile.
+// A non-nil block with a method Size() int64 counts that many bytes against the memory budget meanwhile,
+// and one with a method Release() has it called when the block is dropped.
 func Shuffle[T, B any](r *RDD[T], name string, reducers int, write func(t *Task, in Input[T]) ([]B, error)) *RDD[B] {
 	n := newNode(r.node.context, name, reducers, r.node)
 	n.needPartitions(reducers)
@@ -178,7 +190,7 @@ func (s *shuffle) freeLocked() {
 }
 
 // discard gives up a file that could not be read, unless another task has done so.
-func (s *shuffle) discard(damaged *scratchFile) {
+func (s *shuffle) discard(damaged *scratch.File) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.uses(damaged) {
@@ -187,7 +199,7 @@ func (s *shuffle) discard(damaged *scratchFile) {
 }
 
 // uses reports whether some output lies in file.
-func (s *shuffle) uses(file *scratchFile) bool {
+func (s *shuffle) uses(file *scratch.File) bool {
 	return slices.ContainsFunc(s.outputs, func(output *mapOutput) bool {
 		if output == nil {
 			return false
@@ -213,6 +225,7 @@ func (s *shuffle) dropLocked(lost func(partition int) bool) {
 	for i, output := range s.outputs {
 		if output != nil && lost(i) {
 			size += output.size
+			output.release()
 			s.outputs[i] = nil
 			s.present--
 		}

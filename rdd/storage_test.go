@@ -20,7 +20,7 @@ func smallContext(t *testing.T, limit int64) *Context {
 // damage overwrites the start of an account's file.
 func damage(t *testing.T, a *account) {
 	t.Helper()
-	if _, err := a.file.file.WriteAt([]byte("damaged"), 1); err != nil {
+	if err := a.file.Overwrite([]byte("damaged"), 1); err != nil {
 		t.Fatal(err)
 	}
 }

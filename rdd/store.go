@@ -8,6 +8,7 @@ import (
 	"weak"
 
 	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/internal/scratch"
 )
 
 // A store counts what a context keeps between tasks against the memory budget, and evicts cached
@@ -28,7 +29,7 @@ type store struct {
 type account struct {
 	store       *store
 	reservation *memory.Reservation
-	file        *scratchFile
+	file        *scratch.File
 	// abandoned reports whether the owner has been collected; free makes it drop what it holds.
 	abandoned func() bool
 	free      func()
@@ -67,13 +68,13 @@ func (a *account) shrink(size int64) {
 	a.reservation.TryResize(max(a.reservation.Size()-size, 0))
 }
 
-// scratch returns the account's file, which it creates at the first call.
-func (a *account) scratch() (file *scratchFile, err error) {
+// scratchFile returns the account's file, which it creates at the first call.
+func (a *account) scratchFile() (file *scratch.File, err error) {
 	a.store.mu.Lock()
 	defer a.store.mu.Unlock()
 	if a.file == nil {
 		a.store.accounts[a] = struct{}{}
-		a.file, err = createScratch(a.store.dir)
+		a.file, err = scratch.Create(a.store.dir)
 	}
 	return a.file, err
 }
@@ -86,7 +87,7 @@ func (a *account) close() error {
 	delete(a.store.accounts, a)
 	file := a.file
 	a.file = nil
-	return file.close()
+	return file.Close()
 }
 
 // insist calls reserve until it succeeds or no more memory can be freed for it.
@@ -113,11 +114,6 @@ func (s *store) insist(reserve func() error) error {
 // resize sets a task's reservation to size, if need be at the cost of the cache.
 func (s *store) resize(r *memory.Reservation, size int64) error {
 	return s.insist(func() error { return r.Resize(size) })
-}
-
-// tryResize is for data that could go to disk instead. It leaves three tenths of the budget to data that cannot.
-func (s *store) tryResize(r *memory.Reservation, size int64) bool {
-	return s.budget.Used()-r.Size()+size <= s.budget.Limit()/10*7 && r.TryResize(size)
 }
 
 func (s *store) close() error {

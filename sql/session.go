@@ -93,7 +93,7 @@ func NewSession(opts ...Option) (session *Session, err error) {
 	if o.memoryLimit < 0 {
 		return nil, sqlerr.New("INVALID_CONF_VALUE", "the memory limit is negative")
 	}
-	shared := &engine.Engine{Memory: memory.NewBudget(cmp.Or(o.memoryLimit, memory.Available()/4*3))}
+	shared := &engine.Engine{Memory: memory.BudgetWithin(cmp.Or(o.memoryLimit, memory.Available()/4*3))}
 	if shared.Warehouse, err = catalog.Open(cmp.Or(o.warehouse, "gosql-warehouse")); err != nil {
 		return nil, err
 	}

@@ -139,3 +139,12 @@ func hash(e Expr, depth int) uint64 {
 	}
 	return h
 }
+
+// Intern returns the position in *list of an expression equal to e, which it appends if there is none.
+func Intern(list *[]Expr, e Expr) int {
+	at := slices.IndexFunc(*list, func(other Expr) bool { return Equal(other, e) })
+	if at < 0 {
+		at, *list = len(*list), append(*list, e)
+	}
+	return at
+}

@@ -24,6 +24,11 @@ func tuneCollector() {
 	}
 }
 
+// limitCollector makes the collector work harder as the process nears the memory limit.
+func limitCollector(bytes int64) {
+	debug.SetMemoryLimit(max(bytes, heapFloor))
+}
+
 // pace sets the next goal for a live heap of the given size, and does so again after each collection.
 func pace(live uint64) {
 	debug.SetGCPercent(growthPercent(live))

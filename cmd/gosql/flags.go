@@ -87,6 +87,9 @@ func parseFlags(args []string) (*flags, error) {
 	option("dialect", func(name string) (sql.Option, error) { return sql.WithConfig("gosql.dialect", name), nil })
 	option("memory-limit", func(size string) (sql.Option, error) {
 		bytes, err := parseSize(size)
+		if err == nil {
+			limitCollector(bytes)
+		}
 		return sql.WithMemoryLimit(bytes), err
 	})
 	option("conf", func(pair string) (sql.Option, error) {

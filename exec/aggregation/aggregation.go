@@ -36,12 +36,11 @@ type aggregation struct {
 // A parcel is what one map task has for one reducer: the partial rows, and then those of each DISTINCT set.
 type parcel []*exchange.Block
 
-// Size returns the bytes that p counts against the memory budget.
-func (p parcel) Size() (size int64) {
+// Release frees the rows of the parcel's map task.
+func (p parcel) Release() {
 	for _, block := range p {
-		size += block.Size()
+		block.Release()
 	}
-	return size
 }
 
 // Compute carries out n, its exchange and its partial aggregate, on the rows that enter the last.
@@ -179,7 +178,7 @@ func (a *aggregation) merge(t *rdd.Task, parcels []parcel, stream int, keys []*t
 	if len(keys) == 0 && len(parcels) == 0 {
 		return g.each(g.formResults, emit)
 	}
-	for part := range exchange.Parts(blocksOf(parcels, stream), mergeRows) {
+	return streamOf(parcels, stream).EachHashed(a.q, t, mergeRows, operator.Leading(len(keys)), func(part exchange.Part) error {
 		g.reset(min(part.Rows, 4*mergeRows))
 		err := part.Each(t, a.q.BatchSize, func(b *columnar.Batch) error {
 			if err := g.merge(g.assign(b.Columns[:len(keys)], b.Rows), b.Columns[len(keys):]); err != nil {
@@ -190,17 +189,14 @@ func (a *aggregation) merge(t *rdd.Task, parcels []parcel, stream int, keys []*t
 		if err != nil {
 			return err
 		}
-		if err := g.each(g.formResults, emit); err != nil {
-			return err
-		}
-	}
-	return nil
+		return g.each(g.formResults, emit)
+	})
 }
 
-func blocksOf(parcels []parcel, stream int) []*exchange.Block {
+func streamOf(parcels []parcel, stream int) exchange.Part {
 	blocks := make([]*exchange.Block, len(parcels))
 	for i, p := range parcels {
 		blocks[i] = p[stream]
 	}
-	return blocks
+	return exchange.Whole(blocks)
 }

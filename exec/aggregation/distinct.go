@@ -1,7 +1,6 @@
 package aggregation
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gosql/gosql/catalyst/expr"
@@ -49,13 +48,11 @@ func (a *aggregation) distinctStage(t *rdd.Task, in rdd.Input[parcel], keep func
 	}
 	keep(p)
 	keys := len(a.keys)
-	for part := range exchange.Parts(blocksOf(parcels, 0), math.MaxInt) {
-		err := part.Each(t, a.q.BatchSize, func(b *columnar.Batch) error {
-			return p.add(b.Columns[:keys], b.Rows, func(assigned function.Groups) error { return p.merge(assigned, b.Columns[keys:]) })
-		})
-		if err != nil {
-			return err
-		}
+	err = streamOf(parcels, 0).Each(t, a.q.BatchSize, func(b *columnar.Batch) error {
+		return p.add(b.Columns[:keys], b.Rows, func(assigned function.Groups) error { return p.merge(assigned, b.Columns[keys:]) })
+	})
+	if err != nil {
+		return err
 	}
 	for i, set := range a.distinct {
 		err := a.merge(t, parcels, 1+i, expr.Types(a.distinctKeys(a.calls[set[0]])), nil, func(b *columnar.Batch) error {

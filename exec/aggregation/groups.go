@@ -16,10 +16,10 @@ import (
 // groups is a table of keys, and the state of some aggregates for each.
 // Its partial rows are the keys, and then the state of each accumulator.
 type groups struct {
-	batchSize int
+	q *operator.Query
 	// table is nil if there are no keys, and so just one group.
 	table        *hashtable.Table
-	keys         int
+	keys         []*types.Type
 	calls        []*expr.Aggregate
 	accumulators []function.Accumulator
 	stateTypes   [][]*types.Type
@@ -32,20 +32,27 @@ type groups struct {
 }
 
 func newGroups(q *operator.Query, keys []*types.Type, calls []*expr.Aggregate) (*groups, error) {
-	g := &groups{batchSize: q.BatchSize, keys: len(keys), calls: calls, reservation: q.Memory.Reserve("aggregation")}
-	if len(keys) > 0 {
-		g.table = hashtable.New(keys)
+	g := &groups{q: q, keys: keys, calls: calls, reservation: q.Memory.Reserve("an aggregate")}
+	return g, g.renew()
+}
+
+// renew starts over with no group and no memory.
+func (g *groups) renew() error {
+	g.reservation.Release()
+	if len(g.keys) > 0 {
+		g.table = hashtable.New(g.keys)
 	}
-	for _, call := range calls {
-		accumulator, err := q.Functions.Lookup(call.Name).Accumulate(call)
+	g.accumulators, g.stateTypes = nil, nil
+	for _, call := range g.calls {
+		accumulator, err := g.q.Functions.Lookup(call.Name).Accumulate(call)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		g.accumulators = append(g.accumulators, accumulator)
 		g.stateTypes = append(g.stateTypes, accumulator.StateTypes())
 	}
 	g.resize(g.count())
-	return g, nil
+	return nil
 }
 
 func (g *groups) count() int {
@@ -110,10 +117,10 @@ func (g *groups) merge(assigned function.Groups, state []*columnar.Vector) error
 
 // each passes every group to emit, in the rows that form makes of the keys and the first group of a batch.
 func (g *groups) each(form func(keys *columnar.Batch, from int) error, emit operator.Emit) error {
-	for from := 0; from < g.count(); from += g.batchSize {
+	for from := 0; from < g.count(); from += g.q.BatchSize {
 		g.keySlice.Rows = 1
 		if g.table != nil {
-			g.keySlice.Slice(g.table.Keys(), from, min(from+g.batchSize, g.count()))
+			g.keySlice.Slice(g.table.Keys(), from, min(from+g.q.BatchSize, g.count()))
 		}
 		if err := form(&g.keySlice, from); err != nil {
 			return err
@@ -154,7 +161,7 @@ func (g *groups) start(keys *columnar.Batch) {
 func (g *groups) addColumns(columns ...*types.Type) []*columnar.Vector {
 	first := len(g.out.Columns)
 	for _, t := range columns {
-		at := len(g.out.Columns) - g.keys
+		at := len(g.out.Columns) - len(g.keys)
 		if at == len(g.scratch) {
 			g.scratch = append(g.scratch, new(columnar.Vector))
 		}

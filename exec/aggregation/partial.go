@@ -28,7 +28,9 @@ type partial struct {
 	writer *exchange.Writer
 	hasher hashtable.Hasher
 
+	// capacity is the number of groups, and limit the bytes, at which the table is full.
 	capacity int
+	limit    int64
 	// expected is the planner's estimate of the task's rows, and seen the count so far.
 	expected, seen int
 	// filled counts the rows in the table. Of the sampled ones, which came while it was over half full,
@@ -43,7 +45,8 @@ func newPartial(q *operator.Query, keys []*types.Type, calls []*expr.Aggregate, 
 	if err != nil {
 		return nil, err
 	}
-	return &partial{groups: g, writer: exchange.NewWriter(q, exchange.HashBuckets), capacity: cachedGroups, expected: expected}, nil
+	writer := exchange.NewWriter(q, exchange.HashBuckets)
+	return &partial{groups: g, writer: writer, capacity: cachedGroups, limit: q.TaskMemory(), expected: expected}, nil
 }
 
 // add takes n rows with the given keys. feed gives them to the accumulators.
@@ -61,8 +64,8 @@ func (p *partial) add(keys []*columnar.Vector, n int, feed func(function.Groups)
 	if 2*before > p.capacity {
 		p.sample(assigned.IDs, int32(before))
 	}
-	if !p.reservation.TryResize(p.size()) {
-		return p.flush()
+	if size := p.size(); size > p.limit || p.reservation.Resize(size) != nil {
+		return p.shrink()
 	}
 	if p.count() < p.capacity {
 		return nil
@@ -108,7 +111,7 @@ func (p *partial) addUngrouped(keys []*columnar.Vector, n int, feed func(functio
 }
 
 func (p *partial) write(b *columnar.Batch) error {
-	return p.writer.AddHashed(b, p.hasher.Hash(b.Columns[:p.keys], b.Rows))
+	return p.writer.AddHashed(b, p.hasher.Hash(b.Columns[:len(p.keys)], b.Rows))
 }
 
 // flush writes out every group and empties the table.
@@ -119,10 +122,21 @@ func (p *partial) flush() error {
 	return err
 }
 
+// shrink is like flush, and gives the table's memory back too.
+func (p *partial) shrink() error {
+	p.capacity = max(cachedGroups, min(p.capacity, p.count())/2)
+	if err := p.flush(); err != nil {
+		return err
+	}
+	return p.renew()
+}
+
 // finish writes out every group and returns a block for each reducer.
 func (p *partial) finish(reducers int) ([]*exchange.Block, error) {
-	err := p.each(p.formState, p.write)
-	return p.writer.Blocks(reducers), err
+	if err := p.each(p.formState, p.write); err != nil {
+		return nil, err
+	}
+	return p.writer.Blocks(reducers)
 }
 
 func (p *partial) close() {

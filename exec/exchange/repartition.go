@@ -2,7 +2,6 @@ package exchange
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/hashtable"
@@ -16,7 +15,7 @@ func Repartition(q *operator.Query, n *physical.Exchange, input *operator.Rows) 
 	partitions := cmp.Or(n.Partitions, q.Partitions)
 	shuffled := Shuffle(q, input, partitions, partitions, func(t *rdd.Task, w *Writer) (operator.Emit, error) {
 		if n.Distribution == physical.Hash {
-			return ByHash(q, t, n, w)
+			return byHash(q, t, n, w)
 		}
 		next := t.Partition()
 		var buckets []int32
@@ -29,12 +28,8 @@ func Repartition(q *operator.Query, n *physical.Exchange, input *operator.Rows) 
 			return w.Add(b, buckets)
 		}, nil
 	})
-	return rdd.Pipe(shuffled, "Exchange", func(t *rdd.Task, in rdd.Input[*Block], emit operator.Emit) error {
-		blocks, err := Gather(in)
-		for part := range Parts(blocks, math.MaxInt) {
-			err = cmp.Or(err, part.Each(t, q.BatchSize, emit))
-		}
-		return err
+	return Reduce(shuffled, "Exchange", func(t *rdd.Task, _ int, all Part, emit operator.Emit) error {
+		return all.Each(t, q.BatchSize, emit)
 	})
 }
 
@@ -50,14 +45,14 @@ func Shuffle(q *operator.Query, input *operator.Rows, buckets, reducers int, sta
 		if err := in(add); err != nil {
 			return nil, err
 		}
-		return w.Blocks(reducers), nil
+		return w.Blocks(reducers)
 	})
 	q.OnClose(shuffled.FreeShuffles)
 	return shuffled
 }
 
-// ByHash returns the function that adds batches to w by the hash of the keys of n.
-func ByHash(q *operator.Query, t *rdd.Task, n *physical.Exchange, w *Writer) (operator.Emit, error) {
+// byHash returns the function that adds batches to w by the hash of the keys of n.
+func byHash(q *operator.Query, t *rdd.Task, n *physical.Exchange, w *Writer) (operator.Emit, error) {
 	program, err := q.Env(t.Partition()).Compile(n.Keys, n.Input.Output())
 	var hasher hashtable.Hasher
 	return func(b *columnar.Batch) error {

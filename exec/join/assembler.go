@@ -5,6 +5,9 @@ import (
 	"github.com/gosql/gosql/columnar"
 )
 
+// maxDictionary is the most build rows that are passed on as a dictionary. Every task may work through all of it.
+const maxDictionary = 1 << 17
+
 // An assembler makes batches of some columns out of rows of the two sides.
 type assembler struct {
 	columns []assembledColumn
@@ -20,14 +23,14 @@ type assembledColumn struct {
 	scratch columnar.Vector
 }
 
-func newAssembler(j *join, columns []*expr.Column) *assembler {
+func newAssembler(j *join, t *table, columns []*expr.Column) *assembler {
 	a := &assembler{columns: make([]assembledColumn, len(columns))}
 	a.out.Columns = make([]*columnar.Vector, len(columns))
 	probe := j.Probe.Output()
 	for i, column := range columns {
 		a.columns[i] = assembledColumn{Column: column, probe: expr.IndexOf(probe, column.ID)}
 		if at := expr.IndexOf(j.stored, column.ID); at >= 0 {
-			a.columns[i].build = j.rows.Columns[at]
+			a.columns[i].build = t.rows.Columns[at]
 		}
 	}
 	return a
@@ -60,7 +63,7 @@ func (a *assembler) assemble(p *pairing) *columnar.Batch {
 				c.nulls = columnar.NullValue(c.T).Repeat(2 * a.out.Rows)
 			}
 			c.scratch.Slice(c.nulls, 0, a.out.Rows)
-		case c.build.Layout() == columnar.LayoutBytes:
+		case c.build.Layout() == columnar.LayoutBytes && c.build.Len() <= maxDictionary:
 			// As a dictionary, the text is gathered late, and work on it is done once a build row.
 			c.scratch.Encode(c.build, p.build)
 		default:

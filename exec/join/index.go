@@ -3,7 +3,6 @@ package join
 import (
 	"math/bits"
 
-	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/hashtable"
 	"github.com/gosql/gosql/internal/memory"
@@ -39,18 +38,19 @@ type keyIndex struct {
 	order, starts []int32
 }
 
-func newKeyIndex(t *rdd.Task, j *join, dense *denseSet) (index, error) {
-	x := &keyIndex{dense: dense}
+func newKeyIndex(task *rdd.Task, j *join, t *table) (index, error) {
+	x := &keyIndex{dense: t.dense}
 	for i, key := range j.Keys {
 		if !key.NullSafe {
 			x.strict = append(x.strict, i)
 		}
 	}
-	rows := j.rows.Rows
+	rows := t.rows.Rows
+	keys := &columnar.Batch{Rows: rows, Columns: t.keys}
 	count := x.rankDense()
 	number := x.denseIDs
-	if dense == nil {
-		x.table = hashtable.New(expr.Types(buildKeys(j)))
+	if t.dense == nil {
+		x.table = hashtable.New(keys.Types())
 		x.table.Reset(min(rows, presizedKeys))
 		number = x.table.Insert
 	} else if !j.needsEveryMatch() {
@@ -58,11 +58,11 @@ func newKeyIndex(t *rdd.Task, j *join, dense *denseSet) (index, error) {
 	}
 	ids := memory.Make[int32](rows)
 	done := 0
-	err := (&columnar.Batch{Rows: rows, Columns: j.keys}).Split(columnar.BatchSize, func(keys *columnar.Batch) error {
+	err := keys.Split(columnar.BatchSize, func(keys *columnar.Batch) error {
 		number(ids[done:done+keys.Rows], keys.Columns)
 		x.dropNulls(ids[done:done+keys.Rows], keys.Columns)
 		done += keys.Rows
-		return t.Err()
+		return task.Err()
 	})
 	if x.table != nil {
 		count = x.table.Len()
@@ -75,14 +75,6 @@ func newKeyIndex(t *rdd.Task, j *join, dense *denseSet) (index, error) {
 
 // presizedKeys is the most keys that a table is sized for before it is known that they differ.
 const presizedKeys = 1 << 24
-
-func buildKeys(j *join) []expr.Expr {
-	list := make([]expr.Expr, len(j.Keys))
-	for i, key := range j.Keys {
-		list[i] = key.Build
-	}
-	return list
-}
 
 // rankDense counts the keys of the dense set, if there is one.
 func (x *keyIndex) rankDense() int {

@@ -20,12 +20,12 @@ type orderedIndex struct {
 	peaks []int32
 }
 
-func newOrderedIndex(j *join) index {
-	x := &orderedIndex{rows: j.rows.Rows}
-	if len(j.keys) == 0 {
+func newOrderedIndex(j *join, t *table) index {
+	x := &orderedIndex{rows: t.rows.Rows}
+	if len(t.keys) == 0 {
 		return x
 	}
-	first := j.keys[0]
+	first := t.keys[0]
 	x.order = simd.Iota(nil, x.rows)
 	slices.SortFunc(x.order, func(a, b int32) int { return columnar.Compare(first, int(a), first, int(b)) })
 	if j.Below != nil {
@@ -34,7 +34,7 @@ func newOrderedIndex(j *join) index {
 	if j.Above == nil {
 		return x
 	}
-	x.above, x.peaks = j.keys[len(j.keys)-1], slices.Clone(x.order)
+	x.above, x.peaks = t.keys[len(t.keys)-1], slices.Clone(x.order)
 	for i := 1; i < x.rows; i++ {
 		if columnar.Compare(x.above, int(x.peaks[i-1]), x.above, int(x.peaks[i])) > 0 {
 			x.peaks[i] = x.peaks[i-1]

@@ -18,20 +18,21 @@ import (
 // A prober joins the probe rows of one task.
 type prober struct {
 	*join
+	*table
 	task   *rdd.Task
 	emit   operator.Emit
 	output *assembler
 
-	probeKeys *eval.Program
-	lookup    func(*candidates, []*columnar.Vector, int)
+	operands *eval.Program
+	lookup   func(*candidates, []*columnar.Vector, int)
 	// checked has the columns of the residual condition and of the test.
 	checked  *assembler
 	residual *eval.Predicate
 	test     *eval.Program
 	// tracksProbe is set if a probe row may be yielded by itself, depending on whether it matched.
 	tracksProbe bool
-	// buildHasNull is set if a key of a null-aware join is NULL.
-	buildHasNull bool
+	// past is nil if the table has all build rows that the probe rows can match.
+	past *history
 
 	batch *columnar.Batch
 	found candidates
@@ -42,20 +43,15 @@ type prober struct {
 	markColumn           columnar.Vector
 }
 
-func newProber(j *join, t *rdd.Task, partition int, emit operator.Emit) (p *prober, err error) {
-	p = &prober{join: j, task: t, emit: emit, output: newAssembler(j, j.Columns), lookup: j.index.newLookup()}
+func newProber(j *join, t *table, task *rdd.Task, partition int, emit operator.Emit) (p *prober, err error) {
+	p = &prober{join: j, table: t, task: task, emit: emit, output: newAssembler(j, t, j.Columns), lookup: t.index.newLookup()}
 	p.tracksProbe = j.KeepsProbeRows() || j.Kind == plan.Semi && !j.BuildLeft
-	p.buildHasNull = j.NullAware && j.keys[0].NullCount() > 0
 	env := j.q.Env(partition)
-	var keys []expr.Expr
-	for _, key := range j.compared() {
-		keys = append(keys, key.Probe)
-	}
-	if p.probeKeys, err = env.Compile(keys, j.Probe.Output()); err != nil {
+	if p.operands, err = env.Compile(j.probeKeys(), j.Probe.Output()); err != nil {
 		return nil, err
 	}
 	checked := slices.DeleteFunc(expr.References(j.Residual, j.Test).Sorted(), func(c *expr.Column) bool { return env.Constants[c.ID] != nil })
-	p.checked = newAssembler(j, checked)
+	p.checked = newAssembler(j, t, checked)
 	if j.Residual != nil {
 		if p.residual, err = env.CompilePredicate(j.Residual, checked); err != nil {
 			return nil, err
@@ -69,12 +65,14 @@ func newProber(j *join, t *rdd.Task, partition int, emit operator.Emit) (p *prob
 
 func (p *prober) probe(b *columnar.Batch) error {
 	p.batch = b
-	keys, err := p.probeKeys.Run(b)
+	keys, err := p.operands.Run(b)
 	if err != nil {
 		return err
 	}
 	p.lookup(&p.found, keys, b.Rows)
-	if p.tracksProbe {
+	if p.tracksProbe && p.past != nil {
+		p.matched, p.unknown = p.past.next(b.Rows)
+	} else if p.tracksProbe {
 		p.matched = memory.ExtendZeroed(p.matched[:0], b.Rows)
 		p.unknown = memory.ExtendZeroed(p.unknown[:0], b.Rows)
 	}
@@ -86,7 +84,7 @@ func (p *prober) probe(b *columnar.Batch) error {
 	default:
 		err = p.pairRanges()
 	}
-	if err != nil || !p.tracksProbe {
+	if err != nil || !p.tracksProbe || p.past != nil && !p.past.complete {
 		return err
 	}
 	rows := p.chooseLoneRows(p.matched, p.unknown)
@@ -96,9 +94,9 @@ func (p *prober) probe(b *columnar.Batch) error {
 // noteCandidates settles a join in which any candidate is a match, and one is enough.
 func (p *prober) noteCandidates(keys []*columnar.Vector) {
 	for i, from := range p.found.from {
-		p.matched[i] = from >= 0 && (p.found.single || from < p.found.to[i])
+		p.matched[i] = p.matched[i] || from >= 0 && (p.found.single || from < p.found.to[i])
 	}
-	if p.NullAware && p.rows.Rows > 0 && (p.buildHasNull || keys[0].Valid != nil) {
+	if p.NullAware && !p.buildIsEmpty && (p.buildHasNull || keys[0].Valid != nil) {
 		for i := range p.unknown {
 			p.unknown[i] = p.buildHasNull || keys[0].IsNull(i)
 		}
@@ -237,6 +235,7 @@ func (p *prober) chooseLoneRows(matched, unknown []bool) []int32 {
 
 // emitBuildRows yields those of the build rows [from, to) that their marks call for, without a partner.
 func (p *prober) emitBuildRows(from, to int) error {
+	p.matched = nil // it may be part of a history
 	for ; from < to; from += p.q.BatchSize {
 		p.matched = memory.Reuse(p.matched, min(p.q.BatchSize, to-from))
 		for i := range p.matched {

@@ -33,6 +33,10 @@ type Config struct {
 	BatchSize int
 	// Partitions is the usual number of partitions of a stage, or 0 for a few a core.
 	Partitions int
+	// ScratchDir is the folder for rows that do not fit in memory, or empty for the system's.
+	ScratchDir string
+	// ForceSpill makes every operator act as if memory were short, for tests.
+	ForceSpill bool
 	// RecursionLevels and RecursionRows limit a recursive query. 0 is Spark's default, and -1 no limit.
 	RecursionLevels, RecursionRows int64
 }
@@ -52,6 +56,8 @@ type Query struct {
 
 	mu       sync.Mutex
 	cleanups []func()
+	// pinned are the reservations of what the query keeps in memory by choice.
+	pinned []*memory.Reservation
 }
 
 // NewQuery returns the state for a query that is about to run.
@@ -63,6 +69,14 @@ func NewQuery(ctx context.Context, config Config) *Query {
 		config.BatchSize = columnar.BatchSize
 	}
 	return &Query{Config: config, Context: ctx, Constants: map[expr.ID]expr.Expr{}, Filters: map[expr.ID]RuntimeFilter{}}
+}
+
+// TaskMemory returns the bytes that one operator of one task may use, where it has the choice.
+func (q *Query) TaskMemory() int64 {
+	if q.ForceSpill {
+		return 3 << 10
+	}
+	return q.Memory.Limit() / int64(3*q.Cluster.Parallelism())
 }
 
 // Env returns the means to compile expressions for one partition.
@@ -82,6 +96,20 @@ func (q *Query) Hold(owner string) *memory.Reservation {
 	reservation := q.Memory.Reserve(owner)
 	q.OnClose(reservation.Release)
 	return reservation
+}
+
+// Pin grows a reservation from Hold, for state that could be spilled instead, and reports whether it did.
+// It declines if the query would then hold over half the budget that way.
+func (q *Query) Pin(reservation *memory.Reservation, size int64) bool {
+	total := size
+	for _, other := range q.pinned {
+		total += other.Size()
+	}
+	if total > q.Memory.Limit()/2 || reservation.Resize(size) != nil {
+		return false
+	}
+	q.pinned = append(q.pinned, reservation)
+	return true
 }
 
 // Close frees all that the query holds. No job of it may be running.
@@ -143,4 +171,13 @@ func Tee(steps []Emit) Emit {
 		}
 		return nil
 	}
+}
+
+// Leading returns the positions of the first n columns.
+func Leading(n int) []int {
+	positions := make([]int, n)
+	for i := range positions {
+		positions[i] = i
+	}
+	return positions
 }

@@ -1,99 +1,182 @@
 package operator
 
 import (
+	"math"
+
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
-	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/exec/spill"
 	"github.com/gosql/gosql/rdd"
 )
 
-// chunkRows is where a store starts a new chunk, so that growing never copies much.
-const chunkRows = 1 << 16
+// A chunk has up to ChunkRows rows, or about ChunkBytes bytes. A column of one then fits a core's cache.
+const (
+	ChunkRows  = 1 << 16
+	ChunkBytes = 4 << 20
+)
 
-// A Store keeps copies of batches, in order, as a list of flat chunks.
-type Store struct {
-	Chunks []*columnar.Batch
-	Rows   int
-
-	reservation *memory.Reservation
-	closedSize  int64
-}
-
-// NewStore returns an empty store whose memory counts against reservation.
-func NewStore(reservation *memory.Reservation) *Store {
-	return &Store{reservation: reservation}
-}
-
-// Add copies the rows of b.
-func (s *Store) Add(b *columnar.Batch) error {
-	if len(s.Chunks) == 0 {
-		s.Chunks = append(s.Chunks, b.EmptyLike())
+// Chunked copies the batches of in to flat chunks, and gives each to keep.
+func Chunked(in Input, keep func(*columnar.Batch) error) error {
+	var open *columnar.Batch
+	err := in(func(b *columnar.Batch) error {
+		if open == nil {
+			open = b.EmptyLike()
+		}
+		if full := open; full.Rows > 0 && full.Rows+b.Rows > ChunkRows || full.Used() >= ChunkBytes {
+			open = b.EmptyLike()
+			open.ReserveLike(full, min(full.Rows+b.Rows, ChunkRows))
+			if err := keep(full); err != nil {
+				return err
+			}
+		}
+		open.AppendBatch(b)
+		return nil
+	})
+	if err != nil || open == nil {
+		return err
 	}
-	last := s.Chunks[len(s.Chunks)-1]
-	if last.Rows > 0 && last.Rows+b.Rows > chunkRows {
-		s.closedSize += last.Size()
-		next := b.EmptyLike()
-		next.ReserveLike(last, chunkRows)
-		s.Chunks, last = append(s.Chunks, next), next
+	return keep(open)
+}
+
+// A Table is rows that have been kept, in order, in memory or on disk. It lasts until its query ends.
+type Table struct {
+	Rows int
+	// Bytes is the memory that the rows need.
+	Bytes  int64
+	chunks []storedChunk
+	piles  []*spill.Pile
+}
+
+type storedChunk struct {
+	*spill.Chunk
+	pile *spill.Pile
+}
+
+// NewPile returns a pile that is released when the query ends, if not before.
+func (q *Query) NewPile() *spill.Pile {
+	pile := spill.NewPile(spill.Options{Memory: q.Memory, Dir: q.ScratchDir, Force: q.ForceSpill})
+	q.OnClose(pile.Release)
+	return pile
+}
+
+// Keep returns the rows of one partition as a table.
+func (q *Query) Keep(in Input) (*Table, error) {
+	pile := q.NewPile()
+	t := &Table{piles: []*spill.Pile{pile}}
+	err := Chunked(in, func(rows *columnar.Batch) error {
+		var starts []int32
+		for start := 0; start < rows.Rows; start += columnar.BatchSize {
+			starts = append(starts, int32(start))
+		}
+		chunk, err := pile.Add(rows, append(starts, int32(rows.Rows)))
+		t.chunks = append(t.chunks, storedChunk{chunk, pile})
+		t.Rows += rows.Rows
+		t.Bytes += chunk.Bytes
+		return err
+	})
+	if err != nil {
+		t.Release()
 	}
-	last.AppendBatch(b)
-	s.Rows += b.Rows
-	return s.reservation.Resize(s.closedSize + last.Size())
+	return t, err
 }
 
-// Release drops the rows and gives their memory back.
-func (s *Store) Release() {
-	s.Chunks = nil
-	s.reservation.Release()
-}
-
-// Collect runs input as a job, and returns a store for each of its partitions. They last until the query ends.
-func (q *Query) Collect(input *Rows, owner string) ([]*Store, error) {
+// Collect runs input as a job, and returns its rows as a table.
+func (q *Query) Collect(input *Rows) (*Table, error) {
 	defer input.FreeShuffles()
-	return rdd.RunJob(q.Context, input, func(_ *rdd.Task, in Input) (*Store, error) {
-		store := NewStore(q.Hold(owner))
-		return store, in(store.Add)
+	parts, err := rdd.RunJob(q.Context, input, func(_ *rdd.Task, in Input) (*Table, error) { return q.Keep(in) })
+	all := &Table{}
+	for _, part := range parts {
+		all.Append(part)
+	}
+	return all, err
+}
+
+// Append adds the rows of other to t, which shares them with it.
+func (t *Table) Append(other *Table) {
+	t.Rows += other.Rows
+	t.Bytes += other.Bytes
+	t.chunks, t.piles = append(t.chunks, other.chunks...), append(t.piles, other.piles...)
+}
+
+// Release frees the rows of t.
+func (t *Table) Release() {
+	for _, pile := range t.piles {
+		pile.Release()
+	}
+}
+
+// Each passes the rows of t to emit, flat, at most size at a time.
+func (t *Table) Each(size int, emit Emit) error {
+	var reader spill.Reader
+	for _, chunk := range t.chunks {
+		if err := reader.All(chunk.Chunk, size, emit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Replay returns the rows of t, in order.
+func (q *Query) Replay(t *Table, name string) *Rows {
+	return q.replay(t, name, func(storedChunk) {})
+}
+
+// Drain is like Replay for rows that are read once, and frees each chunk when it has been.
+func (q *Query) Drain(t *Table, name string) *Rows {
+	return q.replay(t, name, func(c storedChunk) { c.pile.Drop(c.Chunk) })
+}
+
+// Empty returns no rows.
+func (q *Query) Empty(name string) *Rows {
+	return q.Replay(&Table{}, name)
+}
+
+func (q *Query) replay(t *Table, name string, done func(storedChunk)) *Rows {
+	chunks := t.chunks
+	partitions := max(1, min(len(chunks), q.Partitions))
+	return rdd.New(q.Cluster, name, partitions, func(task *rdd.Task, partition int, emit Emit) error {
+		var reader spill.Reader
+		for _, chunk := range chunks[partition*len(chunks)/partitions : (partition+1)*len(chunks)/partitions] {
+			if err := task.Err(); err != nil {
+				return err
+			}
+			if err := reader.All(chunk.Chunk, q.BatchSize, emit); err != nil {
+				return err
+			}
+			done(chunk)
+		}
+		return nil
 	})
 }
 
-// Replay returns the rows of stores, in order.
-func (q *Query) Replay(stores []*Store, name string) *Rows {
-	var chunks []*columnar.Batch
-	for _, store := range stores {
-		chunks = append(chunks, store.Chunks...)
-	}
-	return rdd.New(q.Cluster, name, max(1, len(chunks)), func(t *rdd.Task, partition int, emit Emit) error {
-		if err := t.Err(); err != nil || len(chunks) == 0 {
-			return err
-		}
-		return chunks[partition].Split(q.BatchSize, emit)
-	}).Coalesce(q.Partitions)
-}
-
-// Concat returns all rows of stores as one batch of the given types, and releases the stores.
-func (q *Query) Concat(stores []*Store, columns []*types.Type, reservation *memory.Reservation) (*columnar.Batch, error) {
-	var chunks []*columnar.Batch
+// Concat returns the rows of t as one batch of the given types, and releases t.
+// The caller has reserved t.Bytes for it.
+func (q *Query) Concat(t *Table, columns []*types.Type) (*columnar.Batch, error) {
+	defer t.Release()
 	all := columnar.NewBatch(columns)
-	var size int64
-	for _, store := range stores {
-		defer store.Release()
-		chunks = append(chunks, store.Chunks...)
-		all.Rows += store.Rows
-		size += store.reservation.Size()
+	resident := make([]*columnar.Batch, len(t.chunks))
+	for i, chunk := range t.chunks {
+		if resident[i] = chunk.Resident(); resident[i] == nil {
+			return all, t.Each(math.MaxInt, func(b *columnar.Batch) error {
+				if all.Rows == 0 {
+					all.ReserveLike(b.Clone(), t.Rows)
+				}
+				all.AppendBatch(b)
+				return q.Context.Err()
+			})
+		}
 	}
-	if err := reservation.Resize(size); err != nil {
-		return nil, err
+	if len(resident) == 1 {
+		return resident[0], nil
 	}
-	if len(chunks) == 1 {
-		return chunks[0], nil
-	}
+	all.Rows = t.Rows
 	return all, q.Parallel("concat", len(columns), func(_ *rdd.Task, c int) error {
 		text := 0
-		for _, chunk := range chunks {
+		for _, chunk := range resident {
 			text += len(chunk.Columns[c].Heap())
 		}
 		all.Columns[c].Reserve(all.Rows, text)
-		for _, chunk := range chunks {
+		for _, chunk := range resident {
 			all.Columns[c].AppendVector(chunk.Columns[c])
 		}
 		return nil

@@ -1,6 +1,7 @@
 package sorting
 
 import (
+	"math"
 	"math/bits"
 	"sort"
 
@@ -14,8 +15,9 @@ import (
 )
 
 const (
-	// maxRanges is the most buckets of a ranged exchange.
-	maxRanges = 512
+	// usualRanges is the most ranges of a ranged exchange, unless they would not fit in memory.
+	usualRanges = 512
+	maxRanges   = 1 << 14
 	// samplesPerRange makes the ranges even to within about a quarter.
 	samplesPerRange = 16
 )
@@ -23,52 +25,70 @@ const (
 // Ranged shuffles rows of a layout into buckets that follow each other in its order. Rows with equal
 // keys share a bucket. It runs input at once, to draw the limits of the buckets from its rows.
 func Ranged(q *operator.Query, layout *Layout, input *operator.Rows) (*rdd.RDD[*exchange.Block], error) {
-	stores, err := q.Collect(input, "sort")
+	rows, err := q.Collect(input)
 	if err != nil {
 		return nil, err
 	}
-	limits := drawLimits(layout, stores)
-	buckets := len(limits.words)
-	return exchange.Shuffle(q, q.Replay(stores, "Sort"), buckets, min(buckets, 4*q.Partitions),
-		func(_ *rdd.Task, w *exchange.Writer) (operator.Emit, error) {
-			var items []item
-			var targets []int32
-			return func(b *columnar.Batch) error {
-				keys := layout.KeysOf(b)
-				items, targets = leadWords(items, keys[0], layout.Directions[0]), memory.Reuse(targets, b.Rows)
-				limits.assign(targets, items, keys)
-				return w.Add(b, targets)
-			}, nil
-		}), nil
+	limits, err := drawLimits(q, layout, rows)
+	if err != nil {
+		return nil, err
+	}
+	reducers := min(len(limits.words), 4*q.Partitions)
+	return exchange.Shuffle(q, q.Drain(rows, "Sort"), limits.buckets(), reducers, func(_ *rdd.Task, w *exchange.Writer) (operator.Emit, error) {
+		return limits.router(w), nil
+	}), nil
 }
 
-// limits has the greatest keys of each bucket but the last. The number of buckets is a power of two.
+// allTie reports whether part is one bucket of rows that all equal a limit, and so needs no sorting.
+func allTie(part exchange.Part) bool {
+	return part.To == part.From+1 && part.From%2 == 1
+}
+
+// limits has the greatest keys of each range but the last. The number of ranges is a power of two.
+// Each has two buckets: the rows below its limit, and those equal to it, of which there may be very many.
 type limits struct {
-	directions []Direction
-	keys       []*columnar.Vector
-	// words has the lead word of each limit, and one that stands for the last bucket's.
+	layout *Layout
+	keys   []*columnar.Vector
+	// words has the lead word of each limit, and one that stands for the last range's.
 	words []uint64
 	// ends has, for each limit, the next one with another word.
 	ends []int32
 }
 
-func drawLimits(layout *Layout, stores []*operator.Store) *limits {
-	total := 0
-	for _, store := range stores {
-		total += store.Rows
+func (l *limits) buckets() int {
+	return 2 * len(l.words)
+}
+
+// router returns the function that adds batches to their buckets of w.
+func (l *limits) router(w *exchange.Writer) operator.Emit {
+	var items []item
+	var targets []int32
+	return func(b *columnar.Batch) error {
+		keys := l.layout.KeysOf(b)
+		items, targets = leadWords(items, keys[0], l.layout.Directions[0]), memory.Reuse(targets, b.Rows)
+		l.assign(targets, items, keys)
+		return w.Add(b, targets)
 	}
-	buckets := min(1<<bits.Len(uint(total/PartRows)), maxRanges)
-	l := &limits{directions: layout.Directions, words: make([]uint64, buckets), ends: make([]int32, buckets)}
+}
+
+func drawLimits(q *operator.Query, layout *Layout, rows *operator.Table) (*limits, error) {
+	wanted := max(min(2*rows.Rows/PartRows, usualRanges-1), int(min(2*rows.Bytes/exchange.PartBytes(q), maxRanges-1)))
+	buckets := 1 << bits.Len(uint(wanted))
+	l := &limits{layout: layout, words: make([]uint64, buckets), ends: make([]int32, buckets)}
 	if buckets == 1 {
-		return l
+		return l, nil
 	}
-	sample := sampleKeys(layout, stores, total/(buckets*samplesPerRange))
+	sample, err := sampleKeys(layout, rows, rows.Rows/(buckets*samplesPerRange)+1)
+	if err != nil {
+		return nil, err
+	}
 	order := (&Sorter{Directions: layout.Directions}).Order(sample.Columns, sample.Rows)
-	for i := range buckets - 1 {
-		order[i] = order[(i+1)*len(order)/buckets]
+	picks := make([]int32, buckets-1)
+	for i := range picks {
+		picks[i] = order[(i+1)*len(order)/buckets]
 	}
 	var chosen columnar.Batch
-	chosen.Take(sample, order[:buckets-1])
+	chosen.Take(sample, picks)
 	l.keys = chosen.Columns
 	for i, it := range leadWords(nil, l.keys[0], layout.Directions[0]) {
 		l.words[i] = it.word
@@ -79,29 +99,26 @@ func drawLimits(layout *Layout, stores []*operator.Store) *limits {
 			l.ends[i] = l.ends[i+1]
 		}
 	}
-	return l
+	return l, nil
 }
 
 // sampleKeys returns the keys of one row in about every stride.
-func sampleKeys(layout *Layout, stores []*operator.Store, stride int) *columnar.Batch {
-	types := expr.Types(layout.Values)
-	sample := operator.Pick(&columnar.Batch{}, columnar.NewBatch(types), layout.Keys).EmptyLike()
+func sampleKeys(layout *Layout, table *operator.Table, stride int) (*columnar.Batch, error) {
+	sample := operator.Pick(&columnar.Batch{}, columnar.NewBatch(expr.Types(layout.Values)), layout.Keys).EmptyLike()
 	var rows []int32
 	next := 0
-	for _, store := range stores {
-		for _, chunk := range store.Chunks {
-			// The step varies, so as not to fall in with a pattern in the rows.
-			for rows = rows[:0]; next < chunk.Rows; next += stride - (sample.Rows+len(rows))%3 {
-				rows = append(rows, int32(next))
-			}
-			sample.AppendRows(&columnar.Batch{Columns: layout.KeysOf(chunk)}, rows)
-			next -= chunk.Rows
+	return sample, table.Each(math.MaxInt, func(b *columnar.Batch) error {
+		// The step varies, so as not to fall in with a pattern in the rows.
+		for rows = rows[:0]; next < b.Rows; next += stride + (sample.Rows+len(rows))%3 {
+			rows = append(rows, int32(next))
 		}
-	}
-	return sample
+		sample.AppendRows(&columnar.Batch{Columns: layout.KeysOf(b)}, rows)
+		next -= b.Rows
+		return nil
+	})
 }
 
-// assign sets the bucket of each row: the first whose limit is not below its keys.
+// assign sets the bucket of each row, in the first range whose limit is not below its keys.
 func (l *limits) assign(buckets []int32, items []item, keys []*columnar.Vector) {
 	words := l.words
 	clear(buckets)
@@ -112,10 +129,14 @@ func (l *limits) assign(buckets []int32, items []item, keys []*columnar.Vector) 
 		}
 	}
 	for i, it := range items {
-		if first := int(buckets[i]); words[first] == it.word {
-			buckets[i] += int32(sort.Search(int(l.ends[first])-first, func(k int) bool {
-				return compareRows(l.directions, l.keys, first+k, keys, i) >= 0
-			}))
+		first := int(buckets[i])
+		buckets[i] *= 2
+		if words[first] != it.word {
+			continue
 		}
+		further, equal := sort.Find(int(l.ends[first])-first, func(k int) int {
+			return compareRows(l.layout.Directions, keys, i, l.keys, first+k)
+		})
+		buckets[i] += int32(2*further + simd.Bit(equal))
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // PartRows is about how many rows are sorted at once, so that they stay in the cache.
-const PartRows = 1 << 14
+const PartRows = 1 << 15
 
 // A Layout describes rows that carry their sort keys: the input's columns, and then the keys that are not among them.
 type Layout struct {
@@ -31,11 +31,7 @@ type Layout struct {
 func NewLayout(input []*expr.Column, keys []expr.SortKey) *Layout {
 	l := &Layout{Values: expr.List(input), Directions: Directions(keys), input: input}
 	for _, key := range keys {
-		at := slices.IndexFunc(l.Values, func(e expr.Expr) bool { return expr.Equal(e, key.Expr) })
-		if at < 0 {
-			at, l.Values = len(l.Values), append(l.Values, key.Expr)
-		}
-		l.Keys = append(l.Keys, at)
+		l.Keys = append(l.Keys, expr.Intern(&l.Values, key.Expr))
 	}
 	return l
 }
@@ -67,7 +63,7 @@ type Buffer struct {
 func NewBuffer(q *operator.Query, layout *Layout) *Buffer {
 	rows := columnar.NewBatch(expr.Types(layout.Values))
 	sorter := Sorter{Directions: layout.Directions}
-	return &Buffer{Rows: rows, layout: layout, batchSize: q.BatchSize, sorter: sorter, reservation: q.Memory.Reserve("sort")}
+	return &Buffer{Rows: rows, layout: layout, batchSize: q.BatchSize, sorter: sorter, reservation: q.Memory.Reserve("sorting the rows of one key range or window partition")}
 }
 
 // sorterBytes is the memory that sorting takes for each row.
@@ -77,6 +73,12 @@ const sorterBytes = 36
 func (s *Buffer) Add(b *columnar.Batch) error {
 	s.Rows.AppendBatch(b)
 	return s.reservation.Resize(s.Rows.Size() + sorterBytes*int64(s.Rows.Rows))
+}
+
+// Load makes the buffer hold the rows of part.
+func (s *Buffer) Load(t *rdd.Task, part exchange.Part) error {
+	s.Rows.Clear()
+	return part.Each(t, part.Rows, s.Add)
 }
 
 // Order returns the rows in order. The result is good until the next call.
@@ -116,27 +118,26 @@ func Global(q *operator.Query, n *physical.Sort, input *operator.Rows) (*operato
 
 // InOrder sorts the buckets of a ranged exchange, and returns that many first columns of the layout.
 func InOrder(q *operator.Query, layout *Layout, ranged *rdd.RDD[*exchange.Block], columns int) *operator.Rows {
-	return rdd.Pipe(ranged, "Sort", func(t *rdd.Task, in rdd.Input[*exchange.Block], emit operator.Emit) error {
-		return EachPart(q, t, layout, in, func(rows *Buffer, _ exchange.Part) error {
-			return rows.emit(t, rows.Order(), columns, emit)
-		})
+	return exchange.Reduce(ranged, "Sort", func(t *rdd.Task, _ int, all exchange.Part, emit operator.Emit) error {
+		return sortRanges(q, t, layout, all, columns, emit)
 	})
 }
 
-// EachPart calls use with the rows of a reducer, a few whole buckets at a time, in the order of the buckets.
-func EachPart(q *operator.Query, t *rdd.Task, layout *Layout, in rdd.Input[*exchange.Block], use func(*Buffer, exchange.Part) error) error {
-	blocks, err := exchange.Gather(in)
-	if err != nil {
-		return err
-	}
+func sortRanges(q *operator.Query, t *rdd.Task, layout *Layout, all exchange.Part, columns int, emit operator.Emit) error {
 	buffer := NewBuffer(q, layout)
 	defer buffer.Close()
-	for part := range exchange.Parts(blocks, PartRows) {
-		buffer.Rows.Clear()
-		if err := part.Each(t, part.Rows, buffer.Add); err != nil {
-			return err
+	var out columnar.Batch
+	for part := range all.Split(PartRows, exchange.PartBytes(q)) {
+		var err error
+		if allTie(part) {
+			err = part.Each(t, q.BatchSize, func(b *columnar.Batch) error {
+				out.Rows, out.Columns = b.Rows, b.Columns[:columns]
+				return emit(&out)
+			})
+		} else if err = buffer.Load(t, part); err == nil {
+			err = buffer.emit(t, buffer.Order(), columns, emit)
 		}
-		if err := use(buffer, part); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -147,11 +148,21 @@ func EachPart(q *operator.Query, t *rdd.Task, layout *Layout, in rdd.Input[*exch
 func WithinPartitions(q *operator.Query, n *physical.Sort, input *operator.Rows) *operator.Rows {
 	layout := NewLayout(n.Output(), n.Keys)
 	return rdd.Pipe(layout.Apply(q, input), "Sort", func(t *rdd.Task, in operator.Input, emit operator.Emit) error {
-		buffer := NewBuffer(q, layout)
-		defer buffer.Close()
-		if err := in(buffer.Add); err != nil {
+		rows, err := q.Keep(in)
+		if err != nil {
 			return err
 		}
-		return buffer.emit(t, buffer.Order(), len(layout.input), emit)
+		defer rows.Release()
+		limits, err := drawLimits(q, layout, rows)
+		if err != nil {
+			return err
+		}
+		fill := func(w *exchange.Writer) error {
+			defer rows.Release()
+			return rows.Each(q.BatchSize, limits.router(w))
+		}
+		return exchange.Locally(q, limits.buckets(), fill, func(all exchange.Part) error {
+			return sortRanges(q, t, layout, all, len(layout.input), emit)
+		})
 	})
 }

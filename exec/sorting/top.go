@@ -23,7 +23,7 @@ func Top(q *operator.Query, n *physical.TopN, input func() (*operator.Rows, erro
 	q.Filters[n.Filter] = shared
 	rows, err := input()
 	if err != nil || n.Count == 0 {
-		return q.Replay(nil, "TopN"), err
+		return q.Empty("TopN"), err
 	}
 	best := rdd.Shuffle(layout.Apply(q, rows), "TopN", 1, func(_ *rdd.Task, in operator.Input) ([]*columnar.Batch, error) {
 		top := newTop(q, layout, int(n.Count), shared)

@@ -10,13 +10,15 @@ import (
 	"github.com/gosql/gosql/exec/eval"
 	"github.com/gosql/gosql/exec/exchange"
 	"github.com/gosql/gosql/exec/function"
-	"github.com/gosql/gosql/exec/hashtable"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/exec/sorting"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/physical"
 	"github.com/gosql/gosql/rdd"
 )
+
+// owner names, in errors, what cannot go to disk.
+const owner = "one partition of a window"
 
 // A window is what the tasks of one window operator share.
 type window struct {
@@ -62,24 +64,26 @@ func (w *window) positional() bool {
 func (w *window) hashed(input *operator.Rows) *rdd.RDD[*exchange.Block] {
 	reducers := min(2*w.q.Partitions, exchange.HashBuckets)
 	return exchange.Shuffle(w.q, input, exchange.HashBuckets, reducers, func(_ *rdd.Task, out *exchange.Writer) (operator.Emit, error) {
-		var hasher hashtable.Hasher
-		return func(b *columnar.Batch) error {
-			return out.AddHashed(b, hasher.Hash(w.layout.KeysOf(b)[:w.partitionKeys], b.Rows))
-		}, nil
+		return out.ByColumns(w.layout.Keys[:w.partitionKeys]), nil
 	})
 }
 
 // byParts sorts and computes a few buckets at a time.
 func (w *window) byParts(shuffled *rdd.RDD[*exchange.Block]) *operator.Rows {
-	return rdd.PipeIndexed(shuffled, "Window", func(t *rdd.Task, partition int, in rdd.Input[*exchange.Block], emit operator.Emit) error {
+	return exchange.Reduce(shuffled, "Window", func(t *rdd.Task, partition int, all exchange.Part, emit operator.Emit) error {
 		c, err := newComputer(w, t, w.q.Env(partition))
 		if err != nil {
 			return err
 		}
 		defer c.close()
+		buffer := sorting.NewBuffer(w.q, w.layout)
+		defer buffer.Close()
 		var sorted columnar.Batch
-		return sorting.EachPart(w.q, t, w.layout, in, func(rows *sorting.Buffer, part exchange.Part) error {
-			sorted.Take(rows.Rows, rows.Order())
+		return all.EachHashed(w.q, t, sorting.PartRows, w.layout.Keys[:w.partitionKeys], func(part exchange.Part) error {
+			if err := buffer.Load(t, part); err != nil {
+				return err
+			}
+			sorted.Take(buffer.Rows, buffer.Order())
 			if w.partitionKeys == 0 {
 				var total int64
 				c.rows.before, total = part.Place()
@@ -92,11 +96,14 @@ func (w *window) byParts(shuffled *rdd.RDD[*exchange.Block]) *operator.Rows {
 
 // whole computes the one partition, whose rows input has in order, in one task.
 func (w *window) whole(input *operator.Rows) (*operator.Rows, error) {
-	stores, err := w.q.Collect(input, "window")
+	rows, err := w.q.Collect(input)
 	if err != nil {
 		return nil, err
 	}
-	all, err := w.q.Concat(stores, expr.Types(w.layout.Values), w.q.Hold("window"))
+	if err := w.q.Hold(owner).Resize(rows.Bytes); err != nil {
+		return nil, err
+	}
+	all, err := w.q.Concat(rows, expr.Types(w.layout.Values))
 	return rdd.New(w.q.Cluster, "Window", 1, func(t *rdd.Task, partition int, emit operator.Emit) error {
 		c, err := newComputer(w, t, w.q.Env(partition))
 		if err != nil {
@@ -147,7 +154,7 @@ func newComputer(w *window, t *rdd.Task, env eval.Env) (*computer, error) {
 		c.calls = append(c.calls, next)
 		c.results.Columns = append(c.results.Columns, new(columnar.Vector))
 	}
-	reservation := w.q.Memory.Reserve("window")
+	reservation := w.q.Memory.Reserve(owner)
 	c.reserve, c.close = reservation.Resize, reservation.Release
 	return c, nil
 }

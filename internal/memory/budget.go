@@ -2,6 +2,8 @@
 package memory
 
 import (
+	"container/list"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gosql/gosql/internal/sqlerr"
@@ -14,11 +16,20 @@ const assumedMemory = 8 << 30
 type Budget struct {
 	limit int64
 	used  atomic.Int64
+
+	mu     sync.Mutex
+	offers list.List // of func(bytes int64) error
 }
 
 // NewBudget returns a budget of limit bytes.
 func NewBudget(limit int64) *Budget {
 	return &Budget{limit: limit}
+}
+
+// BudgetWithin returns the budget that keeps a process within limit bytes. It leaves the rest to
+// what is not reserved: the program, small state, and garbage that waits for the collector.
+func BudgetWithin(limit int64) *Budget {
+	return NewBudget(limit / 4 * 3)
 }
 
 // Limit returns the size of the budget in bytes.
@@ -29,6 +40,29 @@ func (b *Budget) Limit() int64 {
 // Used returns the bytes that are reserved now.
 func (b *Budget) Used() int64 {
 	return b.used.Load()
+}
+
+// Offer registers a holder of memory that can do without it. When another owner needs room, reclaim is
+// called to shrink the holder's reservation by about that many bytes. The result ends the offer.
+func (b *Budget) Offer(reclaim func(bytes int64) error) (withdraw func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	offer := b.offers.PushBack(reclaim)
+	return func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.offers.Remove(offer)
+	}
+}
+
+// holders returns the offers, oldest first.
+func (b *Budget) holders() (holders []func(int64) error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for offer := b.offers.Front(); offer != nil; offer = offer.Next() {
+		holders = append(holders, offer.Value.(func(int64) error))
+	}
+	return holders
 }
 
 // Reserve returns an empty reservation. Errors name its owner, such as "hash join".
@@ -57,12 +91,28 @@ func (r *Reservation) TryResize(size int64) bool {
 	return true
 }
 
+// TrySpare is like TryResize, for data that could go to disk instead. It leaves three tenths of the
+// budget to data that cannot.
+func (r *Reservation) TrySpare(size int64) bool {
+	return r.budget.Used()-r.size+size <= r.budget.limit/10*7 && r.TryResize(size)
+}
+
 // Resize is like TryResize, for an owner that cannot go on without the memory.
+// It takes up the offers of other holders, and fails only if that is not enough.
 func (r *Reservation) Resize(size int64) error {
 	if r.TryResize(size) {
 		return nil
 	}
-	return sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY", "%s needs %d MB, and %d MB of the %d MB memory limit are free",
+	for _, reclaim := range r.budget.holders() {
+		// Ask for more than is missing, so that the next growth does not have to ask again.
+		if err := reclaim(r.budget.Used() + size - r.size - r.budget.limit/10*9); err != nil {
+			return err
+		}
+		if r.TryResize(size) {
+			return nil
+		}
+	}
+	return sqlerr.New("UNABLE_TO_ACQUIRE_MEMORY", "%s needs %d MB, and %d MB of the %d MB that the memory limit leaves to queries are free",
 		r.owner, size>>20, (r.budget.limit-r.budget.Used()+r.size)>>20, r.budget.limit>>20).
 		WithHint("Raise the limit with --memory-limit.")
 }

@@ -30,6 +30,8 @@ type Settings struct {
 	MaxRecordsPerFile int
 
 	BatchSize, Partitions          int
+	ScratchDir                     string
+	ForceSpill                     bool
 	OptionalRules, ValidatePlans   bool
 	RecursionLevels, RecursionRows int64
 

@@ -85,6 +85,13 @@ func operational() []Setting {
 		number("gosql.partitions", 0, 0, maxPartitions, "The number of partitions of a stage, or 0 for a few a core.", setPartitions),
 		number("gosql.batchSize", columnar.BatchSize, 1, 1<<20, "The number of rows that operators handle at a time.",
 			func(s *Settings, n int) { s.BatchSize = n }),
+		{Key: "spark.local.dir", Doc: "The folder for rows that do not fit in memory, or empty for the system's temporary one.",
+			apply: func(s *Settings, dir string) error {
+				s.ScratchDir = dir
+				return nil
+			}},
+		flag("gosql.forceSpill", false, "Make every operator act as if memory were short, for tests.",
+			func(s *Settings, on bool) { s.ForceSpill = on }),
 		flag("gosql.optimizer.optionalRules", true, "Run the rules that only make a query faster.",
 			func(s *Settings, on bool) { s.OptionalRules = on }),
 		flag("gosql.optimizer.validate", false, "Check the plan after each rule.",

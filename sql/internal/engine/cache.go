@@ -152,9 +152,13 @@ func (q *Query) retained(owner string) (relation *inmemory.Relation, release fun
 	relation = inmemory.Lazy(q.Schema(), q.estimateRows(), func(ctx context.Context) (batches []*columnar.Batch, err error) {
 		err = q.Run(ctx, func(rows *operator.Rows) error {
 			parts, err := rdd.RunJob(ctx, rows, func(_ *rdd.Task, in operator.Input) ([]*columnar.Batch, error) {
-				store := operator.NewStore(held.reserve())
-				err := in(store.Add)
-				return store.Chunks, err
+				var chunks []*columnar.Batch
+				reservation := held.reserve()
+				err := operator.Chunked(in, func(chunk *columnar.Batch) error {
+					chunks = append(chunks, chunk)
+					return reservation.Resize(reservation.Size() + chunk.Size())
+				})
+				return chunks, err
 			})
 			batches = slices.Concat(parts...)
 			return err

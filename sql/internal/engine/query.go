@@ -79,6 +79,8 @@ func (q *Query) Execution(ctx context.Context, chosen *physical.Plan) *exec.Exec
 		Memory:          q.engine.Memory,
 		BatchSize:       q.Settings.BatchSize,
 		Partitions:      q.Settings.Partitions,
+		ScratchDir:      q.Settings.ScratchDir,
+		ForceSpill:      q.Settings.ForceSpill,
 		RecursionLevels: q.Settings.RecursionLevels,
 		RecursionRows:   q.Settings.RecursionRows,
 	}, chosen)

@@ -1,0 +1,118 @@
+package join
+
+import (
+	"sync"
+
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/exec/operator"
+	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/rdd"
+)
+
+// shared joins with one table of all build rows, which every task probes.
+func (j *join) shared(rows *operator.Table, reservation *memory.Reservation, probe func() (*operator.Rows, error)) (*operator.Rows, error) {
+	kept, err := j.q.Concat(rows, expr.Types(j.kept))
+	if err != nil {
+		return nil, err
+	}
+	t := j.newTable(kept)
+	extra, err := j.indexAndPublish(t)
+	if err != nil {
+		return nil, err
+	}
+	if err := reservation.Resize(kept.Size() + extra); err != nil {
+		return nil, err
+	}
+	probeRows, err := probe()
+	if err != nil {
+		return nil, err
+	}
+	if j.marksOnly() {
+		return j.markedRows(t, probeRows)
+	}
+	return j.joinedRows(t, probeRows), nil
+}
+
+// indexAndPublish makes the index and the run-time filters side by side, and returns their size.
+func (j *join) indexAndPublish(t *table) (int64, error) {
+	filters := make([]*keyFilter, len(j.Keys))
+	err := j.q.Parallel("index", 1+len(j.Keys), func(task *rdd.Task, i int) error {
+		switch key := i - 1; {
+		case i == 0:
+			return t.buildIndex(j, task)
+		case j.Keys[key].Filter == 0:
+		case len(j.Keys) == 1:
+			filters[key] = newKeyFilter(t.keys[key], t.dense)
+		default:
+			filters[key] = newKeyFilter(t.keys[key], newDenseSet(t.keys[key]))
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	size := t.index.size()
+	for key, filter := range filters {
+		if filter != nil {
+			j.q.Filters[j.Keys[key].Filter] = filter
+			size += filter.size()
+		}
+	}
+	return size, nil
+}
+
+// joinedRows returns the output of a join that yields rows as it probes.
+func (j *join) joinedRows(t *table, probe *operator.Rows) *operator.Rows {
+	race := finishLine{runners: probe.NumPartitions(), finished: map[int]bool{}, last: -1}
+	return rdd.PipeIndexed(probe, "Join", func(task *rdd.Task, partition int, in operator.Input, emit operator.Emit) error {
+		p, err := newProber(j, t, task, partition, emit)
+		if err != nil {
+			return err
+		}
+		if err := in(p.probe); err != nil || t.marks == nil || !race.cross(partition) {
+			return err
+		}
+		return p.emitBuildRows(0, t.rows.Rows)
+	})
+}
+
+// A finishLine finds the probe partition that ends last. Only that one knows which build rows never
+// matched, so it yields them, and does again if it is computed again.
+type finishLine struct {
+	mu       sync.Mutex
+	runners  int
+	finished map[int]bool
+	last     int
+}
+
+// cross notes that a partition has run to its end, and reports whether it is the last.
+func (f *finishLine) cross(partition int) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.finished[partition] = true
+	if f.last < 0 && len(f.finished) == f.runners {
+		f.last = partition
+	}
+	return f.last == partition
+}
+
+// markedRows probes in a job of its own, and returns the build rows that the marks call for.
+func (j *join) markedRows(t *table, probe *operator.Rows) (*operator.Rows, error) {
+	defer probe.FreeShuffles()
+	_, err := rdd.RunJob(j.q.Context, probe, func(task *rdd.Task, in operator.Input) (struct{}, error) {
+		p, err := newProber(j, t, task, task.Partition(), nil)
+		if err != nil {
+			return struct{}{}, err
+		}
+		return struct{}{}, in(p.probe)
+	})
+	rows := t.rows.Rows
+	partitions := min(j.q.Partitions, rows/j.q.BatchSize+1)
+	return rdd.New(j.q.Cluster, "Join", partitions, func(task *rdd.Task, partition int, emit operator.Emit) error {
+		p, err := newProber(j, t, task, partition, emit)
+		if err != nil {
+			return err
+		}
+		return p.emitBuildRows(partition*rows/partitions, (partition+1)*rows/partitions)
+	}), err
+}
