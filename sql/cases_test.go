@@ -22,6 +22,7 @@ var configurations = [][2]string{
 	{"gosql.batchSize", "3"},
 	{"gosql.partitions", "1"},
 	{"gosql.partitions", "7"},
+	{"gosql.forceSpill", "true"},
 }
 
 // TestCases runs the files under testdata/sql. Each file has one session, and one empty folder,
