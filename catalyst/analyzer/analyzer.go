@@ -76,6 +76,8 @@ type statement struct {
 	rules coerce.Rules
 	// size counts the relations bound or copied so far.
 	size int
+	// sizes has the number of nodes in each large expression.
+	sizes map[expr.Expr]int
 	// indexes has, for wide relations, the positions of the attributes of each name.
 	indexes map[*relation]map[string][]int
 	// qualifierLength has the number of leading parts of a name that named a table.
@@ -105,16 +107,18 @@ type env struct {
 	depth int
 }
 
-// Limits on what views, common tables and SQL functions may expand to.
+// Limits on what views, common tables, SQL functions and repeated operands may expand to.
 const (
-	maxDepth = 100
-	maxSize  = 500_000
+	maxDepth          = 100
+	maxSize           = 500_000
+	maxExpressionSize = 2_000_000
 )
 
 func (a *Analyzer) newEnv() *env {
 	return &env{statement: &statement{
 		Analyzer:        a,
 		rules:           coerce.Rules{Settings: a.Session.Settings, CaseSensitive: a.Session.CaseSensitive, Now: a.Session.Now},
+		sizes:           map[expr.Expr]int{},
 		indexes:         map[*relation]map[string][]int{},
 		qualifierLength: map[*ast.Column]int{},
 		shifts:          map[*ast.Call][]*types.Type{},
@@ -138,6 +142,30 @@ func (s *statement) grow(pos sqlerr.Pos) {
 	if s.size > maxSize {
 		fail(pos, sqlerr.LimitExceeded, "the statement expands to more than %d operators", maxSize)
 	}
+}
+
+// bounded returns e unless it is too large. An operand that is used twice, as that of CASE x WHEN
+// is, counts twice, because everything that walks the tree pays for it twice.
+func (s *statement) bounded(e expr.Expr, pos sqlerr.Pos) expr.Expr {
+	if s.sizeOf(e) > maxExpressionSize {
+		fail(pos, sqlerr.LimitExceeded, "the expression expands to more than %d operations", maxExpressionSize)
+	}
+	return e
+}
+
+func (s *statement) sizeOf(e expr.Expr) int {
+	const worthKeeping = 32
+	if size, ok := s.sizes[e]; ok {
+		return size
+	}
+	size := 1
+	for _, child := range e.Children() {
+		size += s.sizeOf(child)
+	}
+	if size >= worthKeeping {
+		s.sizes[e] = size
+	}
+	return size
 }
 
 // finish returns the plan of a whole statement.

@@ -3,6 +3,8 @@ package analyzer_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/builtin"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/parser"
 )
@@ -92,7 +95,7 @@ func newAnalyzer(t testing.TB) *analyzer.Analyzer {
 	for _, text := range definitions {
 		objects.define(t, text)
 	}
-	registry := functions()
+	registry := builtin.Registry()
 	return &analyzer.Analyzer{
 		Catalog:    objects,
 		Functions:  registry,
@@ -220,4 +223,36 @@ func TestExponentialViewsAreRefused(t *testing.T) {
 	if _, err := analyze(t, a, "TABLE w40"); sqlerr.ClassOf(err) != sqlerr.LimitExceeded {
 		t.Errorf("got %v, want %s", err, sqlerr.LimitExceeded)
 	}
+}
+
+func TestExponentialExpressionsAreRefused(t *testing.T) {
+	text := "SELECT " + strings.Repeat("CASE ", 40) + "a" + strings.Repeat(" WHEN 1 THEN 1 WHEN 2 THEN 2 END", 40) + " FROM t"
+	if _, err := analyze(t, newAnalyzer(t), text); sqlerr.ClassOf(err) != sqlerr.LimitExceeded {
+		t.Errorf("got %v, want %s", err, sqlerr.LimitExceeded)
+	}
+}
+
+// FuzzAnalyze checks that whatever parses is refused with a class of its own, or yields a valid plan.
+func FuzzAnalyze(f *testing.F) {
+	paths, err := filepath.Glob("testdata/[a-z]*")
+	if err != nil {
+		f.Fatal(err)
+	}
+	for _, path := range paths {
+		text, _ := os.ReadFile(path) // the folder of past failures yields no seeds
+		for line := range strings.Lines(string(text)) {
+			if _, err := parser.Query(line, parser.Options{}); err == nil {
+				f.Add(line)
+			}
+		}
+	}
+	a := newAnalyzer(f)
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := parser.Query(text, parser.Options{}); err != nil {
+			return
+		}
+		if _, err := analyze(t, a, text); sqlerr.ClassOf(err) == sqlerr.Internal {
+			t.Fatal(err)
+		}
+	})
 }

@@ -92,7 +92,7 @@ func (s *statement) invoke(call *catalyst.Invocation) expr.Expr {
 	call.Session = s.Session
 	bound, err := s.Functions.Bind(call)
 	check(err, call.Pos)
-	return bound
+	return s.bounded(bound, call.Pos)
 }
 
 func (s *scope) cast(c *ast.Cast) expr.Expr {
@@ -138,7 +138,7 @@ func (s *scope) caseWhen(c *ast.Case) expr.Expr {
 	for i := 1; i < len(args); i += 2 {
 		args[i] = s.rules.Cast(args[i], common, c.Pos)
 	}
-	return &expr.Case{Args: append(args, s.rules.Cast(otherwise, common, c.Pos))}
+	return s.bounded(&expr.Case{Args: append(args, s.rules.Cast(otherwise, common, c.Pos))}, c.Pos)
 }
 
 // typeNames lists the distinct types.

@@ -57,23 +57,23 @@ func (e *env) lateral(left *relation, q *ast.Join, join *plan.Join) *relation {
 	join.Left = extend(left.node, inner.outer.computed)
 	join.Lateral = slices.ContainsFunc(join.Left.Output(), plan.FreeColumns(right.node).Has)
 	inner.outer.check(right.node, q.Right.Position())
-	if join.Lateral && !yieldsOneRow(left.node) && !deterministic(right.node) {
+	if join.Lateral && !atMostOneRow(left.node) && !deterministic(right.node) {
 		fail(q.Right.Position(), unsupportedSubquery+"NON_DETERMINISTIC_LATERAL_SUBQUERIES", "a correlated LATERAL subquery must be deterministic")
 	}
 	return right
 }
 
-// yieldsOneRow reports whether n is known to yield at most one row.
-func yieldsOneRow(n plan.Node) bool {
+// atMostOneRow reports whether n is known to yield at most one row.
+func atMostOneRow(n plan.Node) bool {
 	switch n := n.(type) {
 	case *plan.Values:
 		return len(n.Rows) <= 1
 	case *plan.Aggregate:
 		return len(n.Keys) == 0
 	case *plan.Limit:
-		return n.Count == 1 || yieldsOneRow(n.Input)
+		return n.Count == 1 || atMostOneRow(n.Input)
 	case *plan.Project, *plan.Filter, *plan.Sort:
-		return yieldsOneRow(plan.Inputs(n)[0])
+		return atMostOneRow(plan.Inputs(n)[0])
 	default:
 		return false
 	}

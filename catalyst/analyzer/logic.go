@@ -45,9 +45,11 @@ func (s *scope) logic(e ast.Expr, negated, isCondition bool) expr.Expr {
 			}
 			return s.apply(e.Name, e.Pos, args...)
 		}
-		if in, truth := comparedInQuery(e); in != nil && truth {
+		in, truth := comparedInQuery(e)
+		if in != nil && truth {
 			return s.logic(in, negated, isCondition)
-		} else if in != nil {
+		}
+		if in != nil {
 			return expr.Not(s.logic(in, !negated, isCondition))
 		}
 	}

@@ -106,7 +106,9 @@ func (s *statement) sortedMaps(e expr.Expr) expr.Expr {
 	case t.Kind == types.KindStruct:
 		return s.mapFields(e, pos, func(field expr.Expr, _ int) expr.Expr { return s.sortedMaps(field) })
 	}
-	e = s.mapElements(e, t, pos, func(element expr.Expr, _ *types.Type) expr.Expr { return s.sortedMaps(element) })
+	if t.Elem.Contains(types.KindMap) {
+		e = s.mapElements(e, t, pos, func(element expr.Expr, _ *types.Type) expr.Expr { return s.sortedMaps(element) })
+	}
 	if t.Kind == types.KindArray {
 		return e
 	}

@@ -169,9 +169,7 @@ func (s *scope) scalarFunction(function *catalyst.SQLFunction, c *ast.Call) expr
 			definitions[param.ID] = args[i]
 		}
 	}
-	body = expr.Substitute(body, definitions)
-	expr.Walk(body, func(expr.Expr) { s.grow(c.Pos) })
-	return body
+	return s.bounded(expr.Substitute(body, definitions), c.Pos)
 }
 
 // let returns body with param set to value, which is evaluated only once.
