@@ -10,8 +10,8 @@ import (
 	"time"
 	"unicode"
 
-	spelling "github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar"
+	spelling "github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/internal/simd"
