@@ -18,6 +18,8 @@ type Options struct {
 	Zone *time.Location
 	// Threads is how many cores opening a table may use.
 	Threads int
+	// Stored tells that the schema and the options are those of a table in the catalog, so a format guesses nothing.
+	Stored bool
 
 	values map[string]string
 	known  []string

@@ -97,6 +97,7 @@ func (s *Source) open(ctx context.Context, listed []commit.File, schema types.Sc
 		open := func(ctx context.Context) (sources.FileReader, error) { return file.Open(ctx) }
 		files[i] = sources.File{Path: file.Path, Size: file.Size, Modified: file.Modified, Open: open}
 	}
+	s.Options.Stored = s.Stored
 	relation, err := s.Format.Open(ctx, files, schema, s.Options)
 	if err != nil {
 		return nil, err

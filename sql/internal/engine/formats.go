@@ -13,6 +13,7 @@ import (
 	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources"
+	"github.com/gosql/gosql/sources/csv"
 	"github.com/gosql/gosql/sources/files"
 	"github.com/gosql/gosql/sources/parquet"
 	"github.com/gosql/gosql/sql/internal/catalog"
@@ -20,6 +21,7 @@ import (
 
 // formats has the file formats by the name that USING takes.
 var formats = map[string]sources.FileFormat{
+	"csv":     csv.Format,
 	"parquet": parquet.Format,
 }
 

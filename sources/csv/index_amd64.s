@@ -1,0 +1,153 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// offsets has the bytes 0 to 63.
+DATA offsets<>+0(SB)/8, $0x0706050403020100
+DATA offsets<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA offsets<>+16(SB)/8, $0x1716151413121110
+DATA offsets<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA offsets<>+32(SB)/8, $0x2726252423222120
+DATA offsets<>+40(SB)/8, $0x2f2e2d2c2b2a2928
+DATA offsets<>+48(SB)/8, $0x3736353433323130
+DATA offsets<>+56(SB)/8, $0x3f3e3d3c3b3a3938
+GLOBL offsets<>(SB), RODATA|NOPTR, $64
+
+// func classifyAVX512(out *masks, blocks int, text *byte, chars *[4]byte)
+TEXT ·classifyAVX512(SB), NOSPLIT, $0-32
+	MOVQ         out+0(FP), DI
+	MOVQ         blocks+8(FP), CX
+	MOVQ         text+16(FP), SI
+	MOVQ         chars+24(FP), AX
+	VPBROADCASTB 0(AX), Z4
+	VPBROADCASTB 1(AX), Z5
+	VPBROADCASTB 2(AX), Z6
+	VPBROADCASTB 3(AX), Z7
+
+block:
+	VMOVDQU64 (SI), Z0
+	VPCMPEQB  Z4, Z0, K1
+	VPCMPEQB  Z5, Z0, K2
+	VPCMPEQB  Z6, Z0, K3
+	VPCMPEQB  Z7, Z0, K4
+	KMOVQ     K1, 0(DI)
+	KMOVQ     K2, 8(DI)
+	KMOVQ     K3, 16(DI)
+	KMOVQ     K4, 24(DI)
+	ADDQ      $64, SI
+	ADDQ      $32, DI
+	DECQ      CX
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// MASK stores which bytes of Y0 and Y1 equal those of char.
+#define MASK(char, offset) \
+	VPCMPEQB  char, Y0, Y2   \
+	VPCMPEQB  char, Y1, Y3   \
+	VPMOVMSKB Y2, AX         \
+	VPMOVMSKB Y3, BX         \
+	MOVL      AX, offset(DI) \
+	MOVL      BX, (offset+4)(DI)
+
+// func classifyAVX2(out *masks, blocks int, text *byte, chars *[4]byte)
+TEXT ·classifyAVX2(SB), NOSPLIT, $0-32
+	MOVQ         out+0(FP), DI
+	MOVQ         blocks+8(FP), CX
+	MOVQ         text+16(FP), SI
+	MOVQ         chars+24(FP), AX
+	VPBROADCASTB 0(AX), Y4
+	VPBROADCASTB 1(AX), Y5
+	VPBROADCASTB 2(AX), Y6
+	VPBROADCASTB 3(AX), Y7
+
+block:
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	MASK(Y4, 0)
+	MASK(Y5, 8)
+	MASK(Y6, 16)
+	MASK(Y7, 24)
+	ADDQ    $64, SI
+	ADDQ    $32, DI
+	DECQ    CX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func positionsAVX512(out *int32, blocks *masks, n int)
+TEXT ·positionsAVX512(SB), NOSPLIT, $0-24
+	MOVQ         out+0(FP), DI
+	MOVQ         blocks+8(FP), SI
+	MOVQ         n+16(FP), CX
+	VMOVDQU64    offsets<>(SB), Z4
+	VPXORQ       Z5, Z5, Z5 // the offset of the block
+	MOVL         $64, AX
+	VPBROADCASTD AX, Z6
+
+block:
+	MOVQ        (SI), AX
+	KMOVQ       AX, K1
+	VMOVDQA64   Z4, Z0
+	VPCOMPRESSB Z4, K1, Z0
+	POPCNTQ     AX, AX
+	MOVQ        DI, DX
+	LEAQ        (DI)(AX*4), DI
+
+sixteen:
+	VPMOVZXBD X0, Z1
+	VPADDD    Z5, Z1, Z1
+	VMOVDQU64 Z1, (DX)
+	VALIGND   $4, Z0, Z0, Z0
+	ADDQ      $64, DX
+	SUBQ      $16, AX
+	JGT       sixteen
+	VPADDD    Z6, Z5, Z5
+	ADDQ      $32, SI
+	DECQ      CX
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// LOWEST stores the position of the lowest bit of AX, and clears that bit.
+#define LOWEST(offset) \
+	TZCNTQ AX, BX \
+	BLSRQ  AX, AX \
+	ADDL   R8, BX \
+	MOVL   BX, offset(DX)
+
+// func positionsBMI(out *int32, blocks *masks, n int)
+TEXT ·positionsBMI(SB), NOSPLIT, $0-24
+	MOVQ out+0(FP), DI
+	MOVQ blocks+8(FP), SI
+	MOVQ n+16(FP), CX
+	XORL R8, R8 // the offset of the block
+
+block:
+	MOVQ    (SI), AX
+	POPCNTQ AX, BX
+	MOVQ    DI, DX
+	LEAQ    (DI)(BX*4), DI
+
+	// Writing too many costs less than a branch for each.
+twelve:
+	LOWEST(0)
+	LOWEST(4)
+	LOWEST(8)
+	LOWEST(12)
+	LOWEST(16)
+	LOWEST(20)
+	LOWEST(24)
+	LOWEST(28)
+	LOWEST(32)
+	LOWEST(36)
+	LOWEST(40)
+	LOWEST(44)
+	ADDQ  $48, DX
+	TESTQ AX, AX
+	JNZ   twelve
+	ADDL  $64, R8
+	ADDQ  $32, SI
+	DECQ  CX
+	JNZ   block
+	RET
