@@ -2,6 +2,7 @@ package jsontext
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -364,4 +365,9 @@ func (s *Scanner) appendCompact(dst []byte, t Token, respell Respeller, depth in
 		dst = s.appendCompact(AppendComma(dst), s.Value(), respell, depth+1)
 	}
 	return append(dst, ']')
+}
+
+// IsNonFinite reports whether text is one of the spellings of NaN or of an infinity.
+func IsNonFinite(text []byte) bool {
+	return slices.Contains(nonFinite[:], memory.String(text))
 }

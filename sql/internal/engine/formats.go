@@ -15,6 +15,7 @@ import (
 	"github.com/gosql/gosql/sources"
 	"github.com/gosql/gosql/sources/csv"
 	"github.com/gosql/gosql/sources/files"
+	"github.com/gosql/gosql/sources/json"
 	"github.com/gosql/gosql/sources/parquet"
 	"github.com/gosql/gosql/sql/internal/catalog"
 )
@@ -23,6 +24,7 @@ import (
 var formats = map[string]sources.FileFormat{
 	"csv":     csv.Format,
 	"parquet": parquet.Format,
+	"json":    json.Format,
 }
 
 // extensions has the format that the name of a file implies.
