@@ -12,6 +12,7 @@ import (
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/sources/csv"
 	"github.com/gosql/gosql/sql"
 )
 
@@ -72,10 +73,23 @@ func (l *layout) line(schema types.Schema) string {
 	return string(line) + l.end
 }
 
-// print formats the rows inside the tasks, and writes them in order. The header waits for the
-// first rows, so that a query that fails at once prints only its error.
 func (l *layout) print(ctx context.Context, out io.Writer, frame *sql.DataFrame) error {
-	schema, header := frame.Schema(), l.header
+	schema := frame.Schema()
+	return printLines(ctx, out, frame, l.header, func() encoder {
+		cells := make([]text.Appender, len(schema))
+		for i, field := range schema {
+			cells[i] = l.cell(field.Type, frame.TimeZone())
+		}
+		return func(dst []byte, batch *columnar.Batch) ([]byte, error) { return l.appendRows(dst, batch, cells), nil }
+	})
+}
+
+// An encoder appends the lines of a batch to dst.
+type encoder func(dst []byte, batch *columnar.Batch) ([]byte, error)
+
+// printLines formats the rows inside the tasks, and writes them in order. The header waits for the
+// first rows, so that a query that fails at once prints only its error.
+func printLines(ctx context.Context, out io.Writer, frame *sql.DataFrame, header string, newEncoder func() encoder) error {
 	buffers := sync.Pool{New: func() any { return new([]byte) }}
 	writeHeader := func() (err error) {
 		if header != "" {
@@ -84,18 +98,15 @@ func (l *layout) print(ctx context.Context, out io.Writer, frame *sql.DataFrame)
 		}
 		return err
 	}
-	newEncoder := func() func(*columnar.Batch) (*[]byte, error) {
-		cells := make([]text.Appender, len(schema))
-		for i, field := range schema {
-			cells[i] = l.cell(field.Type, frame.TimeZone())
-		}
-		return func(batch *columnar.Batch) (*[]byte, error) {
-			buffer := buffers.Get().(*[]byte)
-			*buffer = l.appendRows((*buffer)[:0], batch, cells)
-			return buffer, nil
+	newTask := func() func(*columnar.Batch) (*[]byte, error) {
+		encode := newEncoder()
+		return func(batch *columnar.Batch) (buffer *[]byte, err error) {
+			buffer = buffers.Get().(*[]byte)
+			*buffer, err = encode((*buffer)[:0], batch)
+			return buffer, err
 		}
 	}
-	err := sql.Stream(ctx, frame, newEncoder, func(buffer *[]byte) error {
+	err := sql.Stream(ctx, frame, newTask, func(buffer *[]byte) error {
 		defer buffers.Put(buffer)
 		if err := writeHeader(); err != nil {
 			return err
@@ -127,48 +138,11 @@ func printHive(ctx context.Context, out io.Writer, frame *sql.DataFrame) error {
 }
 
 func printCSV(ctx context.Context, out io.Writer, frame *sql.DataFrame) error {
-	l := layout{before: separators(len(frame.Schema()), "", ","), end: "\n", cell: csvCell}
-	l.header = l.line(frame.Schema())
-	return l.print(ctx, out, frame)
-}
-
-// csvCell quotes as RFC 4180 does, and the empty string too, to tell it from NULL.
-func csvCell(t *types.Type, zone *time.Location) text.Appender {
-	style := text.Cast
-	if t.Kind == types.KindBinary {
-		style = text.CSV
+	header, err := csv.NewPrinter(frame.Schema(), frame.TimeZone()).Header()
+	if err != nil {
+		return err
 	}
-	plain := text.NewAppender(t, style, zone)
-	if t.IsNumeric() || t.IsDatetime() || t.Kind == types.KindBoolean {
-		return plain
-	}
-	var field []byte
-	return func(dst []byte, v *columnar.Vector, i int) []byte {
-		if v.IsNull(i) {
-			return dst
-		}
-		start := len(dst)
-		if dst = plain(dst, v, i); !needsQuotes(dst[start:]) {
-			return dst
-		}
-		field = append(field[:0], dst[start:]...)
-		dst = append(dst[:start], '"')
-		for part := range bytes.SplitAfterSeq(field, []byte{'"'}) {
-			if dst = append(dst, part...); bytes.HasSuffix(part, []byte{'"'}) {
-				dst = append(dst, '"')
-			}
-		}
-		return append(dst, '"')
-	}
-}
-
-func needsQuotes(field []byte) bool {
-	const special = 1<<',' | 1<<'"' | 1<<'\n' | 1<<'\r'
-	var seen uint64
-	for _, c := range field {
-		seen |= 1 << c
-	}
-	return seen&special != 0 || len(field) == 0
+	return printLines(ctx, out, frame, string(header), func() encoder { return csv.NewPrinter(frame.Schema(), frame.TimeZone()).Append })
 }
 
 func printMarkdown(ctx context.Context, out io.Writer, frame *sql.DataFrame) error {

@@ -21,6 +21,7 @@ func Find(ctx context.Context, location string) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
+	system = fs.ForReading(system, name)
 	entry, err := system.Stat(ctx, name)
 	switch {
 	case err == nil && entry.Folder:

@@ -120,6 +120,9 @@ func split(location string) (scheme, path string) {
 			return strings.ToLower(match[1]), ""
 		}
 	}
+	if location == "-" {
+		return "", StandardInput
+	}
 	return "", location
 }
 

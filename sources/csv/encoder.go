@@ -65,20 +65,16 @@ func NewPrinter(schema types.Schema, zone *time.Location) *Encoder {
 		dialect: dialect{sep: ",", quote: '"', escape: '"', newline: '\n'},
 		ending:  "\n",
 		appender: func(t *types.Type, _ func(error)) text.Appender {
-			return castAppender(t, text.Cast, zone)
+			switch {
+			case t.IsNested():
+				return text.NewAppender(t, text.Cast, zone)
+			case t.Kind == types.KindBinary:
+				return text.Scalar(t, text.CSV, zone)
+			default:
+				return text.Scalar(t, text.Cast, zone)
+			}
 		},
 	})
-}
-
-func castAppender(t *types.Type, style text.Style, zone *time.Location) text.Appender {
-	switch {
-	case t.IsNested():
-		return text.NewAppender(t, style, zone)
-	case t.Kind == types.KindBinary:
-		return text.Scalar(t, text.CSV, zone)
-	default:
-		return text.Scalar(t, style, zone)
-	}
 }
 
 func newEncoder(schema types.Schema, s *style) *Encoder {

@@ -26,6 +26,25 @@ func readStyle(options *sources.Options, defaults dialect) (*style, infer.Notati
 	return s, notation, cmp.Or(err, options.Err())
 }
 
+// notationAppender writes dates and timestamps as a notation says, and all else in a style.
+func notationAppender(notation *infer.Notation, style text.Style) func(*types.Type, func(error)) text.Appender {
+	return func(t *types.Type, fail func(error)) text.Appender {
+		scalar := func(t *types.Type) text.Appender {
+			if appender := notation.Appender(t, fail); appender != nil {
+				return appender
+			}
+			if t.Kind == types.KindBinary {
+				return text.Scalar(t, text.CSV, nil)
+			}
+			return text.Scalar(t, style, notation.Zone)
+		}
+		if t.IsNested() {
+			return text.Compose(t, style, scalar)
+		}
+		return scalar(t)
+	}
+}
+
 // Writing returns the means to write files from which every value can be read back.
 func (fileFormat) Writing(schema types.Schema, options *sources.Options) (sources.Writing, error) {
 	s, notation, err := readStyle(options, dialect{sep: ",", newline: '\n'})
@@ -33,12 +52,7 @@ func (fileFormat) Writing(schema types.Schema, options *sources.Options) (source
 		return sources.Writing{}, err
 	}
 	s.guardsDetection = true
-	s.appender = func(t *types.Type, fail func(error)) text.Appender {
-		if appender := notation.Appender(t, fail); appender != nil {
-			return appender
-		}
-		return castAppender(t, text.Cast, notation.Zone)
-	}
+	s.appender = notationAppender(&notation, text.Cast)
 	var header []byte
 	if options.Bool("header", true) {
 		if header, err = newEncoder(schema, s).Header(); err != nil {

@@ -5,5 +5,5 @@ import "github.com/gosql/gosql/exec/function"
 
 // Functions returns the declarations of this family.
 func Functions() []function.Def {
-	return nil
+	return csvFunctions()
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/gosql/gosql/sources/files"
 	"github.com/gosql/gosql/sources/json"
 	"github.com/gosql/gosql/sources/parquet"
+	"github.com/gosql/gosql/sources/text"
 	"github.com/gosql/gosql/sql/internal/catalog"
 )
 
@@ -24,6 +25,7 @@ import (
 var formats = map[string]sources.FileFormat{
 	"csv":     csv.Format,
 	"parquet": parquet.Format,
+	"text":    text.Format,
 	"json":    json.Format,
 }
 
@@ -46,7 +48,10 @@ func Format(name string) (sources.FileFormat, error) {
 
 // FormatOf returns the name of the format that a file's extension implies, before any of compression.
 func FormatOf(file string) (string, error) {
-	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(file), ".gz"), ".zst")
+	if file == "-" || file == fs.StandardInput {
+		return "csv", nil
+	}
+	name := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(file), ".gz"), ".zst"), ".bz2")
 	if format := extensions[path.Ext(strings.TrimSuffix(name, "/"))]; format != "" {
 		return format, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/commit"
+	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/sources/files"
 )
@@ -76,6 +77,9 @@ func (s *Statement) WriteFile(q *Query, location, formatName string, options map
 		if rest, ok := strings.CutSuffix(name, extension); ok {
 			name, implied["compression"] = rest, codec
 		}
+	}
+	if strings.HasSuffix(name, ".bz2") {
+		return sqlerr.New(sqlerr.Unsupported, "bzip2 can be read but not written").WithHint("Use .gz or .zst.")
 	}
 	if formatName == "csv" && strings.HasSuffix(name, ".tsv") && options["delimiter"] == "" {
 		implied["sep"] = "\t"
