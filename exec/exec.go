@@ -122,6 +122,9 @@ func (e *Execution) inputOf(n physical.Node, partitions int) (physical.Node, int
 		}
 		return n.Partial().Input, usual
 	case *physical.Window:
+		if n.RankLimit > 0 {
+			usual = (usual + 3) / 4 // the more rows a task sees, the more it can drop
+		}
 		return n.Input.Input, usual
 	case *physical.Sort:
 		if ranged, ok := rangedInput(n); ok {

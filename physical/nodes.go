@@ -160,6 +160,8 @@ type Window struct {
 	Input   *Exchange
 	Items   []expr.Named
 	Columns []*expr.Column
+	// RankLimit, if not 0, lets the window drop rows that have that many rows of their partition strictly ahead of them.
+	RankLimit int
 }
 
 // An Expand is as in [plan.Expand].

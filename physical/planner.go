@@ -77,6 +77,9 @@ func (p *planner) operator(n plan.Node, needed expr.Set) Node {
 			return p.scan(scan, expr.Conjuncts(n.Cond), needed)
 		}
 		input := p.plan(n.Input, with(needed, n.Cond))
+		if window, ok := input.(*Window); ok {
+			limitRanks(window, n.Cond)
+		}
 		return &Filter{Input: input, Cond: n.Cond, Columns: among(input.Output(), needed)}
 	case *plan.Project:
 		return &Project{Input: p.plan(n.Input, expr.References(plan.Expressions(n)...)), Items: n.Items}

@@ -157,6 +157,9 @@ func (l *Limit) String() string {
 }
 
 func (w *Window) String() string {
+	if w.RankLimit > 0 {
+		return fmt.Sprintf("Window %s up to rank %d", expr.Join(w.Items), w.RankLimit)
+	}
 	return "Window " + expr.Join(w.Items)
 }
 

@@ -84,9 +84,9 @@ func Scalar(t *types.Type, style Style, zone *time.Location) Appender {
 		}
 		return appendBytes
 	case types.KindDate:
-		return slotAppender(datetime.AppendDate)
+		return withYearOfEra(style, slotAppender(datetime.AppendDate))
 	case types.KindTimestamp:
-		return slotAppender(datetime.NewClock(zone).AppendTimestamp)
+		return withYearOfEra(style, slotAppender(datetime.NewClock(zone).AppendTimestamp))
 	case types.KindTimestampNTZ:
 		return slotAppender(datetime.AppendLocal)
 	case types.KindYearMonthInterval:

@@ -67,6 +67,9 @@ func (p *partial) add(keys []*columnar.Vector, n int, feed func(function.Groups)
 	if size := p.size(); size > p.limit || p.reservation.Resize(size) != nil {
 		return p.shrink()
 	}
+	if p.table == nil && p.size() > operator.ChunkBytes {
+		return p.flush() // such state is a list of the values, which grows by copying and merges nothing
+	}
 	if p.count() < p.capacity {
 		return nil
 	}

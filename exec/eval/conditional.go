@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -141,76 +139,3 @@ func (n *coalesceNode) eval(b *columnar.Batch) (*columnar.Vector, error) {
 	return n.finish(), nil
 }
 
-// A connectiveNode is AND or OR, in three-valued logic.
-type connectiveNode struct {
-	terms []*subset
-	// decider is the value of a term that settles the result: false for AND, true for OR.
-	decider bool
-	// open flags the rows that no term has settled, and unknown those for which a term was NULL.
-	open, unknown []bool
-	rows          []int32
-	out           columnar.Vector
-}
-
-func (c *compiler) connective(e *expr.Call) node {
-	n := &connectiveNode{decider: e.Name == expr.OpOr}
-	for _, term := range e.Args {
-		n.terms = append(n.terms, c.subset(term))
-	}
-	return n
-}
-
-func (n *connectiveNode) eval(b *columnar.Batch) (*columnar.Vector, error) {
-	n.open, n.unknown = memory.Reuse(n.open, b.Rows), n.unknown[:0]
-	simd.Fill(n.open, true)
-	for _, term := range n.terms {
-		n.rows = simd.Select(memory.Reuse(n.rows, b.Rows), n.open)
-		if len(n.rows) == 0 {
-			break
-		}
-		if err := n.apply(term, b); err != nil {
-			return nil, err
-		}
-	}
-	n.out.Reset(types.Boolean, b.Rows)
-	result := columnar.Values[bool](&n.out)
-	simd.Fill(result, true)
-	simd.KeepIf(result, n.open, !n.decider)
-	if slices.Contains(n.unknown, true) {
-		valid := n.out.MutableValid()
-		for row, unknown := range n.unknown {
-			valid.Put(row, !unknown || !n.open[row])
-		}
-	}
-	return &n.out, nil
-}
-
-// apply settles the open rows for which term is the decider.
-func (n *connectiveNode) apply(term *subset, b *columnar.Batch) error {
-	if term.prefersAll(len(n.rows), b.Rows) {
-		n.rows = simd.Iota(n.rows, b.Rows)
-	}
-	v, err := term.some(b, n.rows)
-	if err != nil {
-		return err
-	}
-	values := columnar.Values[bool](v)
-	switch {
-	case v.Valid != nil:
-		n.unknown = memory.ExtendZeroed(n.unknown, b.Rows)
-		for i, row := range n.rows {
-			if !v.Valid.Get(i) {
-				n.unknown[row] = true
-			} else if values[i] == n.decider {
-				n.open[row] = false
-			}
-		}
-	case len(n.rows) == b.Rows:
-		simd.KeepIf(n.open, values, !n.decider)
-	default:
-		for i, row := range n.rows {
-			n.open[row] = values[i] != n.decider
-		}
-	}
-	return nil
-}

@@ -20,7 +20,7 @@ func (env Env) CompilePredicate(cond expr.Expr, input []*expr.Column) (p *Predic
 	defer sqlerr.Recover(&err)
 	c := newCompiler(env, input)
 	p = &Predicate{}
-	for _, term := range expr.Conjuncts(env.resolve(cond)) {
+	for _, term := range FuseRanges(expr.Conjuncts(env.resolve(cond))) {
 		p.terms = append(p.terms, c.subset(term))
 	}
 	return p, nil

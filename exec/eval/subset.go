@@ -18,6 +18,8 @@ type subset struct {
 	picked  columnar.Batch
 	// harmless is set if the expression may be computed for other rows too.
 	harmless bool
+	// sparse is the share of a batch, as one row in so many, below which picking the rows pays.
+	sparse int
 }
 
 // subset compiles e with a flat result. Its program takes the outer columns that it uses, and then params.
@@ -28,7 +30,11 @@ func (c *compiler) subset(e expr.Expr, params ...*expr.Column) *subset {
 	inner.program.roots = []node{inner.flat(e)}
 	s := &subset{program: inner.program, scratch: make([]columnar.Vector, len(outer))}
 	s.harmless = !expr.CanFail(e) && expr.Deterministic(e)
+	s.sparse = 16 // numbers take less to compute with than to pick
 	for _, column := range outer {
+		if columnar.LayoutOf(column.T) >= columnar.LayoutBytes {
+			s.sparse = 2
+		}
 		s.sources = append(s.sources, c.position(column))
 	}
 	return s
@@ -54,7 +60,7 @@ func (s *subset) some(b *columnar.Batch, rows []int32) (*columnar.Vector, error)
 
 // prefersAll reports whether computing every row is allowed, and is cheaper than picking the wanted ones.
 func (s *subset) prefersAll(wanted, rows int) bool {
-	return wanted == rows || s.harmless && wanted > rows/2
+	return wanted == rows || s.harmless && wanted > rows/s.sparse
 }
 
 func (s *subset) pick(b *columnar.Batch, rows []int32) {

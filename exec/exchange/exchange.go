@@ -4,6 +4,8 @@
 package exchange
 
 import (
+	"slices"
+
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/exec/spill"
@@ -86,9 +88,13 @@ func (w *Writer) endRun() error {
 		next[bucket]++
 	}
 	sorted := w.staged.EmptyLike()
-	sorted.ReserveLike(w.staged, w.staged.Rows)
-	sorted.AppendRows(w.staged, order)
-	w.staged.Clear()
+	if slices.IsSorted(w.targets) {
+		sorted, w.staged = w.staged, sorted
+	} else {
+		sorted.ReserveLike(w.staged, w.staged.Rows)
+		sorted.AppendRows(w.staged, order)
+		w.staged.Clear()
+	}
 	w.targets = w.targets[:0]
 	run, err := w.pile.Add(sorted, starts[:w.buckets+1])
 	w.runs = append(w.runs, run)

@@ -28,6 +28,10 @@ type shortcut struct {
 	credit     int
 	cold, rest int
 
+	interners []interner
+	// coded has the keys, with numbers in place of those that are interned.
+	coded []*columnar.Vector
+
 	cells, missed, found, nulls, terms []int32
 	flags                              []bool
 	picked                             columnar.Batch
@@ -35,6 +39,7 @@ type shortcut struct {
 
 // An axis maps the values of one key to the numbers from 1 to size-1, and NULL to 0.
 type axis struct {
+	// dict is set if the values are its codes.
 	dict *columnar.Vector
 	lo   int64
 	size int64
@@ -53,7 +58,7 @@ func (s *shortcut) fits(keys []*columnar.Vector, n int) bool {
 	}
 	s.proposed = s.proposed[:0]
 	cells, same := int64(1), len(s.axes) > 0
-	for c, key := range keys {
+	for c, key := range s.code(keys) {
 		var current axis
 		if len(s.axes) > 0 {
 			current = s.axes[c]
@@ -77,6 +82,26 @@ func (s *shortcut) fits(keys []*columnar.Vector, n int) bool {
 	s.axes, s.proposed = s.proposed, s.axes
 	s.ids = memory.ExtendZeroed(s.ids[:0], int(cells))
 	return true
+}
+
+// code interns the dictionary-encoded keys where there are several, so that their cells are few and last.
+func (s *shortcut) code(keys []*columnar.Vector) []*columnar.Vector {
+	s.coded = append(s.coded[:0], keys...)
+	if len(keys) == 1 {
+		return s.coded
+	}
+	if s.interners == nil {
+		s.interners = make([]interner, len(keys))
+	}
+	for c, key := range keys {
+		if key.Dict == nil || columnar.LayoutOf(key.Type) != columnar.LayoutBytes {
+			continue
+		}
+		if numbers := s.interners[c].number(key); numbers != nil {
+			s.coded[c] = numbers
+		}
+	}
+	return s.coded
 }
 
 // covering returns a, or an axis that has room for key too.
@@ -113,7 +138,7 @@ func (a axis) covering(key *columnar.Vector) (axis, bool) {
 
 // find sets ids, asking lookup for the keys that it does not know yet.
 func (s *shortcut) find(ids []int32, keys []*columnar.Vector, lookup func([]int32, []*columnar.Vector)) {
-	s.locate(keys, len(ids))
+	s.locate(s.coded, len(ids))
 	simd.Gather(ids, s.ids, s.cells)
 	simd.AddScaled(ids, ids, 0, -2)
 	if least, _ := simd.MinMax(ids); least > -2 {

@@ -74,7 +74,7 @@ func newFilterChain(env eval.Env, n *physical.Scan, runtime []runtimeFilter) (*f
 	}
 	// A volatile filter gives other results if it meets other rows.
 	volatile := slices.ContainsFunc(conjuncts, func(e expr.Expr) bool { return !expr.Deterministic(e) })
-	for _, conjunct := range fuseRanges(conjuncts) {
+	for _, conjunct := range eval.FuseRanges(conjuncts) {
 		used := expr.References(conjunct).Sorted()
 		predicate, err := env.CompilePredicate(conjunct, used)
 		if err != nil {

@@ -64,7 +64,11 @@ func (w *window) positional() bool {
 func (w *window) hashed(input *operator.Rows) *rdd.RDD[*exchange.Block] {
 	reducers := min(2*w.q.Partitions, exchange.HashBuckets)
 	return exchange.Shuffle(w.q, input, exchange.HashBuckets, reducers, func(_ *rdd.Task, out *exchange.Writer) (operator.Emit, error) {
-		return out.ByColumns(w.layout.Keys[:w.partitionKeys]), nil
+		add := out.ByColumns(w.layout.Keys[:w.partitionKeys])
+		if w.RankLimit > 0 {
+			add = sorting.Leaders(w.layout, w.partitionKeys, w.RankLimit, add)
+		}
+		return add, nil
 	})
 }
 

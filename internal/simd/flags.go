@@ -53,3 +53,14 @@ func MarkChanges[T Integer](flags []bool, values []T) {
 		previous = x
 	}
 }
+
+// SetUnless sets each bit of the bitmap whose flag is clear.
+func SetUnless(bitmap []uint64, flags []bool) {
+	words, bits := memory.As[uint64](memory.Bytes(flags)), memory.Bytes(bitmap)
+	for i, word := range words {
+		bits[i] |= ^byte(word * 0x0102040810204080 >> 56) // the product gathers the eight flags in its top byte
+	}
+	for i := len(words) * 8; i < len(flags); i++ {
+		bitmap[i>>6] |= uint64(Bit(!flags[i])) << (i & 63)
+	}
+}

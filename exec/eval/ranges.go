@@ -1,4 +1,4 @@
-package scan
+package eval
 
 import (
 	"math"
@@ -15,8 +15,9 @@ type limit struct {
 	value  int64
 }
 
-// fuseRanges makes one test of each column's lower and upper limit, which saves selecting rows in between.
-func fuseRanges(conjuncts []expr.Expr) []expr.Expr {
+// FuseRanges makes one test of each column's lower and upper limit among conjuncts,
+// which saves selecting rows in between.
+func FuseRanges(conjuncts []expr.Expr) []expr.Expr {
 	var fused []expr.Expr
 	type place struct {
 		limit
@@ -24,6 +25,9 @@ func fuseRanges(conjuncts []expr.Expr) []expr.Expr {
 	}
 	waiting := map[expr.ID]place{}
 	for _, conjunct := range conjuncts {
+		if !expr.Deterministic(conjunct) {
+			clear(waiting) // it must meet the same rows
+		}
 		l, ok := asLimit(conjunct)
 		if !ok {
 			fused = append(fused, conjunct)
@@ -35,16 +39,17 @@ func fuseRanges(conjuncts []expr.Expr) []expr.Expr {
 			fused = append(fused, conjunct)
 			continue
 		}
-		delete(waiting, l.column.ID)
 		lo, hi := l.value, other.value
 		if other.lower {
 			lo, hi = hi, lo
 		}
-		fused[other.at] = expr.False
-		if t := l.column.T; lo <= hi {
-			args := []expr.Expr{l.column, expr.Int(t, lo), expr.Int(t, hi)}
-			fused[other.at] = &expr.Call{Name: "in_range", Args: args, T: types.Boolean, Strict: true, Infallible: true}
+		if lo > hi {
+			fused = append(fused, conjunct)
+			continue
 		}
+		delete(waiting, l.column.ID)
+		args := []expr.Expr{l.column, expr.Int(l.column.T, lo), expr.Int(l.column.T, hi)}
+		fused[other.at] = &expr.Call{Name: "in_range", Args: args, T: types.Boolean, Strict: true, Infallible: true}
 	}
 	return fused
 }
