@@ -111,19 +111,22 @@ func (e *Execution) operator(n physical.Node, partitions int) (*operator.Rows, e
 	return unary(q, n, input)
 }
 
+// manyGroups is where the tables of an aggregate start to cost more than uneven tasks do.
+const manyGroups = 1 << 13
+
 // inputOf returns the node whose rows n takes, past any exchange that n carries out itself, and the
 // partitions that suit n.
 func (e *Execution) inputOf(n physical.Node, partitions int) (physical.Node, int) {
 	usual := e.query.Partitions
 	switch n := n.(type) {
 	case *physical.FinalAggregate:
-		if len(n.Partial().Keys) > 0 {
-			usual = (usual + 1) / 2 // every task builds a table of its own, which must then be merged
+		if n.Partial().Groups > manyGroups {
+			usual = e.query.FewPartitions() // every task builds a table of its own, which must then be merged
 		}
 		return n.Partial().Input, usual
 	case *physical.Window:
 		if n.RankLimit > 0 {
-			usual = (usual + 3) / 4 // the more rows a task sees, the more it can drop
+			usual = e.query.FewPartitions() // the more rows a task sees, the more it can drop
 		}
 		return n.Input.Input, usual
 	case *physical.Sort:

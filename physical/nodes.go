@@ -96,8 +96,8 @@ type PartialAggregate struct {
 	Input      Node
 	Keys       []expr.Named
 	Aggregates []expr.Named
-	// InputRows is the planner's estimate, from which a task judges whether a large table will pay.
-	InputRows float64
+	// InputRows and Groups are the planner's estimates, from which a task judges whether a large table will pay.
+	InputRows, Groups float64
 }
 
 // A FinalAggregate merges partial state. Its input is an [Exchange] of a [PartialAggregate].

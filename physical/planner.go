@@ -135,6 +135,7 @@ func (p *planner) aggregate(n *plan.Aggregate) Node {
 		Keys:       n.Keys,
 		Aggregates: n.Aggregates,
 		InputRows:  p.estimator.Rows(n.Input),
+		Groups:     p.estimator.Rows(n),
 	}
 	exchange := &Exchange{Input: partial}
 	if len(n.Keys) > 0 {

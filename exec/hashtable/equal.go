@@ -48,7 +48,17 @@ func appendUnequalText(out []int32, key, stored *columnar.Vector, rows, ids []in
 	spans, knownSpans := columnar.Values[columnar.Span](key), columnar.Values[columnar.Span](stored)
 	heap, knownHeap := key.Heap(), stored.Heap()
 	for _, row := range rows {
-		if string(spans[row].Of(heap)) != string(knownSpans[ids[row]].Of(knownHeap)) && !key.IsNull(int(row)) {
+		span, known := spans[row], knownSpans[ids[row]]
+		// Short strings are compared as two words, with no call, so that the cache misses of many rows overlap.
+		if length := span.Len(); length == known.Len() && length <= shortText &&
+			span.Start()+shortText <= len(heap) && known.Start()+shortText <= len(knownHeap) {
+			a, b := (*[shortText]byte)(heap[span.Start():]), (*[shortText]byte)(knownHeap[known.Start():])
+			masks := &shortMasks[length]
+			if (load(a[:8])^load(b[:8]))&masks[0]|(load(a[8:])^load(b[8:]))&masks[1] == 0 {
+				continue
+			}
+		}
+		if string(span.Of(heap)) != string(known.Of(knownHeap)) && !key.IsNull(int(row)) {
 			out = append(out, row)
 		}
 	}

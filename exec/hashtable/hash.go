@@ -114,10 +114,7 @@ func fillWords(words []uint64, v *columnar.Vector) {
 			words[i] = floatWord(x)
 		}
 	case columnar.LayoutBytes:
-		heap := v.Heap()
-		for i, span := range columnar.Values[columnar.Span](v) {
-			words[i] = textWord(heap, span)
-		}
+		fillTextWords(words, columnar.Values[columnar.Span](v), v.Heap())
 	default:
 		for i := range words {
 			words[i] = rowWord(v, i)
@@ -142,7 +139,9 @@ func rowWord(v *columnar.Vector, i int) uint64 {
 	case columnar.LayoutFloat64:
 		return floatWord(columnar.Values[float64](v)[i])
 	case columnar.LayoutBytes:
-		return textWord(v.Heap(), v.Span(i))
+		var one [1]uint64
+		fillTextWords(one[:], columnar.Values[columnar.Span](v)[i:i+1], v.Heap())
+		return one[0]
 	case columnar.LayoutInt128, columnar.LayoutCalendar:
 		x := columnar.Values[decimal.Int128](v)[i]
 		if narrow, fits := x.Int64(); fits {
@@ -177,24 +176,35 @@ func floatWord(x float64) uint64 {
 // shortText is the longest string that is read as two words.
 const shortText = 16
 
-func textWord(heap []byte, span columnar.Span) uint64 {
-	if span.Len() > shortText {
-		return xxh3.Hash(span.Of(heap))
+// shortMasks has, for each length, the bytes of two words that a string covers.
+var shortMasks = func() (masks [shortText + 1][2]uint64) {
+	for length := range masks {
+		masks[length] = [2]uint64{1<<(8*length) - 1, 1<<(8*max(length-8, 0)) - 1}
 	}
-	a, b := shortWords(heap, span)
-	return mix(mix(seed+uint64(span.Len())*multiplier, a), b)
+	return masks
+}()
+
+func load(text []byte) uint64 {
+	return binary.LittleEndian.Uint64(text)
 }
 
-// shortWords returns a string of at most shortText bytes, padded with zeros.
-func shortWords(heap []byte, span columnar.Span) (a, b uint64) {
-	start, length := span.Start(), uint(span.Len())
-	var text [shortText]byte
-	if start+shortText <= len(heap) {
-		text = [shortText]byte(heap[start:])
-	} else {
-		copy(text[:], heap[start:])
+// fillTextWords reduces each string to one word.
+func fillTextWords(words []uint64, spans []columnar.Span, heap []byte) {
+	var padded [shortText]byte
+	for i, span := range spans {
+		start, length := span.Start(), span.Len()
+		text := &padded
+		switch {
+		case length > shortText:
+			words[i] = xxh3.Hash(span.Of(heap))
+			continue
+		case start+shortText <= len(heap):
+			text = (*[shortText]byte)(heap[start:])
+		default:
+			copy(padded[:], heap[start:])
+		}
+		masks := &shortMasks[length]
+		hi, lo := bits.Mul64(load(text[:8])&masks[0]^seed, load(text[8:])&masks[1]^nullWord)
+		words[i] = hi ^ lo + uint64(length)
 	}
-	a = binary.LittleEndian.Uint64(text[:]) & (1<<(length*8) - 1)
-	b = binary.LittleEndian.Uint64(text[8:]) & (1<<((max(length, 8)-8)*8) - 1)
-	return a, b
 }

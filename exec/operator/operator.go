@@ -71,6 +71,11 @@ func NewQuery(ctx context.Context, config Config) *Query {
 	return &Query{Config: config, Context: ctx, Constants: map[expr.ID]expr.Expr{}, Filters: map[expr.ID]RuntimeFilter{}}
 }
 
+// FewPartitions returns the partitions for a stage whose every task has a large cost of its own: one a core.
+func (q *Query) FewPartitions() int {
+	return (q.Partitions + partitionsPerCore - 1) / partitionsPerCore
+}
+
 // TaskMemory returns the bytes that one operator of one task may use, where it has the choice.
 func (q *Query) TaskMemory() int64 {
 	if q.ForceSpill {
