@@ -105,7 +105,7 @@ type variantReader struct {
 }
 
 type scalarKind struct {
-	kind  variant.Kind
+	kind  types.Kind
 	scale int
 }
 
@@ -195,23 +195,11 @@ func (r *variantReader) setFields(out *columnar.Vector, i int, members variant.M
 
 // setScalar applies the ordinary cast from the type of v, and reports whether that gave a value.
 func (r *variantReader) setScalar(out *columnar.Vector, i int, v variant.Value) bool {
-	var x columnar.Value
-	key := scalarKind{kind: v.Kind()}
-	switch key.kind {
-	case variant.Boolean:
-		x = columnar.BoolValue(v.Bool())
-	case variant.Decimal:
-		x.Decimal, key.scale = v.Decimal()
-	case variant.Float, variant.Double:
-		x.Float = v.Float()
-	case variant.String, variant.Binary:
-		x.Text = memory.String(v.Bytes())
-	default:
-		x.Int = v.Int()
-	}
+	x := VariantScalar(v)
+	key := scalarKind{x.Type.Kind, x.Type.Scale}
 	scalar, met := r.scalars[key]
 	if !met {
-		scalar = r.newScalarCast(VariantType(key.kind, key.scale))
+		scalar = r.newScalarCast(x.Type)
 		r.scalars[key] = scalar
 	}
 	if scalar == nil {
@@ -238,14 +226,30 @@ func (r *variantReader) newScalarCast(from *types.Type) *scalarCast {
 	return &scalarCast{in: columnar.NewVector(from, 0), convert: convert}
 }
 
-// VariantType returns the type that holds a kind of scalar, other than a UUID. scale is that of a decimal.
-func VariantType(kind variant.Kind, scale int) *types.Type {
-	if kind == variant.Decimal {
-		return types.Decimal(types.MaxPrecision, scale)
+// VariantScalar returns what a variant holds that is no array, object or UUID. Text is not copied.
+func VariantScalar(v variant.Value) columnar.Value {
+	switch v.Kind() {
+	case variant.Boolean:
+		return columnar.BoolValue(v.Bool())
+	case variant.Integer:
+		return columnar.IntValue(types.BigInt, v.Int())
+	case variant.Decimal:
+		unscaled, scale := v.Decimal()
+		return columnar.Value{Type: types.Decimal(types.MaxPrecision, scale), Decimal: unscaled}
+	case variant.Float:
+		return columnar.Value{Type: types.Float, Float: v.Float()}
+	case variant.Double:
+		return columnar.DoubleValue(v.Float())
+	case variant.String:
+		return columnar.StringValue(memory.String(v.Bytes()))
+	case variant.Binary:
+		return columnar.Value{Type: types.Binary, Text: memory.String(v.Bytes())}
+	case variant.Date:
+		return columnar.IntValue(types.Date, v.Int())
+	case variant.Timestamp:
+		return columnar.IntValue(types.Timestamp, v.Int())
+	case variant.TimestampNTZ:
+		return columnar.IntValue(types.TimestampNTZ, v.Int())
 	}
-	return [...]*types.Type{
-		variant.Null: types.Null, variant.Boolean: types.Boolean, variant.Integer: types.BigInt,
-		variant.Float: types.Float, variant.Double: types.Double, variant.String: types.String, variant.Binary: types.Binary,
-		variant.Date: types.Date, variant.Timestamp: types.Timestamp, variant.TimestampNTZ: types.TimestampNTZ,
-	}[kind]
+	return columnar.NullValue(types.Null)
 }

@@ -88,3 +88,11 @@ func newOptions(entries columnar.Value) *sources.Options {
 func stringConstant(text string) expr.Expr {
 	return expr.Constant(columnar.StringValue(text))
 }
+
+// expectExactly requires argument i to be of a type, or an untyped NULL. It makes no other implicit cast.
+func expectExactly(b *function.Binder, i int, t *types.Type) {
+	if kind := b.Type(i).Kind; kind != t.Kind && kind != types.KindNull {
+		b.Mismatch(i, t.SQL())
+	}
+	b.Cast(i, t)
+}

@@ -1,0 +1,59 @@
+package document
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A pathStep goes into an object by a key, or into an array by an index.
+type pathStep struct {
+	key string
+	// index is a position, or one of the constants below.
+	index int
+}
+
+const (
+	byKey        = -1
+	everyElement = -2
+)
+
+// parsePath reads $ and then any of .key, ['key'], ["key"], [1] and [*].
+func parsePath(path string) (steps []pathStep, ok bool) {
+	rest, ok := strings.CutPrefix(path, "$")
+	for ok && rest != "" {
+		step := pathStep{index: byKey}
+		switch {
+		case rest[0] == '.':
+			end := 1 + strings.IndexAny(rest[1:]+".", ".[")
+			step.key, rest, ok = rest[1:end], rest[end:], end > 1
+		case strings.HasPrefix(rest, "['") || strings.HasPrefix(rest, `["`):
+			step.key, rest, ok = strings.Cut(rest[2:], rest[1:2]+"]")
+		case strings.HasPrefix(rest, "[*]"):
+			step.index, rest = everyElement, rest[3:]
+		case rest[0] == '[':
+			var digits string
+			digits, rest, ok = strings.Cut(rest[1:], "]")
+			index, err := strconv.ParseUint(digits, 10, 31)
+			step.index, ok = int(index), ok && err == nil
+		default:
+			ok = false
+		}
+		steps = append(steps, step)
+	}
+	return steps, ok
+}
+
+// A pathCache parses a path again only when it differs from the last.
+type pathCache struct {
+	text       string
+	steps      []pathStep
+	ok, filled bool
+}
+
+func (c *pathCache) parse(text string, parse func(string) ([]pathStep, bool)) ([]pathStep, bool) {
+	if !c.filled || text != c.text {
+		c.text, c.filled = strings.Clone(text), true
+		c.steps, c.ok = parse(c.text)
+	}
+	return c.steps, c.ok
+}
