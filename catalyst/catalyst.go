@@ -84,6 +84,10 @@ type Session struct {
 	Catalog, Database, User string
 	// ParseType reads a data type, or a list of columns as a struct.
 	ParseType func(text string) (*types.Type, error)
+	// CastsNull, if not nil, is told of each NULL literal that is given a type.
+	CastsNull func(null *expr.Literal, to *types.Type)
+	// Statement is for the functions that describe the catalog. It is opaque to the planner.
+	Statement any
 }
 
 // An OpenLambda is a lambda whose parameters have no types yet; the function that takes it supplies them.

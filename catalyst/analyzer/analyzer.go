@@ -30,6 +30,9 @@ type Analyzer struct {
 	// Positional and Named are the values of the statement's parameters.
 	Positional []columnar.Value
 	Named      map[string]columnar.Value
+
+	// inference is set while a statement is described.
+	inference *Inference
 }
 
 // A Result is an analyzed query. As the Plan of an [ast.ResolvedQuery] it is the input of another,
@@ -88,6 +91,8 @@ type statement struct {
 	correlations map[ast.Expr][]*expr.Column
 	// charLength has the length of each column that was declared CHAR.
 	charLength map[expr.ID]int
+	// readers has the [ast.Literal.Reader] of each literal that has one.
+	readers map[expr.Expr]string
 	// distincts are the aggregations that stand for DISTINCT.
 	distincts     map[*plan.Aggregate]bool
 	hasSubqueries bool
@@ -117,7 +122,7 @@ const (
 func (a *Analyzer) newEnv() *env {
 	return &env{statement: &statement{
 		Analyzer:        a,
-		rules:           coerce.Rules{Settings: a.Session.Settings, CaseSensitive: a.Session.CaseSensitive, Now: a.Session.Now},
+		rules:           coerce.Rules{Settings: a.Session.Settings, CaseSensitive: a.Session.CaseSensitive, Now: a.Session.Now, CastsNull: a.Session.CastsNull},
 		sizes:           map[expr.Expr]int{},
 		indexes:         map[*relation]map[string][]int{},
 		qualifierLength: map[*ast.Column]int{},

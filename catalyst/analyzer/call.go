@@ -40,6 +40,8 @@ func (s *scope) call(c *ast.Call) expr.Expr {
 	call := s.invocation(c)
 	if _, comparison := expr.Mirror(c.Name); comparison || c.Name == "between" {
 		call.Args = s.padded(call.Args, c.Pos)
+	} else if slices.Contains(unifying, c.Name) {
+		call.Args = s.alike(call.Args, c.Pos)
 	}
 	if (c.Name == "+" || c.Name == "-") && len(call.Args) == 2 && call.Args[0].Type().IsDatetime() != call.Args[1].Type().IsDatetime() {
 		s.shifts[c] = expr.Types(call.Args)

@@ -70,6 +70,7 @@ func (s *statement) padOnRead(scan *plan.Scan, declared types.Schema, pos sqlerr
 
 // padded brings the operands of a comparison to one length, if they are CHAR columns and constant strings.
 func (s *statement) padded(operands []expr.Expr, pos sqlerr.Pos) []expr.Expr {
+	operands = s.alike(operands, pos)
 	lengthOf := func(e expr.Expr) int {
 		if column, ok := e.(*expr.Column); ok {
 			return s.charLength[column.ID]

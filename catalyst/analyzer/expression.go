@@ -20,11 +20,11 @@ func (s *scope) bind(e ast.Expr) expr.Expr {
 	}
 	switch e := e.(type) {
 	case *ast.Literal:
-		return expr.Constant(s.literal(e))
+		return s.constantOf(e)
 	case *ast.Interval:
 		return expr.Constant(interval(e))
 	case *ast.Parameter:
-		return expr.Constant(s.placeholder(e))
+		return s.parameterValue(e)
 	case *ast.Column:
 		return s.column(e).value
 	case *ast.ResolvedExpr:
@@ -76,7 +76,7 @@ func (s *scope) bindAll(list []ast.Expr) []expr.Expr {
 
 // condition binds e, and fails with the given class unless it is a boolean.
 func (s *scope) condition(e ast.Expr, class sqlerr.Class) expr.Expr {
-	cond := s.logic(e, false, true)
+	cond := s.readAs(s.logic(e, false, true), types.Boolean, e.Position())
 	if kind := cond.Type().Kind; kind != types.KindBoolean && kind != types.KindNull {
 		fail(e.Position(), class, "the condition must be a BOOLEAN, but is %s", cond.Type().SQL())
 	}
@@ -114,8 +114,7 @@ func (s *scope) caseWhen(c *ast.Case) expr.Expr {
 	if c.Operand != nil {
 		operand = s.bind(c.Operand)
 	}
-	var args []expr.Expr
-	var results []*types.Type
+	var args, values []expr.Expr
 	for _, when := range c.Whens {
 		if operand != nil {
 			pos := when.Cond.Position()
@@ -123,22 +122,22 @@ func (s *scope) caseWhen(c *ast.Case) expr.Expr {
 		} else {
 			args = append(args, s.condition(when.Cond, "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"))
 		}
-		then := s.bind(when.Then)
-		args, results = append(args, then), append(results, then.Type())
+		args, values = append(args, nil), append(values, s.bind(when.Then))
 	}
 	var otherwise expr.Expr = expr.Null(types.Null)
 	if c.Else != nil {
 		otherwise = s.bind(c.Else)
 	}
-	results = append(results, otherwise.Type())
+	values = s.alike(append(values, otherwise), c.Pos)
+	results := expr.Types(values)
 	common, ok := s.rules.Common(results...)
 	if !ok {
 		fail(c.Pos, "DATATYPE_MISMATCH.DATA_DIFF_TYPES", "the results of CASE must have a common type, but are %s", typeNames(results))
 	}
 	for i := 1; i < len(args); i += 2 {
-		args[i] = s.rules.Cast(args[i], common, c.Pos)
+		args[i] = s.rules.Cast(values[i/2], common, c.Pos)
 	}
-	return s.bounded(&expr.Case{Args: append(args, s.rules.Cast(otherwise, common, c.Pos))}, c.Pos)
+	return s.bounded(&expr.Case{Args: append(args, s.rules.Cast(values[len(values)-1], common, c.Pos))}, c.Pos)
 }
 
 // typeNames lists the distinct types.

@@ -158,6 +158,7 @@ func (in *insertion) withDefaults(q ast.Query, positions []int) ast.Query {
 			if c, ok := value.(*ast.Column); ok && len(c.Name) == 1 && strings.EqualFold(c.Name[0], "default") && !strings.HasPrefix(c.Pos.Text(), "`") {
 				row[i] = in.defaultAt(positions[i])
 			}
+			row[i] = in.typedFor(row[i], positions[i])
 		}
 		return row
 	}

@@ -33,7 +33,7 @@ func (s *scope) logic(e ast.Expr, negated, isCondition bool) expr.Expr {
 	case *ast.InQuery:
 		in := s.subquery(e)
 		literal, _ := e.Expr.(*ast.Literal)
-		if isCondition || s.clause == inJoin && s.correlations[e] == nil || literal != nil && literal.Type.Kind == types.KindNull {
+		if isCondition || e.ThreeValued || s.clause == inJoin && s.correlations[e] == nil || literal != nil && literal.Type.Kind == types.KindNull {
 			return in
 		}
 		return expr.Coalesce(in, expr.Constant(columnar.BoolValue(negated)))
@@ -41,7 +41,7 @@ func (s *scope) logic(e ast.Expr, negated, isCondition bool) expr.Expr {
 		if isConnective(e) {
 			args := make([]expr.Expr, len(e.Args))
 			for i, arg := range e.Args {
-				args[i] = s.logic(arg, negated != (e.Name == expr.OpNot), isCondition)
+				args[i] = s.readAs(s.logic(arg, negated != (e.Name == expr.OpNot), isCondition), types.Boolean, e.Pos)
 			}
 			return s.apply(e.Name, e.Pos, args...)
 		}

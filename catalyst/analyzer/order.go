@@ -167,26 +167,31 @@ func (e *env) limit(q *ast.Limit) *relation {
 	input := e.query(q.Input)
 	limit := &plan.Limit{Input: input.node, Count: plan.NoLimit}
 	if q.Count != nil {
-		limit.Count = e.rowCount(input, q.Count, "LIMIT")
+		limit.Count = e.rowCount(input, q.Count, "LIMIT", q.Lenient, plan.NoLimit)
 	}
 	if q.Offset != nil {
-		limit.Offset = e.rowCount(input, q.Offset, "OFFSET")
+		limit.Offset = e.rowCount(input, q.Offset, "OFFSET", q.Lenient, 0)
 	}
 	return input.over(limit)
 }
 
-// rowCount evaluates the operand of LIMIT or OFFSET.
-func (e *env) rowCount(input *relation, count ast.Expr, keyword string) int64 {
+// rowCount evaluates the operand of LIMIT or OFFSET. If it is lenient, NULL stands for absent.
+func (e *env) rowCount(input *relation, count ast.Expr, keyword string, lenient bool, absent int64) int64 {
 	bound, pos := e.scope(input, inConstant).bind(count), count.Position()
 	if !foldable(bound) {
 		fail(pos, "INVALID_LIMIT_LIKE_EXPRESSION.IS_UNFOLDABLE", "%s must be a constant", keyword)
 	}
 	// A client's integer parameter is often a BIGINT whatever its size.
 	_, isParameter := count.(*ast.Parameter)
-	if t := bound.Type(); t.Kind != types.KindInt && (!isParameter || !t.IsIntegral()) {
+	if lenient = lenient || isParameter && e.inference != nil; lenient {
+		bound = explicitCast(e.strictRules(), bound, types.BigInt, pos)
+	} else if t := bound.Type(); t.Kind != types.KindInt && (!isParameter || !t.IsIntegral()) {
 		fail(pos, "INVALID_LIMIT_LIKE_EXPRESSION.DATA_TYPE", "%s must be an INT, but is %s", keyword, t.SQL())
 	}
 	value := e.evaluate(bound, pos)
+	if value.Null && lenient {
+		return absent
+	}
 	if value.Null {
 		fail(pos, "INVALID_LIMIT_LIKE_EXPRESSION.IS_NULL", "%s must not be NULL", keyword)
 	}

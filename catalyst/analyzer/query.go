@@ -186,6 +186,9 @@ func (e *env) aliased(q *ast.Aliased) *relation {
 	case *ast.TableFunction:
 		class = "NUM_TABLE_VALUE_ALIASES_MISMATCH"
 	}
+	if q.FirstColumns && q.Columns != nil && len(q.Columns) < len(input.attrs) {
+		q = edited(q, func(q *ast.Aliased) { q.Columns = slices.Concat(q.Columns, input.names()[len(q.Columns):]) })
+	}
 	requireNames(input, q.Columns, class, q.Pos)
 	rel := input.as(qualifierOf(q.Name), q.Columns)
 	if q.Columns != nil && slices.ContainsFunc(input.attrs, func(attr attribute) bool { return attr.repeat }) {
@@ -214,6 +217,7 @@ func (e *env) values(q *ast.Values) *relation {
 			values.Rows[i][k] = e.inlineValue(value, row[k].Position())
 		}
 	}
+	e.readColumns(values.Rows, q.Pos)
 	for k := range q.Rows[0] {
 		t := types.Null
 		for i, row := range values.Rows {

@@ -56,12 +56,17 @@ func (e *env) selectBlock(q *ast.Select) *relation {
 	if q.GroupBy != nil {
 		s.subqueries = map[string]expr.Expr{}
 	}
-	items := s.selectList(q.Items)
+	var unlisted []*item
+	if q.Generator != nil {
+		unlisted = s.generatedItems(q.Generator)
+	}
+	items := append(s.selectList(q.Items), unlisted...)
 	var group *grouping
 	if q.GroupBy != nil || q.Having != nil || slices.ContainsFunc(items, (*item).aggregates) {
 		group = s.groupBy(q, items)
 	}
 	rel := s.compute(items, group, q.Having, q.Qualify)
+	rel.attrs = rel.attrs[:len(rel.attrs)-len(unlisted)]
 	if q.Pipe && startsWithStar(q.Items) {
 		rel = keepHidden(rel, input)
 	}

@@ -22,6 +22,9 @@ type Literal struct {
 	Text string
 	// LocalZone marks TIMESTAMP_LTZ '...', which spark.sql.timestampType does not affect.
 	LocalZone bool
+	// Reader, if not empty, marks a string that takes the type of what it is compared with, chosen
+	// among or stored in. It names the function that reads it, given it and a NULL of that type.
+	Reader string
 }
 
 // An Interval is an interval literal in one of three forms.
@@ -216,6 +219,8 @@ type InQuery struct {
 	At
 	Expr  Expr
 	Query Query
+	// ThreeValued makes the result NULL where the standard does. Spark mostly makes it false.
+	ThreeValued bool
 }
 
 // A LikeAny is Expr [NOT] LIKE or ILIKE, ANY or ALL (Patterns). Not applies to each pattern.

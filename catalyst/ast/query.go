@@ -21,6 +21,8 @@ type Select struct {
 	Having  Expr
 	Windows []NamedWindow
 	Qualify Expr
+	// Generator, if not nil, yields rows as an item would. Items use its columns by name, and the result lacks them.
+	Generator *MultiAlias
 	// Pipe marks |> SELECT, |> EXTEND and |> WHERE, where aggregates are allowed only over a window.
 	// |> WHERE has no Items: it keeps its input's columns and their qualifiers.
 	Pipe bool
@@ -86,6 +88,8 @@ type Limit struct {
 	At
 	Input         Query
 	Count, Offset Expr
+	// Lenient takes any value that can be cast to BIGINT, and NULL as if the clause were absent.
+	Lenient bool
 }
 
 // A Repartition is DISTRIBUTE BY. CLUSTER BY is a [Sort] within partitions above one.
@@ -172,6 +176,8 @@ type Aliased struct {
 	Input   Query
 	Name    string
 	Columns []string
+	// FirstColumns lets Columns be fewer than those of Input, the rest of which keep their names.
+	FirstColumns bool
 }
 
 // A JoinKind says which rows a join keeps.

@@ -15,6 +15,8 @@ type Rules struct {
 	CaseSensitive bool
 	// Now is when the statement began, which 'now' and 'today' refer to. If it is zero they refer to the present.
 	Now time.Time
+	// CastsNull, if not nil, is told of each NULL literal that is given a type.
+	CastsNull func(null *expr.Literal, to *types.Type)
 }
 
 // Implicit reports whether a function's argument of type from is cast, unasked, to a parameter of type to.
@@ -53,6 +55,9 @@ func (r Rules) Cast(e expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Expr {
 	}
 	switch literal, ok := e.(*expr.Literal); {
 	case ok && literal.Value.Null:
+		if r.CastsNull != nil {
+			r.CastsNull(literal, t)
+		}
 		return expr.Null(t)
 	case ok && from.Kind == types.KindString && t.IsDatetime():
 		if special := r.specialDatetime(literal.Value.Text, t); special != nil {

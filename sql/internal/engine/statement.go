@@ -59,6 +59,7 @@ func (s *Session) Begin(ctx context.Context, parameters Parameters) *Statement {
 func (s *Statement) newAnalyzer(now time.Time) {
 	binding := s.Settings.Binding
 	binding.Now, binding.Catalog, binding.Database, binding.User = now, catalog.Name, s.Database, userName()
+	binding.Statement = s
 	binding.ParseType = func(text string) (*types.Type, error) { return parser.TypeOrSchema(text, s.Settings.Parser) }
 	s.Analyzer = &analyzer.Analyzer{Catalog: s, Parser: storedText{s}, Functions: s.Registry, Evaluator: s.Registry.Evaluator(), Session: &binding}
 }
