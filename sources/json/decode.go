@@ -7,11 +7,11 @@ import (
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
-	"github.com/gosql/gosql/internal/datetime"
 	"github.com/gosql/gosql/internal/jsontext"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/simd"
 	"github.com/gosql/gosql/internal/variant"
+	"github.com/gosql/gosql/sources/infer"
 )
 
 // A decoder turns the tokens that a shredder has collected into vectors, a column at a time.
@@ -20,8 +20,13 @@ type decoder struct {
 	shredder *jsontext.Shredder
 	// scanner reads parts of the shredder's text again.
 	scanner jsontext.Scanner
-	clock   *datetime.Clock
+	parser  infer.Parser
 	builder variant.Builder
+	// These are scratch space for scalars.
+	cells   []columnar.Span
+	unusual []int32
+	cell    []byte
+	single  columnar.Vector
 
 	// faults are the values that did not fit, in no order, and problem explains the one at problemAt.
 	faults    []jsontext.Token
@@ -30,7 +35,7 @@ type decoder struct {
 }
 
 func newDecoder(options *readOptions, shredder *jsontext.Shredder) *decoder {
-	return &decoder{readOptions: options, shredder: shredder, clock: datetime.NewClock(options.zone)}
+	return &decoder{readOptions: options, shredder: shredder}
 }
 
 // begin starts on the tokens that the shredder has now.

@@ -12,6 +12,7 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/datetime"
 	"github.com/gosql/gosql/internal/jsontext"
+	"github.com/gosql/gosql/sources/infer"
 )
 
 // A purpose is what JSON is written for.
@@ -28,7 +29,7 @@ const (
 
 // An encoding makes the appenders of one way of writing JSON.
 type encoding struct {
-	timeFormats
+	infer.Notation
 	purpose    purpose
 	omitsNulls bool
 	pretty     bool
@@ -37,7 +38,7 @@ type encoding struct {
 // NewAppender returns the appender of any row of type t, for showing results: NULL fields are kept,
 // and times have the form that CAST gives them.
 func NewAppender(t *types.Type, zone *time.Location) text.Appender {
-	return (&encoding{purpose: forDisplay, timeFormats: timeFormats{zone: zone}}).cell(t)
+	return (&encoding{purpose: forDisplay, Notation: infer.Notation{Zone: zone}}).cell(t)
 }
 
 // cell returns the appender of any row, flat or not.
@@ -92,9 +93,9 @@ func (e *encoding) value(t *types.Type) text.Appender {
 		return quoted(text.Scalar(t, text.Cast, nil))
 	}
 	if e.purpose == forFunction {
-		return text.Scalar(t, text.LegacyCast, e.zone)
+		return text.Scalar(t, text.LegacyCast, e.Zone)
 	}
-	return text.Scalar(t, text.Cast, e.zone)
+	return text.Scalar(t, text.Cast, e.Zone)
 }
 
 // appendDouble quotes NaN and the infinities, which JSON has no number for.
@@ -114,29 +115,22 @@ func quoted(plain text.Appender) text.Appender {
 }
 
 func (e *encoding) datetime(t *types.Type) text.Appender {
-	clock, pattern := datetime.NewClock(e.zone), e.instant
-	if t.Kind == types.KindTimestampNTZ {
-		clock, pattern = datetime.NewClock(nil), e.local
+	clock, pattern := datetime.NewClock(nil), e.Date
+	switch t.Kind {
+	case types.KindTimestamp:
+		clock, pattern = datetime.NewClock(e.Zone), e.Timestamp
+	case types.KindTimestampNTZ:
+		pattern = e.Local
 	}
 	switch {
-	case t.Kind == types.KindDate && e.date != nil:
-		return quoted(func(dst []byte, v *columnar.Vector, i int) []byte {
-			return e.date.AppendDate(dst, columnar.Values[int32](v)[i])
-		})
+	case pattern != nil:
+		return quoted(e.Appender(t, func(err error) { panic(err) }))
 	case t.Kind == types.KindDate:
 		return func(dst []byte, v *columnar.Vector, i int) []byte {
 			return append(datetime.AppendDate(append(dst, '"'), columnar.Values[int32](v)[i]), '"')
 		}
 	case e.purpose == forDisplay:
-		return quoted(text.Scalar(t, text.Cast, e.zone))
-	case pattern != nil:
-		return quoted(func(dst []byte, v *columnar.Vector, i int) []byte {
-			dst, err := pattern.Append(dst, clock, columnar.Values[int64](v)[i])
-			if err != nil {
-				panic(err)
-			}
-			return dst
-		})
+		return quoted(text.Scalar(t, text.Cast, e.Zone))
 	}
 	return func(dst []byte, v *columnar.Vector, i int) []byte {
 		instant := columnar.Values[int64](v)[i]
@@ -163,7 +157,7 @@ func (e *encoding) key(t *types.Type) text.Appender {
 	case e.purpose == forFunction:
 		return quoted(internalText(t))
 	case t.IsNested() || t.IsNumeric() || t.Kind == types.KindBoolean:
-		return quoted(text.NewAppender(t, text.Cast, e.zone))
+		return quoted(text.NewAppender(t, text.Cast, e.Zone))
 	}
 	return e.value(t)
 }

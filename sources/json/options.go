@@ -2,11 +2,11 @@ package json
 
 import (
 	"strconv"
-	"time"
 
 	"github.com/gosql/gosql/internal/datetime"
 	"github.com/gosql/gosql/internal/jsontext"
 	"github.com/gosql/gosql/sources"
+	"github.com/gosql/gosql/sources/infer"
 )
 
 // The values of the option mode.
@@ -16,32 +16,15 @@ const (
 	dropMalformed = "DROPMALFORMED"
 )
 
-// timeFormats say how dates and times are spelled. A nil pattern stands for ISO 8601.
-type timeFormats struct {
-	zone                 *time.Location
-	date, instant, local *datetime.Pattern
-}
-
-func readTimeFormats(o *sources.Options, compile func(string) (*datetime.Pattern, error)) (f timeFormats, err error) {
+func readNotation(o *sources.Options, compile func(string) (*datetime.Pattern, error)) (infer.Notation, error) {
 	o.Choice("locale", "en-US", "en-US", "en")
-	f.zone = o.Zone
-	if name, given := o.Lookup("timeZone"); given {
-		f.zone, err = datetime.Zone(name)
-	}
-	pattern := func(option string) (p *datetime.Pattern) {
-		if text, given := o.Lookup(option); given && err == nil {
-			p, err = compile(text)
-		}
-		return p
-	}
-	f.date, f.instant, f.local = pattern("dateFormat"), pattern("timestampFormat"), pattern("timestampNTZFormat")
-	return f, err
+	return infer.NotationOf(o, compile)
 }
 
 // readOptions are the options of reading, for files and for functions.
 type readOptions struct {
-	timeFormats
-	syntax jsontext.Syntax
+	notation infer.Notation
+	syntax   jsontext.Syntax
 	// exact is set for files, where a value is never changed or dropped. Functions follow Spark.
 	exact         bool
 	mode          string
@@ -78,7 +61,7 @@ func newReadOptions(o *sources.Options, exact bool) (*readOptions, error) {
 		o.Reject("samplingRatio", "a number above 0")
 	}
 	var err error
-	if r.timeFormats, err = readTimeFormats(o, datetime.ParsePattern); err != nil {
+	if r.notation, err = readNotation(o, datetime.ParsePattern); err != nil {
 		return nil, err
 	}
 	return r, o.Err()

@@ -10,58 +10,67 @@ import (
 	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/datetime"
-	"github.com/gosql/gosql/internal/decimal"
 	"github.com/gosql/gosql/internal/jsontext"
 	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/sources/infer"
 )
 
 func (c *column) decodeScalars(out *columnar.Vector, tokens []jsontext.Token) {
-	switch c.typ.Kind {
-	case types.KindString:
-		c.decodeStrings(out, tokens)
-	case types.KindBinary, types.KindVariant:
-		c.decodeBytes(out, tokens)
-	case types.KindDecimal:
-		c.decodeDecimals(out, tokens)
-	case types.KindBoolean:
-		decodeEach(c, out, tokens, c.boolean)
-	case types.KindTinyInt, types.KindSmallInt, types.KindInt:
-		decodeIntegers[int32](c, out, tokens)
-	case types.KindBigInt:
-		decodeIntegers[int64](c, out, tokens)
-	case types.KindFloat:
-		decodeFloats(c, out, tokens, text.ParseFloat)
-	case types.KindDouble:
-		decodeFloats(c, out, tokens, text.ParseDouble)
-	case types.KindDate:
-		decodeEach(c, out, tokens, c.days)
-	case types.KindTimestamp:
-		decodeEach(c, out, tokens, c.timestamp)
-	case types.KindTimestampNTZ:
-		decodeEach(c, out, tokens, c.localTime)
-	case types.KindYearMonthInterval:
-		decodeIntervals[int32](c, out, tokens)
-	case types.KindDayTimeInterval:
-		decodeIntervals[int64](c, out, tokens)
-	case types.KindCalendarInterval:
-		decodeEach(c, out, tokens, func(t jsontext.Token) (columnar.CalendarInterval, bool) {
-			x, err := datetime.ParseCalendar(c.stringOf(t))
-			return columnar.CalendarInterval(x), err == nil
-		})
-	default:
+	switch t := c.typ; {
+	case t.Kind == types.KindNull:
 		c.expect(out, tokens, jsontext.None)
+	case t.Kind == types.KindString:
+		c.decodeStrings(out, tokens)
+	case t.Kind == types.KindBinary || t.Kind == types.KindVariant:
+		c.decodeBytes(out, tokens)
+	case t.Kind == types.KindBoolean && !c.isKey:
+		c.decodeBooleans(out, tokens)
+	case c.isKey || !t.IsNumeric():
+		c.parse(out, tokens, 1<<jsontext.String)
+	case t.IsIntegral():
+		c.parse(out, tokens, integers)
+	case t.Kind == types.KindDouble: // only an exponent can take a number of a usual length out of range
+		c.parse(out, tokens, integers|1<<jsontext.Fraction)
+	case t.Kind == types.KindDecimal:
+		c.parse(out, tokens, finites)
+	default:
+		c.parse(out, tokens, 0)
 	}
 }
 
-func decodeEach[T columnar.Slot](c *column, out *columnar.Vector, tokens []jsontext.Token, parse func(jsontext.Token) (T, bool)) {
-	values := columnar.Values[T](out)
+func (c *column) decodeBooleans(out *columnar.Vector, tokens []jsontext.Token) {
+	values := columnar.Values[bool](out)
 	for i, t := range tokens {
-		ok := false
-		if t.Kind() > jsontext.Null {
-			values[i], ok = parse(t)
-		}
-		if !ok {
+		if values[i] = t.Kind() == jsontext.True; t.Kind()-jsontext.False > 1 {
 			c.reject(out, i, t)
+		}
+	}
+}
+
+// parse reads the tokens of the usual kinds all at once, as they stand, and then the others one by one.
+func (c *column) parse(out *columnar.Vector, tokens []jsontext.Token, usual kindSet) {
+	const longestUsual = 64
+	cells, unusual := memory.Reuse(c.cells, len(tokens)), c.unusual[:0]
+	for i, t := range tokens {
+		if cells[i] = columnar.MakeSpan(t.Start(), t.Len()); usual>>t.Kind()&1 == 0 || uint(t.Len()-1) >= longestUsual {
+			if cells[i] = infer.Null; t.Kind() > jsontext.Null {
+				unusual = append(unusual, int32(i))
+			}
+		}
+	}
+	c.cells, c.unusual = cells, append(unusual, c.parser.Parse(out, c.typ, &c.notation, c.scanner.Text, cells)...)
+	for _, i := range c.unusual {
+		if c.parseOne(tokens[i]) {
+			out.SetRow(int(i), &c.single, 0)
+		} else {
+			c.reject(out, int(i), tokens[i])
+		}
+	}
+	for i := 0; c.typ.Kind == types.KindTimestampNTZ && c.notation.Local == nil && i < len(tokens); i++ {
+		if t := tokens[i]; t.Len() != len("yyyy-MM-dd HH:mm:ss") && !out.IsNull(i) {
+			if stamp, _ := datetime.ParseStamp(c.stringOf(t)); stamp.Zone != "" { // a local time would lose it
+				c.reject(out, i, t)
+			}
 		}
 	}
 }
@@ -74,59 +83,41 @@ func (d *decoder) stringOf(t jsontext.Token) string {
 	return memory.String(d.scanner.Bytes(t))
 }
 
-func (c *column) boolean(t jsontext.Token) (value, ok bool) {
-	if c.isKey {
-		return text.ParseBool(c.scanner.Bytes(t))
+// parseOne reads a token into c.single, and reports whether it is a value of the type.
+func (c *column) parseOne(t jsontext.Token) bool {
+	typ, kind, written := c.typ, t.Kind(), c.scanner.Bytes(t)
+	switch {
+	case kind.IsString() && (c.isKey || !typ.IsNumeric()):
+		return c.parseCell(written, typ)
+	case typ.IsFloating() && jsontext.IsNonFinite(written):
+		return c.syntax.NonFinite && c.parseCell(written, typ)
+	case typ.IsFloating():
+		return kind.IsNumber() && c.parseCell(written, typ) && (!c.exact || !math.IsInf(c.single.Value(0).Float, 0))
+	case typ.Kind == types.KindDecimal:
+		return (!c.exact || groupsThousands(memory.String(written))) && c.parseCell(bytes.ReplaceAll(written, []byte(","), nil), typ)
+	case kind != jsontext.Integer:
+		return false
 	}
-	return t.Kind() == jsontext.True, t.Kind() <= jsontext.True
+	x, ok := text.ParseInt(written)
+	switch {
+	case typ.Kind == types.KindTimestamp:
+		micros, fits := datetime.MulAdd(x, datetime.MicrosPerSecond, 0)
+		x, ok = micros, ok && fits
+	case typ.Kind == types.KindTinyInt && !c.exact: // Spark takes 128 to 255 for the negative bytes
+		x, ok = int64(int8(x)), ok && uint64(x) <= math.MaxUint8
+	default:
+		return typ.IsIntegral() && c.parseCell(written, typ)
+	}
+	c.single.Reset(typ, 0)
+	c.single.AppendValue(columnar.IntValue(typ, x))
+	return ok
 }
 
-func decodeIntegers[T int32 | int64](c *column, out *columnar.Vector, tokens []jsontext.Token) {
-	values, source := columnar.Values[T](out), c.scanner.Text
-	unused := 64 - 8<<(c.typ.Kind-types.KindTinyInt)
-	wraps := c.typ.Kind == types.KindTinyInt && !c.exact // Spark takes 128 to 255 for the negative bytes
-	for i, t := range tokens {
-		if t.Kind() != jsontext.Integer && !c.isKey {
-			c.reject(out, i, t)
-			continue
-		}
-		x, ok := text.ParseInt(t.Of(source))
-		fitted := x << unused >> unused
-		if values[i] = T(fitted); !ok || fitted != x && (!wraps || uint64(x) > math.MaxUint8) {
-			c.reject(out, i, t)
-		}
-	}
-}
-
-func decodeFloats[T float32 | float64](c *column, out *columnar.Vector, tokens []jsontext.Token, parse func([]byte) (T, bool)) {
-	values, source := columnar.Values[T](out), c.scanner.Text
-	for i, t := range tokens {
-		ok := t.Kind().IsNumber() || c.isKey || c.syntax.NonFinite && jsontext.IsNonFinite(t.Of(source))
-		if ok {
-			values[i], ok = parse(t.Of(source))
-		}
-		if !ok || c.exact && values[i]-values[i] != 0 && t.Kind().IsNumber() { // too large is not infinite
-			c.reject(out, i, t)
-		}
-	}
-}
-
-func (c *column) decodeDecimals(out *columnar.Vector, tokens []jsontext.Token) {
-	for i, t := range tokens {
-		digits := memory.String(t.Of(c.scanner.Text))
-		if !t.Kind().IsNumber() {
-			digits = strings.ReplaceAll(c.stringOf(t), ",", "")
-			if c.exact && !groupsThousands(c.stringOf(t)) {
-				digits = ""
-			}
-		}
-		if x, err := decimal.Parse(digits, c.typ.Scale); err == nil && x.FitsPrecision(c.typ.Precision) {
-			out.SetDecimal(i, x)
-		} else {
-			out.SetDecimal(i, decimal.Int128{})
-			c.reject(out, i, t)
-		}
-	}
+// parseCell reads text into d.single, and reports whether it is a value of the type.
+func (d *decoder) parseCell(written []byte, typ *types.Type) bool {
+	d.cell = append(d.cell[:0], written...)
+	d.parser.Parse(&d.single, typ, &d.notation, d.cell, []columnar.Span{columnar.MakeSpan(0, len(written))})
+	return !d.single.IsNull(0)
 }
 
 // groupsThousands reports whether any commas in a number stand between groups of three digits, so
@@ -139,41 +130,6 @@ func groupsThousands(number string) bool {
 		}
 	}
 	return !strings.Contains(fraction, ",")
-}
-
-func (c *column) days(t jsontext.Token) (int32, bool) {
-	if c.date != nil {
-		return c.date.ParseDate(c.stringOf(t))
-	}
-	return datetime.ParseDate(c.stringOf(t))
-}
-
-func (d *decoder) timestamp(t jsontext.Token) (int64, bool) {
-	switch {
-	case t.Kind() == jsontext.Integer:
-		seconds, ok := text.ParseInt(t.Of(d.scanner.Text))
-		micros, fits := datetime.MulAdd(seconds, datetime.MicrosPerSecond, 0)
-		return micros, ok && fits
-	case d.instant != nil:
-		return d.instant.Parse(d.clock, d.stringOf(t))
-	}
-	return d.clock.ParseTimestamp(d.stringOf(t))
-}
-
-func (c *column) localTime(t jsontext.Token) (int64, bool) {
-	if c.local != nil {
-		return c.local.ParseLocal(c.stringOf(t))
-	}
-	stamp, ok := datetime.ParseStamp(c.stringOf(t))
-	micros, fits := datetime.MulAdd(int64(stamp.Days), datetime.MicrosPerDay, stamp.Micros)
-	return micros, ok && fits && stamp.Zone == "" && !stamp.TimeOnly
-}
-
-func decodeIntervals[T int32 | int64](c *column, out *columnar.Vector, tokens []jsontext.Token) {
-	decodeEach(c, out, tokens, func(t jsontext.Token) (T, bool) {
-		x, err := datetime.ParseInterval(c.stringOf(t), datetime.Field(c.typ.From), datetime.Field(c.typ.To))
-		return T(x), err == nil
-	})
 }
 
 // decodeStrings points into the text if every value stands there as it is, and otherwise copies.

@@ -1,12 +1,10 @@
 package json
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math/bits"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gosql/gosql/columnar/text"
@@ -15,33 +13,33 @@ import (
 	"github.com/gosql/gosql/internal/decimal"
 	"github.com/gosql/gosql/internal/jsontext"
 	"github.com/gosql/gosql/internal/memory"
-	"github.com/gosql/gosql/internal/simd"
+	"github.com/gosql/gosql/sources/infer"
 )
 
 // A kindSet has a bit for each [jsontext.Kind].
 type kindSet uint16
 
 const (
-	noValue  kindSet = 1<<jsontext.None | 1<<jsontext.Null
-	booleans kindSet = 1<<jsontext.False | 1<<jsontext.True
-	integers kindSet = 1 << jsontext.Integer
-	finites          = integers | 1<<jsontext.Fraction | 1<<jsontext.Exponent
-	numbers          = finites | 1<<jsontext.NonFinite
-	texts    kindSet = 1<<jsontext.String | 1<<jsontext.Escaped
-	objects  kindSet = 1 << jsontext.Object
-	arrays   kindSet = 1 << jsontext.Array
+	noValue    kindSet = 1<<jsontext.None | 1<<jsontext.Null
+	booleans   kindSet = 1<<jsontext.False | 1<<jsontext.True
+	integers   kindSet = 1 << jsontext.Integer
+	finites            = integers | 1<<jsontext.Fraction | 1<<jsontext.Exponent
+	anyNumbers         = finites | 1<<jsontext.NonFinite
+	texts      kindSet = 1<<jsontext.String | 1<<jsontext.Escaped
+	objects    kindSet = 1 << jsontext.Object
+	arrays     kindSet = 1 << jsontext.Array
 )
 
 // A shape sums up the values at one path. Shapes merge in any order to the same result.
 type shape struct {
-	name  string
-	kinds kindSet
-	// whole and scale are the most digits of any number before and after the point.
+	name    string
+	kinds   kindSet
+	numbers infer.Numbers
+	// whole and scale are the most digits before and after the point: of every number if decimals
+	// matter, and otherwise of the short ones.
 	whole, scale int
-	// hasLong and hasHuge tell that some integer fits a BIGINT, and that some does not.
-	hasLong, hasHuge bool
-	// inexact tells that a double would lose digits of some number.
-	inexact bool
+	// hasLong tells that some integer fits a BIGINT.
+	hasLong bool
 	// hasText and hasTime tell that some string is no timestamp, and that some is one.
 	hasText, hasTime bool
 	// apart tells that one object has both this key and another that differs only by letter case.
@@ -65,8 +63,11 @@ func (s *shape) survey(d *decoder, n *jsontext.Node) {
 		kinds, longest = kinds|1<<t.Kind(), max(longest, t.Len())
 	}
 	// Short integers that are no longer than earlier ones tell nothing new.
-	if kinds&finites != 0 && (kinds&finites != integers || longest > min(s.whole, doubleDigits) || !s.hasLong) {
-		s.surveyNumbers(d.scanner.Text, n.Tokens)
+	if kinds&finites != 0 && (kinds&finites != integers || longest > min(s.whole, shortDigits) || !s.hasLong) {
+		s.surveyNumbers(d, n.Tokens)
+	}
+	if kinds&(1<<jsontext.NonFinite) != 0 {
+		s.numbers.AddSpecial()
 	}
 	if s.kinds |= kinds; kinds&texts != 0 && !s.hasText {
 		s.surveyStrings(d, n.Tokens)
@@ -115,11 +116,12 @@ func (s *shape) surveyTwins(n *jsontext.Node, twins []int) {
 	}
 }
 
-// doubleDigits is how many digits a double always keeps.
-const doubleDigits = 15
+// shortDigits is the length up to which only the counts of a number's digits can bear on its type.
+const shortDigits = 15
 
-func (s *shape) surveyNumbers(source []byte, tokens []jsontext.Token) {
-	whole, scale := s.whole, s.scale
+// surveyNumbers passes over the short numbers that have no more digits, on either side, than earlier ones.
+func (s *shape) surveyNumbers(d *decoder, tokens []jsontext.Token) {
+	source := d.scanner.Text
 	for _, t := range tokens {
 		kind, start, length := t.Kind(), t.Start(), t.Len()
 		if !kind.IsNumber() {
@@ -128,52 +130,33 @@ func (s *shape) surveyNumbers(source []byte, tokens []jsontext.Token) {
 		if source[start] == '-' {
 			start, length = start+1, length-1
 		}
-		// Every digit has the bit 0x10, and the point does not. The text has padding.
-		point := bits.TrailingZeros64(^binary.LittleEndian.Uint64(source[start:start+8])&0x1010101010101010) / 8
-		switch {
-		case length > doubleDigits || kind == jsontext.Exponent || source[start] == '0' && point != 1:
-			s.surveyNumber(kind, t.Of(source))
-		case kind == jsontext.Integer:
-			whole, s.hasLong = max(whole, length), true
-		case point == 8:
-			s.surveyNumber(kind, t.Of(source))
-		default:
-			whole, scale = max(whole, point-int(simd.Bit(source[start] == '0'))), max(scale, length-point-1)
+		whole, scale := length, 0
+		if kind == jsontext.Fraction {
+			// Every digit has the bit 0x10, and the point does not. The text has padding.
+			whole = bits.TrailingZeros64(^binary.LittleEndian.Uint64(source[start:start+8])&0x1010101010101010) / 8
+			if scale = length - whole - 1; source[start] == '0' {
+				whole--
+			}
+		}
+		short := length <= shortDigits && (kind == jsontext.Integer || kind == jsontext.Fraction && source[start+length-scale-1] == '.')
+		if !short || whole > s.whole || scale > s.scale || kind == jsontext.Integer && !s.hasLong {
+			s.surveyNumber(kind, t.Of(source), short || d.prefersDecimal || !d.exact)
 		}
 	}
-	s.whole, s.scale = max(s.whole, whole), max(s.scale, scale)
 }
 
-func (s *shape) surveyNumber(kind jsontext.Kind, number []byte) {
+func (s *shape) surveyNumber(kind jsontext.Kind, number []byte, countsDigits bool) {
+	if s.numbers.Add(number); kind == jsontext.Integer && !s.hasLong {
+		_, s.hasLong = text.ParseInt(number)
+	}
+	if !countsDigits {
+		return
+	}
 	if _, precision, scale, err := decimal.ParseExact(memory.String(number)); err == nil {
 		s.whole, s.scale = max(s.whole, precision-scale), max(s.scale, scale)
 	} else {
 		s.whole = types.MaxPrecision + 1
 	}
-	if kind == jsontext.Integer {
-		_, fits := text.ParseInt(number)
-		s.hasLong, s.hasHuge = s.hasLong || fits, s.hasHuge || !fits
-	}
-	s.inexact = s.inexact || !doubleKeeps(number)
-}
-
-// doubleKeeps reports whether the double nearest to a number prints with the same significant digits.
-func doubleKeeps(number []byte) bool {
-	x, _ := text.ParseDouble(number)
-	var shortest, written, printed [32]byte
-	return bytes.Equal(significant(written[:0], number), significant(printed[:0], strconv.AppendFloat(shortest[:0], x, 'e', -1, 64))) && x-x == 0
-}
-
-func significant(dst, number []byte) []byte {
-	for _, c := range number {
-		if c|0x20 == 'e' {
-			break
-		}
-		if c-'0' <= 9 {
-			dst = append(dst, c)
-		}
-	}
-	return bytes.Trim(dst, "0")
 }
 
 func (s *shape) surveyStrings(d *decoder, tokens []jsontext.Token) {
@@ -188,7 +171,7 @@ func (s *shape) surveyStrings(d *decoder, tokens []jsontext.Token) {
 		if !d.exact && d.prefersDecimal {
 			if _, _, _, err := decimal.ParseExact(d.stringOf(t)); err == nil {
 				s.kinds |= 1 << jsontext.Fraction
-				s.surveyNumber(jsontext.Fraction, d.scanner.Bytes(t))
+				s.surveyNumber(jsontext.Fraction, d.scanner.Bytes(t), true)
 				continue
 			}
 		}
@@ -199,8 +182,9 @@ func (s *shape) surveyStrings(d *decoder, tokens []jsontext.Token) {
 
 // isTimestamp reports whether a string is one. In a file, a year or a time alone does not pass for one.
 func (d *decoder) isTimestamp(t jsontext.Token) bool {
-	_, ok := d.timestamp(t)
-	if value := d.stringOf(t); ok && d.exact && d.instant == nil {
+	value := d.stringOf(t)
+	ok := d.parseCell(memory.StringBytes(value), types.Timestamp)
+	if ok && d.exact && d.notation.Timestamp == nil {
 		_, ok = datetime.ParseISODate(value[:min(len(value), len("yyyy-MM-dd"))])
 	}
 	return ok
@@ -210,7 +194,8 @@ func (d *decoder) isTimestamp(t jsontext.Token) bool {
 func (s *shape) merge(other *shape) {
 	s.kinds |= other.kinds
 	s.whole, s.scale = max(s.whole, other.whole), max(s.scale, other.scale)
-	s.hasLong, s.hasHuge, s.inexact = s.hasLong || other.hasLong, s.hasHuge || other.hasHuge, s.inexact || other.inexact
+	s.numbers.Merge(other.numbers)
+	s.hasLong = s.hasLong || other.hasLong
 	s.hasText, s.hasTime, s.apart = s.hasText || other.hasText, s.hasTime || other.hasTime, s.apart || other.apart
 	for _, field := range other.fields {
 		if field.kinds != 0 { // else it was only in a malformed record
@@ -260,7 +245,7 @@ func (s *shape) resolve(o *readOptions) *types.Type {
 	case kinds == 0 || o.primitivesAsString:
 	case kinds&^booleans == 0:
 		return types.Boolean
-	case kinds&^numbers == 0:
+	case kinds&^anyNumbers == 0:
 		return s.resolveNumber(o, kinds)
 	}
 	return types.String
@@ -271,13 +256,13 @@ func (s *shape) resolveNumber(o *readOptions, kinds kindSet) *types.Type {
 	if s.hasLong && !o.exact {
 		whole = max(whole, 20) // Spark widens a BIGINT to DECIMAL(20,0)
 	}
-	switch fits := whole+s.scale <= types.MaxPrecision && kinds&^finites == 0; {
-	case kinds == integers && !s.hasHuge:
-		return types.BigInt
-	case fits && (kinds == integers || o.prefersDecimal || o.exact && s.inexact):
+	switch lossless, fits := s.numbers.Type(types.BigInt), whole+s.scale <= types.MaxPrecision && kinds&^finites == 0; {
+	case lossless.Kind == types.KindBigInt && kinds == integers:
+		return lossless
+	case fits && (o.prefersDecimal || !o.exact && kinds == integers):
 		return types.Decimal(max(1, whole+s.scale), s.scale)
-	case o.exact && (s.inexact || kinds == integers):
-		return types.String
+	case o.exact:
+		return lossless
 	}
 	return types.Double
 }

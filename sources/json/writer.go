@@ -15,10 +15,10 @@ import (
 )
 
 func newEncoding(options *sources.Options, purpose purpose) (*encoding, error) {
-	formats, err := readTimeFormats(options, datetime.FormatPattern)
+	notation, err := readNotation(options, datetime.FormatPattern)
 	return &encoding{
-		timeFormats: formats,
-		purpose:     purpose,
+		Notation: notation,
+		purpose:  purpose,
 		// A file keeps them, or a column of NULLs would be gone when it is read back.
 		omitsNulls: options.Bool("ignoreNullFields", purpose == forFunction),
 		pretty:     options.Bool("pretty", false),

@@ -230,19 +230,20 @@ func (p *parser) postfix(start sqlerr.Pos, e ast.Expr) ast.Expr {
 	}
 }
 
-// variantPath reads :a.b[0]['c'] into the path that variant_get takes.
+// variantPath reads :a.b[0]['c'] into the path that variant_get takes. As in Spark, a dot
+// divides a name even within backquotes.
 func (p *parser) variantPath() ast.Expr {
 	start := p.here()
 	p.expect(":")
 	var path strings.Builder
 	path.WriteString("$")
 	if !p.at("[") {
-		path.WriteString(p.pathKey(p.identifier()))
+		path.WriteString("." + p.identifier())
 	}
 	for {
 		switch {
 		case p.accept("."):
-			path.WriteString(p.pathKey(p.identifier()))
+			path.WriteString("." + p.identifier())
 		case !p.accept("["):
 			return stringLiteral(p.since(start), path.String())
 		case p.peek(0).kind == tokenString:
