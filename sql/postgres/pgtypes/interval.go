@@ -1,0 +1,185 @@
+package pgtypes
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/datetime"
+	"github.com/gosql/gosql/internal/decimal"
+)
+
+// intervalAt returns a row of a vector of any interval type.
+func intervalAt(v *columnar.Vector, i int) columnar.CalendarInterval {
+	switch v.Type.Kind {
+	case types.KindYearMonthInterval:
+		return columnar.CalendarInterval{Months: columnar.Values[int32](v)[i]}
+	case types.KindDayTimeInterval:
+		micros := columnar.Values[int64](v)[i]
+		return columnar.CalendarInterval{Days: int32(micros / datetime.MicrosPerDay), Micros: micros % datetime.MicrosPerDay}
+	}
+	return columnar.Values[columnar.CalendarInterval](v)[i]
+}
+
+// AppendInterval appends x as in 1 year 2 mons -3 days +04:05:06.5.
+func AppendInterval(dst []byte, x columnar.CalendarInterval) []byte {
+	start, afterNegative := len(dst), false
+	begin := func(negative bool) {
+		if len(dst) > start {
+			dst = append(dst, ' ')
+		}
+		if afterNegative && !negative {
+			dst = append(dst, '+')
+		}
+		afterNegative = negative
+	}
+	for i, count := range [...]int32{x.Months / 12, x.Months % 12, x.Days} {
+		if count == 0 {
+			continue
+		}
+		begin(count < 0)
+		dst = append(strconv.AppendInt(dst, int64(count), 10), [...]string{" year", " mon", " day"}[i]...)
+		if count != 1 {
+			dst = append(dst, 's')
+		}
+	}
+	if x.Micros == 0 && len(dst) > start {
+		return dst
+	}
+	begin(x.Micros < 0)
+	micros := uint64(x.Micros)
+	if x.Micros < 0 {
+		dst, micros = append(dst, '-'), -micros
+	}
+	var clock [len("00:00:00.000000")]byte
+	rest := datetime.AppendTime(clock[:0], int64(micros%datetime.MicrosPerHour))
+	return append(appendPadded(dst, micros/datetime.MicrosPerHour, 2), rest[len("00"):]...)
+}
+
+// intervalTerm matches a time of day, or a number with any unit.
+var intervalTerm = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\s,]*([+-]?)\s*(?:(\d+):([0-5]?\d)(?::([0-5]?\d(?:\.\d*)?))?|(\d+\.?\d*|\.\d+)\s*([a-z]*))`)
+})
+
+// ParseInterval reads terms such as "1 year 2.5 days 03:04:05 ago", or ISO 8601's P1Y2DT3H.
+func ParseInterval(input string) (columnar.CalendarInterval, bool) {
+	rest, ago := strings.CutSuffix(strings.ToLower(strings.TrimSpace(input)), " ago")
+	if iso, ok := strings.CutPrefix(rest, "p"); ok {
+		date, clock, _ := strings.Cut(iso, "t")
+		rest = strings.ReplaceAll(date, "m", "mon") + clock
+	}
+	rest = strings.TrimSpace(strings.TrimPrefix(rest, "@"))
+	var sum intervalSum
+	ok := rest != ""
+	for ok && rest != "" {
+		term := intervalTerm().FindStringSubmatch(rest)
+		if term == nil {
+			return columnar.CalendarInterval{}, false
+		}
+		rest = rest[len(term[0]):]
+		sign, unit := "", term[6]
+		if (term[1] == "-") != ago {
+			sign = "-"
+		}
+		switch {
+		case term[2] != "":
+			ok = sum.add(sign+term[2], "h") && sum.add(sign+term[3], "m") && sum.add(sign+"0"+term[4], "s")
+		case unit != "":
+			ok = sum.add(sign+term[5], unit)
+		case rest == "":
+			ok = sum.add(sign+term[5], "s")
+		default:
+			ok = strings.HasPrefix(rest, " ") && strings.Contains(rest, ":") && sum.add(sign+term[5], "d")
+		}
+	}
+	result := columnar.CalendarInterval{Months: int32(sum.months), Days: int32(sum.days), Micros: sum.micros}
+	return result, ok && int64(result.Months) == sum.months && int64(result.Days) == sum.days
+}
+
+type intervalSum struct {
+	months, days, micros int64
+}
+
+// add adds a term. The fraction of a month or a day spills into the smaller fields.
+func (s *intervalSum) add(number, unit string) bool {
+	const scale, one = 9, 1e9
+	size, known := unitSize(unit)
+	exact, err := decimal.Parse(number, scale)
+	count, fits := exact.Rescale(scale, 0, decimal.Down)
+	whole, narrow := count.Int64()
+	if !known || err != nil || !fits || !narrow {
+		return false
+	}
+	billionths, _ := exact.Sub(decimal.Mul64(whole, one)).Int64()
+	fraction := float64(billionths) / one
+	if size.months > 1 {
+		s.months += int64(math.RoundToEven(fraction * float64(size.months)))
+		fraction = 0
+	}
+	days, dayFraction := math.Modf(fraction * float64(size.months*30+size.days))
+	s.days += int64(days)
+	s.micros += int64(math.Round(dayFraction*datetime.MicrosPerDay + fraction*float64(size.micros)))
+	var monthsFit, daysFit, microsFit bool
+	s.months, monthsFit = datetime.MulAdd(whole, size.months, s.months)
+	s.days, daysFit = datetime.MulAdd(whole, size.days, s.days)
+	s.micros, microsFit = datetime.MulAdd(whole, size.micros, s.micros)
+	return monthsFit && daysFit && microsFit
+}
+
+func unitSize(unit string) (size intervalSum, known bool) {
+	if len(unit) > 2 {
+		unit = strings.TrimSuffix(unit, "s")
+	}
+	switch unit {
+	case "millennium", "millennia":
+		size.months = 12000
+	case "century", "centurie":
+		size.months = 1200
+	case "decade":
+		size.months = 120
+	case "year", "yr", "y":
+		size.months = 12
+	case "month", "mon":
+		size.months = 1
+	case "week", "w":
+		size.days = 7
+	case "day", "d":
+		size.days = 1
+	case "hour", "hr", "h":
+		size.micros = datetime.MicrosPerHour
+	case "minute", "min", "m":
+		size.micros = datetime.MicrosPerMinute
+	case "second", "sec", "s":
+		size.micros = datetime.MicrosPerSecond
+	case "millisecond", "msec", "ms":
+		size.micros = datetime.MicrosPerMilli
+	case "microsecond", "usec", "us":
+		size.micros = 1
+	}
+	return size, size != intervalSum{}
+}
+
+// intervalValue returns x as the interval type t, or if that is nil, as the narrowest that holds it.
+func intervalValue(x columnar.CalendarInterval, t *types.Type) (columnar.Value, bool) {
+	micros, fits := datetime.MulAdd(int64(x.Days), datetime.MicrosPerDay, x.Micros)
+	isDayTime, isYearMonth := x.Months == 0 && fits, x.Days == 0 && x.Micros == 0
+	switch {
+	case t == nil && isDayTime:
+		t = types.DayTimeInterval
+	case t == nil && isYearMonth:
+		t = types.YearMonthInterval
+	case t == nil:
+		t = types.CalendarInterval
+	}
+	switch t.Kind {
+	case types.KindDayTimeInterval:
+		return columnar.IntValue(t, micros), isDayTime && (t.To == types.Second || micros%datetime.Field(t.To).Size() == 0)
+	case types.KindYearMonthInterval:
+		return columnar.IntValue(t, int64(x.Months)), isYearMonth && int64(x.Months)%datetime.Field(t.To).Size() == 0
+	}
+	return columnar.Value{Type: t, Months: x.Months, Days: x.Days, Int: x.Micros}, true
+}
