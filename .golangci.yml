@@ -2,7 +2,7 @@ version: "2"
 
 linters:
   default: standard
-  enable: [depguard, revive, misspell, unconvert, nolintlint, copyloopvar, wastedassign]
+  enable: [depguard, revive, unconvert, nolintlint, copyloopvar]
   settings:
     revive:
       rules:

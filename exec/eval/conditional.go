@@ -138,4 +138,3 @@ func (n *coalesceNode) eval(b *columnar.Batch) (*columnar.Vector, error) {
 	n.add(v, n.open)
 	return n.finish(), nil
 }
-

@@ -86,7 +86,7 @@ func Locate(err error, pos Pos) error {
 	return err
 }
 
-// Recover, when deferred, turns a panic into *err. A panic with an [*Error] is how code with
+// Recover turns a panic into *err, if deferred. A panic with an [*Error] is how code with
 // no error result, such as a vector that outgrows a limit, reports one; any other is a bug.
 func Recover(err *error) {
 	switch cause := recover().(type) {

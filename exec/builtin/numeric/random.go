@@ -1,7 +1,6 @@
 package numeric
 
 import (
-
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"

@@ -33,7 +33,7 @@ func bindSequence(b *function.Binder) (expr.Expr, error) {
 		ends = ends[:2]
 	}
 	t, ok := b.Coercion().Common(expr.Types(ends)...)
-	if !ok || !(t.IsIntegral() && len(ends) == len(b.Args) || t.IsDatetime() && len(ends) == 2) {
+	if fits := ok && (t.IsIntegral() && len(ends) == len(b.Args) || t.IsDatetime() && len(ends) == 2); !fits {
 		b.Fail("DATATYPE_MISMATCH.SEQUENCE_WRONG_INPUT_TYPES", "takes integers, or two dates or timestamps and an interval")
 	}
 	return b.Call(types.Array(b.Unify(ends))), nil
