@@ -68,10 +68,16 @@ func (e *Execution) root(partitions int) (rows *operator.Rows, err error) {
 // compile returns the rows of n, for its parent. partitions is how many its scans should have at most.
 func (e *Execution) compile(n, parent physical.Node, partitions int) (*operator.Rows, error) {
 	rows, err := e.operator(n, partitions)
-	if err != nil || e.meter == nil {
-		return rows, err
+	if err != nil {
+		return nil, err
 	}
-	return e.meter.wrap(rows, n, parent), nil
+	if e.query.InjectFaults && endsStage(n, parent) {
+		rows = withFaults(rows)
+	}
+	if e.meter != nil {
+		rows = e.meter.wrap(rows, n, parent)
+	}
+	return rows, nil
 }
 
 // operator compiles the nodes that have several inputs or none, or that decide when their input is compiled.

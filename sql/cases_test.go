@@ -23,6 +23,7 @@ var configurations = [][2]string{
 	{"gosql.partitions", "1"},
 	{"gosql.partitions", "7"},
 	{"gosql.forceSpill", "true"},
+	{"gosql.injectFaults", "true"},
 }
 
 // TestCases runs the files under testdata/sql. Each file has one session, and one empty folder,

@@ -37,6 +37,8 @@ type Config struct {
 	ScratchDir string
 	// ForceSpill makes every operator act as if memory were short, for tests.
 	ForceSpill bool
+	// InjectFaults makes tasks fail and shuffle output vanish at random, for tests.
+	InjectFaults bool
 	// RecursionLevels and RecursionRows limit a recursive query. 0 is Spark's default, and -1 no limit.
 	RecursionLevels, RecursionRows int64
 }

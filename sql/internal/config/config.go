@@ -31,7 +31,7 @@ type Settings struct {
 
 	BatchSize, Partitions          int
 	ScratchDir                     string
-	ForceSpill                     bool
+	ForceSpill, InjectFaults       bool
 	OptionalRules, ValidatePlans   bool
 	RecursionLevels, RecursionRows int64
 

@@ -92,6 +92,8 @@ func operational() []Setting {
 			}},
 		flag("gosql.forceSpill", false, "Make every operator act as if memory were short, for tests.",
 			func(s *Settings, on bool) { s.ForceSpill = on }),
+		flag("gosql.injectFaults", false, "Make tasks fail and shuffle output vanish at random, for tests.",
+			func(s *Settings, on bool) { s.InjectFaults = on }),
 		flag("gosql.optimizer.optionalRules", true, "Run the rules that only make a query faster.",
 			func(s *Settings, on bool) { s.OptionalRules = on }),
 		flag("gosql.optimizer.validate", false, "Check the plan after each rule.",

@@ -81,6 +81,7 @@ func (q *Query) Execution(ctx context.Context, chosen *physical.Plan) *exec.Exec
 		Partitions:      q.Settings.Partitions,
 		ScratchDir:      q.Settings.ScratchDir,
 		ForceSpill:      q.Settings.ForceSpill,
+		InjectFaults:    q.Settings.InjectFaults,
 		RecursionLevels: q.Settings.RecursionLevels,
 		RecursionRows:   q.Settings.RecursionRows,
 	}, chosen)

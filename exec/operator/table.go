@@ -2,6 +2,7 @@ package operator
 
 import (
 	"math"
+	"sync/atomic"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -42,14 +43,24 @@ func Chunked(in Input, keep func(*columnar.Batch) error) error {
 type Table struct {
 	Rows int
 	// Bytes is the memory that the rows need.
-	Bytes  int64
-	chunks []storedChunk
-	piles  []*spill.Pile
+	Bytes int64
+	parts []*part
+	// source computes the parts again, one a partition. It is nil unless the table was collected.
+	source *Rows
 }
 
-type storedChunk struct {
-	*spill.Chunk
-	pile *spill.Pile
+// A part is the rows of one partition.
+type part struct {
+	pile    *spill.Pile
+	chunks  []*spill.Chunk
+	drained atomic.Bool
+}
+
+func (t *Table) chunks() (chunks []*spill.Chunk) {
+	for _, p := range t.parts {
+		chunks = append(chunks, p.chunks...)
+	}
+	return chunks
 }
 
 // NewPile returns a pile that is released when the query ends, if not before.
@@ -61,15 +72,15 @@ func (q *Query) NewPile() *spill.Pile {
 
 // Keep returns the rows of one partition as a table.
 func (q *Query) Keep(in Input) (*Table, error) {
-	pile := q.NewPile()
-	t := &Table{piles: []*spill.Pile{pile}}
+	p := &part{pile: q.NewPile()}
+	t := &Table{parts: []*part{p}}
 	err := Chunked(in, func(rows *columnar.Batch) error {
 		var starts []int32
 		for start := 0; start < rows.Rows; start += columnar.BatchSize {
 			starts = append(starts, int32(start))
 		}
-		chunk, err := pile.Add(rows, append(starts, int32(rows.Rows)))
-		t.chunks = append(t.chunks, storedChunk{chunk, pile})
+		chunk, err := p.pile.Add(rows, append(starts, int32(rows.Rows)))
+		p.chunks = append(p.chunks, chunk)
 		t.Rows += rows.Rows
 		t.Bytes += chunk.Bytes
 		return err
@@ -83,33 +94,40 @@ func (q *Query) Keep(in Input) (*Table, error) {
 // Collect runs input as a job, and returns its rows as a table.
 func (q *Query) Collect(input *Rows) (*Table, error) {
 	defer input.FreeShuffles()
-	parts, err := rdd.RunJob(q.Context, input, func(_ *rdd.Task, in Input) (*Table, error) { return q.Keep(in) })
-	all := &Table{}
-	for _, part := range parts {
-		all.Append(part)
+	tables, err := rdd.RunJob(q.Context, input, q.keepTask)
+	if err != nil {
+		return nil, err
 	}
-	return all, err
+	all := &Table{source: input}
+	for _, table := range tables {
+		all.Append(table)
+	}
+	return all, nil
+}
+
+func (q *Query) keepTask(_ *rdd.Task, in Input) (*Table, error) {
+	return q.Keep(in)
 }
 
 // Append adds the rows of other to t, which shares them with it.
 func (t *Table) Append(other *Table) {
 	t.Rows += other.Rows
 	t.Bytes += other.Bytes
-	t.chunks, t.piles = append(t.chunks, other.chunks...), append(t.piles, other.piles...)
+	t.parts = append(t.parts, other.parts...)
 }
 
 // Release frees the rows of t.
 func (t *Table) Release() {
-	for _, pile := range t.piles {
-		pile.Release()
+	for _, p := range t.parts {
+		p.pile.Release()
 	}
 }
 
 // Each passes the rows of t to emit, flat, at most size at a time.
 func (t *Table) Each(size int, emit Emit) error {
 	var reader spill.Reader
-	for _, chunk := range t.chunks {
-		if err := reader.All(chunk.Chunk, size, emit); err != nil {
+	for _, chunk := range t.chunks() {
+		if err := reader.All(chunk, size, emit); err != nil {
 			return err
 		}
 	}
@@ -118,12 +136,29 @@ func (t *Table) Each(size int, emit Emit) error {
 
 // Replay returns the rows of t, in order.
 func (q *Query) Replay(t *Table, name string) *Rows {
-	return q.replay(t, name, func(storedChunk) {})
+	chunks := t.chunks()
+	partitions := max(1, min(len(chunks), q.Partitions))
+	return rdd.New(q.Cluster, name, partitions, func(task *rdd.Task, partition int, emit Emit) error {
+		share := chunks[partition*len(chunks)/partitions : (partition+1)*len(chunks)/partitions]
+		return q.replay(task, share, emit, func(*spill.Chunk) {})
+	})
 }
 
-// Drain is like Replay for rows that are read once, and frees each chunk when it has been.
+// Drain is like Replay for a collected table that is read once, and frees each chunk when it has been.
+// A partition that is needed again after all is computed again.
 func (q *Query) Drain(t *Table, name string) *Rows {
-	return q.replay(t, name, func(c storedChunk) { c.pile.Drop(c.Chunk) })
+	return rdd.New(q.Cluster, name, len(t.parts), func(task *rdd.Task, partition int, emit Emit) error {
+		p := t.parts[partition]
+		if p.drained.Swap(true) {
+			again, err := rdd.RunPartitions(task.Context(), t.source, []int{partition}, q.keepTask)
+			if err != nil {
+				return err
+			}
+			p = again[0].parts[0]
+		}
+		defer p.pile.Release()
+		return q.replay(task, p.chunks, emit, p.pile.Drop)
+	})
 }
 
 // Empty returns no rows.
@@ -131,22 +166,18 @@ func (q *Query) Empty(name string) *Rows {
 	return q.Replay(&Table{}, name)
 }
 
-func (q *Query) replay(t *Table, name string, done func(storedChunk)) *Rows {
-	chunks := t.chunks
-	partitions := max(1, min(len(chunks), q.Partitions))
-	return rdd.New(q.Cluster, name, partitions, func(task *rdd.Task, partition int, emit Emit) error {
-		var reader spill.Reader
-		for _, chunk := range chunks[partition*len(chunks)/partitions : (partition+1)*len(chunks)/partitions] {
-			if err := task.Err(); err != nil {
-				return err
-			}
-			if err := reader.All(chunk.Chunk, q.BatchSize, emit); err != nil {
-				return err
-			}
-			done(chunk)
+func (q *Query) replay(task *rdd.Task, chunks []*spill.Chunk, emit Emit, done func(*spill.Chunk)) error {
+	var reader spill.Reader
+	for _, chunk := range chunks {
+		if err := task.Err(); err != nil {
+			return err
 		}
-		return nil
-	})
+		if err := reader.All(chunk, q.BatchSize, emit); err != nil {
+			return err
+		}
+		done(chunk)
+	}
+	return nil
 }
 
 // Concat returns the rows of t as one batch of the given types, and releases t.
@@ -154,8 +185,9 @@ func (q *Query) replay(t *Table, name string, done func(storedChunk)) *Rows {
 func (q *Query) Concat(t *Table, columns []*types.Type) (*columnar.Batch, error) {
 	defer t.Release()
 	all := columnar.NewBatch(columns)
-	resident := make([]*columnar.Batch, len(t.chunks))
-	for i, chunk := range t.chunks {
+	chunks := t.chunks()
+	resident := make([]*columnar.Batch, len(chunks))
+	for i, chunk := range chunks {
 		if resident[i] = chunk.Resident(); resident[i] == nil {
 			return all, t.Each(math.MaxInt, func(b *columnar.Batch) error {
 				if all.Rows == 0 {
@@ -170,13 +202,16 @@ func (q *Query) Concat(t *Table, columns []*types.Type) (*columnar.Batch, error)
 		return resident[0], nil
 	}
 	all.Rows = t.Rows
-	return all, q.Parallel("concat", len(columns), func(_ *rdd.Task, c int) error {
+	return all, q.Parallel("concat", len(columns), func(task *rdd.Task, c int) error {
 		text := 0
 		for _, chunk := range resident {
 			text += len(chunk.Columns[c].Heap())
 		}
 		all.Columns[c].Reserve(all.Rows, text)
 		for _, chunk := range resident {
+			if err := task.Err(); err != nil {
+				return err
+			}
 			all.Columns[c].AppendVector(chunk.Columns[c])
 		}
 		return nil
