@@ -77,3 +77,25 @@ func TestLengthLimit(t *testing.T) {
 		t.Errorf("one more gives class %q", class)
 	}
 }
+
+func TestEncodingKeepsEveryValue(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	var decoded columnar.Batch
+	for range 400 {
+		n := 1 + random.IntN(200)
+		b := &columnar.Batch{Rows: n}
+		for range random.IntN(4) {
+			b.Columns = append(b.Columns, columnartest.Vector(random, columnartest.Type(random, 2), n, 1000).Clone())
+		}
+		cut := random.IntN(n + 1)
+		data := b.AppendEncoded(b.AppendEncoded(nil, 0, cut), cut, n)
+		for _, rows := range [][]int32{between(0, cut), between(cut, n)} {
+			if data = decoded.Decode(b.Types(), data); decoded.Rows != len(rows) {
+				t.Fatalf("%d rows, want %d", decoded.Rows, len(rows))
+			}
+			for c, column := range decoded.Columns {
+				expect(t, "Decode", column, valuesAt(b.Columns[c], rows))
+			}
+		}
+	}
+}

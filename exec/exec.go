@@ -93,10 +93,7 @@ func (e *Execution) operator(n physical.Node, partitions int) (*operator.Rows, e
 	case *plan.Ref:
 		return reference(q, n, e.stored[n.ID]), nil
 	case *physical.Join:
-		build, err := e.compile(n.Build, n, q.Partitions)
-		if err != nil {
-			return nil, err
-		}
+		build := func() (*operator.Rows, error) { return e.compile(n.Build, n, q.Partitions) }
 		return join.Compute(q, n, build, func() (*operator.Rows, error) { return e.compile(n.Probe, n, partitions) })
 	case *physical.TopN:
 		return sorting.Top(q, n, func() (*operator.Rows, error) { return e.compile(n.Input, n, q.Partitions) })

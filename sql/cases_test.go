@@ -31,6 +31,7 @@ var configurations = [][2]string{
 //
 //	sql [rowsort] [schema]   Runs statements, and shows their rows as spark-sql does, or the class of each error.
 //	                         rowsort sorts the lines of each result, and schema puts its columns first.
+//	sql once                 Runs them under the first configuration alone, as for a plan.
 //	file name=PATH           Writes the text to a file in the folder.
 //
 // In statements and results, $TMP is that folder and $DATA is testdata.
@@ -47,7 +48,7 @@ func TestCases(t *testing.T) {
 		}
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			want := runs[0].run(t, d)
-			for i := 1; i < len(runs); i++ {
+			for i := 1; i < len(runs) && !d.HasArg("once"); i++ {
 				if got := runs[i].run(t, d); got != want {
 					t.Errorf("%s: with %s the answer is\n%s\nand otherwise\n%s", d.Pos, configurations[i], got, want)
 				}

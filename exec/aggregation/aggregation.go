@@ -61,7 +61,6 @@ func Compute(q *operator.Query, n *physical.FinalAggregate, input *operator.Rows
 	} else {
 		shuffled = shuffle(shuffle(input, min(q.Partitions, exchange.HashBuckets), a.partialStage), reducers, a.distinctStage)
 	}
-	q.OnClose(shuffled.FreeShuffles)
 	return rdd.Pipe(shuffled, "FinalAggregate", func(t *rdd.Task, in rdd.Input[parcel], emit operator.Emit) error {
 		parcels, err := exchange.Gather(in)
 		if err != nil {

@@ -35,7 +35,7 @@ func Repartition(q *operator.Query, n *physical.Exchange, input *operator.Rows) 
 
 // Shuffle ends a stage. For each map task, start returns the function that adds its batches to the writer.
 func Shuffle(q *operator.Query, input *operator.Rows, buckets, reducers int, start func(*rdd.Task, *Writer) (operator.Emit, error)) *rdd.RDD[*Block] {
-	shuffled := rdd.Shuffle(input, "Exchange", reducers, func(t *rdd.Task, in operator.Input) ([]*Block, error) {
+	return rdd.Shuffle(input, "Exchange", reducers, func(t *rdd.Task, in operator.Input) ([]*Block, error) {
 		w := NewWriter(q, buckets)
 		defer w.Close()
 		add, err := start(t, w)
@@ -47,8 +47,6 @@ func Shuffle(q *operator.Query, input *operator.Rows, buckets, reducers int, sta
 		}
 		return w.Blocks(reducers)
 	})
-	q.OnClose(shuffled.FreeShuffles)
-	return shuffled
 }
 
 // byHash returns the function that adds batches to w by the hash of the keys of n.

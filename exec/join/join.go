@@ -9,6 +9,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/exec/operator"
+	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/physical"
 )
 
@@ -22,6 +23,8 @@ type join struct {
 	// keyAt has the position among them of the build side's half of each key or bound.
 	kept  []expr.Expr
 	keyAt []int
+	// buildPins hold the tables of the joins that the build rows came through.
+	buildPins []*memory.Reservation
 	// What a null-aware join must know of the whole build side.
 	buildIsEmpty, buildHasNull bool
 }
@@ -35,11 +38,20 @@ const (
 	swapFactor = 4
 )
 
-// Compute carries out n. It runs build, publishes the filters of its keys, and then calls probe to
-// compile the other side, unless that cannot matter.
-func Compute(q *operator.Query, n *physical.Join, build *operator.Rows, probe func() (*operator.Rows, error)) (*operator.Rows, error) {
+// Compute carries out n. It compiles and runs the build side, publishes the filters of its keys, and
+// then compiles the probe side, unless that cannot matter.
+func Compute(q *operator.Query, n *physical.Join, build, probe func() (*operator.Rows, error)) (*operator.Rows, error) {
 	j := newJoin(q, n)
-	rows, err := q.Collect(q.Project(build, j.kept, j.Build.Output()))
+	for _, key := range j.Keys {
+		delete(q.Filters, key.Filter) // from the last round of a recursive query
+	}
+	pins := q.Pins()
+	buildRows, err := build()
+	if err != nil {
+		return nil, err
+	}
+	j.buildPins = q.Pins()[len(pins):]
+	rows, err := q.Collect(q.Project(buildRows, j.kept, j.Build.Output()))
 	if err != nil {
 		return nil, err
 	}
@@ -91,12 +103,14 @@ func (j *join) reconsider(build *operator.Table, probe func() (*operator.Rows, e
 	if err != nil {
 		return nil, err
 	}
-	replayed := j.q.Replay(other, "Join")
+	replay := func(rows *operator.Table) func() (*operator.Rows, error) {
+		return func() (*operator.Rows, error) { return j.q.Replay(rows, "Join"), nil }
+	}
 	if other.Rows >= build.Rows {
-		return j.run(build, func() (*operator.Rows, error) { return replayed, nil })
+		return j.run(build, replay(other))
 	}
 	swapped := j.Swapped(j.stored, j.kept, j.keyAt)
-	return Compute(j.q, swapped, replayed, func() (*operator.Rows, error) { return j.q.Replay(build, "Join"), nil })
+	return Compute(j.q, swapped, replay(other), replay(build))
 }
 
 // marksOnly reports whether the output is just build rows, chosen or labelled by whether they match.

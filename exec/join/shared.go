@@ -15,6 +15,9 @@ func (j *join) shared(rows *operator.Table, reservation *memory.Reservation, pro
 	if err != nil {
 		return nil, err
 	}
+	for _, pin := range j.buildPins {
+		pin.Release() // nothing refers to those tables any more
+	}
 	t := j.newTable(kept)
 	extra, err := j.indexAndPublish(t)
 	if err != nil {

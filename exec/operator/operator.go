@@ -119,6 +119,11 @@ func (q *Query) Pin(reservation *memory.Reservation, size int64) bool {
 	return true
 }
 
+// Pins returns the reservations that have been pinned so far, in order.
+func (q *Query) Pins() []*memory.Reservation {
+	return q.pinned
+}
+
 // Close frees all that the query holds. No job of it may be running.
 func (q *Query) Close() {
 	for _, cleanup := range slices.Backward(q.cleanups) {

@@ -3,6 +3,7 @@ package sorting
 import (
 	"math"
 	"math/bits"
+	"math/rand/v2"
 	"sort"
 
 	"github.com/gosql/gosql/catalyst/expr"
@@ -106,10 +107,10 @@ func drawLimits(q *operator.Query, layout *Layout, rows *operator.Table) (*limit
 func sampleKeys(layout *Layout, table *operator.Table, stride int) (*columnar.Batch, error) {
 	sample := operator.Pick(&columnar.Batch{}, columnar.NewBatch(expr.Types(layout.Values)), layout.Keys).EmptyLike()
 	var rows []int32
-	next := 0
+	next, random := 0, rand.New(rand.NewPCG(1, 1))
 	return sample, table.Each(math.MaxInt, func(b *columnar.Batch) error {
 		// The step varies, so as not to fall in with a pattern in the rows.
-		for rows = rows[:0]; next < b.Rows; next += stride + (sample.Rows+len(rows))%3 {
+		for rows = rows[:0]; next < b.Rows; next += 1 + random.IntN(2*stride) {
 			rows = append(rows, int32(next))
 		}
 		sample.AppendRows(&columnar.Batch{Columns: layout.KeysOf(b)}, rows)

@@ -1,0 +1,84 @@
+package sql_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/gosql/gosql/sql"
+)
+
+const largeTable = `CREATE TEMP VIEW t AS
+SELECT id, id * 1000000007 % 100000000003 AS sparse, if(id % 10 < 7, 0, id) AS skewed, concat(repeat('x', 60), id * 7919 % 900001) AS s
+FROM range(900000)`
+
+// largeQueries each hold more than smallLimit if nothing spills.
+var largeQueries = map[string]string{
+	"aggregate":   "SELECT count(*), sum(hash(s, n)) FROM (SELECT s, sum(id) AS n FROM t GROUP BY s)",
+	"distinct":    "SELECT count(DISTINCT s), count(DISTINCT sparse), max(id) FROM t",
+	"join":        "SELECT count(*), sum(hash(a.s, b.s)) FROM t a FULL JOIN t b ON a.sparse = b.sparse AND a.s = b.s",
+	"skewed join": "SELECT count(*), sum(hash(a.s, b.s)) FROM t a LEFT JOIN t b ON a.id = b.skewed",
+	"sort":        "SELECT id, s FROM t ORDER BY s DESC OFFSET 899998",
+	"sort ties":   "SELECT id, s FROM t ORDER BY skewed DESC OFFSET 899998",
+	"window":      "SELECT sum(hash(s, w)) FROM (SELECT s, lag(s) OVER (PARTITION BY id % 1000 ORDER BY id) AS w FROM t)",
+	"except":      "SELECT count(*) FROM (SELECT s FROM t EXCEPT SELECT s FROM t WHERE id % 3 = 0)",
+}
+
+const smallLimit = 64 << 20
+
+func largeSession(t *testing.T, options ...sql.Option) *sql.Session {
+	session := newSession(t, append(options, sql.WithMaster("local[2]"))...)
+	expect(t, session, largeTable, "")
+	return session
+}
+
+// One session runs them all, so that a reservation that leaked would starve the later ones.
+func TestAnswersDoNotDependOnMemory(t *testing.T) {
+	folder := t.TempDir()
+	roomy, tight := largeSession(t), largeSession(t, sql.WithMemoryLimit(smallLimit), sql.WithConfig("spark.local.dir", folder))
+	for name, query := range largeQueries {
+		t.Run(name, func(t *testing.T) {
+			want, err := attempt(t.Context(), roomy, query)
+			check(t, err)
+			expect(t, tight, query, want)
+		})
+	}
+	if left, err := os.ReadDir(folder); len(left) > 0 || err != nil {
+		t.Errorf("scratch files are left: %v, %v", left, err)
+	}
+}
+
+func TestSpillingWithNowhereToWrite(t *testing.T) {
+	session := largeSession(t, sql.WithMemoryLimit(smallLimit), sql.WithConfig("spark.local.dir", filepath.Join(t.TempDir(), "absent")))
+	for _, query := range largeQueries {
+		expectError(t, session, query, "SPILL_FAILED")
+	}
+	expect(t, session, "SELECT count(*) FROM t", "900000")
+}
+
+func TestWhatCannotSpillFailsCleanly(t *testing.T) {
+	session := largeSession(t, sql.WithMemoryLimit(smallLimit))
+	expectError(t, session, "SELECT size(collect_list(s)) FROM t", "UNABLE_TO_ACQUIRE_MEMORY")
+	expectError(t, session, "SELECT length(repeat('x', 2000000000))", "LIMIT_EXCEEDED")
+	expect(t, session, "SELECT count(DISTINCT s) FROM t", "900000")
+}
+
+func TestCancellingLeavesNoGoroutine(t *testing.T) {
+	session := largeSession(t, sql.WithMemoryLimit(smallLimit))
+	expect(t, session, "CREATE OR REPLACE TEMP VIEW t AS SELECT id, id AS sparse, id AS skewed, string(id) AS s FROM range(1000000000000)", "")
+	before := runtime.NumGoroutine()
+	for name, query := range largeQueries {
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+		if _, err := attempt(ctx, session, query); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("%s ended with %v", name, err)
+		}
+		cancel()
+	}
+	for runtime.NumGoroutine() > before {
+		time.Sleep(time.Millisecond) // a goroutine that is left makes the test time out
+	}
+}
