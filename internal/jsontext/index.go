@@ -16,6 +16,7 @@ type index struct {
 	// stops marks quotes, backslashes and control characters, and nonDigits all but digits.
 	// Both are all ones for some way past the text.
 	stops, nonDigits []uint64
+	ascii            bool
 }
 
 // build indexes text, which has [Padding].
@@ -23,19 +24,21 @@ func (x *index) build(text []byte) {
 	const tail = Padding/64 + 3
 	blocks := (len(text) + 63) / 64
 	x.stops, x.nonDigits = memory.Reuse(x.stops, blocks+tail), memory.Reuse(x.nonDigits, blocks+tail)
-	if blocks > 0 && !classifyBlocks(x.stops[:blocks], x.nonDigits, text) {
-		classifyWords(memory.Bytes(x.stops), memory.Bytes(x.nonDigits), text[:blocks*64])
-	}
+	x.ascii = blocks == 0 || classify(x.stops, x.nonDigits, text[:blocks*64])
 	for i := blocks; i < blocks+tail; i++ {
 		x.stops[i], x.nonDigits[i] = math.MaxUint64, math.MaxUint64
 	}
 }
 
-func classifyWords(stopBits, nonDigitBits, text []byte) {
+func classifyWords(stopWords, nonDigitWords []uint64, text []byte) (ascii bool) {
 	const gatherHighBits = 0x0002040810204081
+	stopBits, nonDigitBits := memory.Bytes(stopWords), memory.Bytes(nonDigitWords)
+	var all uint64
 	for i := range len(text) / 8 {
 		word := binary.LittleEndian.Uint64(text[i*8:])
 		stopBits[i] = byte(stops(word) * gatherHighBits >> 56)
 		nonDigitBits[i] = ^byte(below(word^'0'*eachByte, 10) * gatherHighBits >> 56)
+		all |= word
 	}
+	return all&highBits == 0
 }

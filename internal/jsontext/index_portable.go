@@ -2,6 +2,6 @@
 
 package jsontext
 
-func classifyBlocks(_, _ []uint64, _ []byte) bool {
-	return false
+func classify(stops, nonDigits []uint64, text []byte) bool {
+	return classifyWords(stops, nonDigits, text)
 }

@@ -60,9 +60,9 @@ func wordAt(base unsafe.Pointer, at int) uint64 {
 // window is how many bits of a bitmap one load is sure to reach.
 const window = 56
 
-// distance returns how far the next set bit is from a position, or [window] if that is less.
-func distance(bitmap unsafe.Pointer, at int) int {
-	return bits.TrailingZeros64(wordAt(bitmap, at>>3)>>(at&7) | 1<<window)
+// bitsAt returns a window of a bitmap from a position, with ones after it.
+func bitsAt(bitmap []uint64, at int) uint64 {
+	return wordAt(unsafe.Pointer(unsafe.SliceData(bitmap)), at>>3)>>(at&7) | 3<<window
 }
 
 // hasTail reports whether the literal, past its first 16 bytes, is in the text at a position.
@@ -99,8 +99,7 @@ func (s *Shredder) predict(from *state) *state {
 		case op == opString:
 			kind := String
 			for {
-				length := distance(unsafe.Pointer(unsafe.SliceData(s.index.stops)), end)
-				end += length
+				end += bits.TrailingZeros64(bitsAt(s.index.stops, end))
 				c := byteAt(text, end)
 				if c == '"' {
 					break
@@ -121,23 +120,23 @@ func (s *Shredder) predict(from *state) *state {
 			t = makeToken(kind, start, end-start)
 			end++
 		case op == opNumber:
-			nonDigits, kind := unsafe.Pointer(unsafe.SliceData(s.index.nonDigits)), Integer
-			first := byteAt(text, end)
+			first, kind := byteAt(text, end), Integer
 			if first == '-' {
 				end++
 				first = byteAt(text, end)
 			}
-			length := distance(nonDigits, end)
+			nonDigits := bitsAt(s.index.nonDigits, end)
+			length := bits.TrailingZeros64(nonDigits)
 			if uint(length-1) >= window-1 || first == '0' && length > 1 {
 				goto unfit
 			}
-			if end += length; byteAt(text, end) == '.' {
-				if length = distance(nonDigits, end+1); uint(length-1) >= window-1 {
+			if byteAt(text, end+length) == '.' {
+				point := length
+				if length, kind = bits.TrailingZeros64(nonDigits&(nonDigits-1)), Fraction; length == point+1 || length >= window {
 					goto unfit
 				}
-				end, kind = end+1+length, Fraction
 			}
-			if byteAt(text, end)|0x20 == 'e' {
+			if end += length; byteAt(text, end)|0x20 == 'e' {
 				goto unfit
 			}
 			t = makeToken(kind, start, end-start)

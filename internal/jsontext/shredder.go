@@ -44,6 +44,11 @@ func (s *Shredder) Load(text []byte) {
 	s.Clear()
 }
 
+// ASCII reports whether the text is known to be all ASCII.
+func (s *Shredder) ASCII() bool {
+	return s.index.ascii
+}
+
 // Clear drops all tokens.
 func (s *Shredder) Clear() {
 	for _, n := range s.kept {

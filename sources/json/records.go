@@ -126,8 +126,10 @@ func (r *records) next(limit int) (int, error) {
 		if err := r.shred(limit); err != nil {
 			return 0, err
 		}
-		if err := r.file.CheckUTF8(r.ctx, s.Text[from:s.At], r.lines.Offset+int64(from), '\n'); err != nil {
-			return 0, err
+		if !s.ASCII() {
+			if err := r.file.CheckUTF8(r.ctx, s.Text[from:s.At], r.lines.Offset+int64(from), '\n'); err != nil {
+				return 0, err
+			}
 		}
 		if rows := len(s.Root().Tokens); rows > 0 || r.done {
 			return rows, nil

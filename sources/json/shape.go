@@ -54,14 +54,10 @@ type shape struct {
 
 // survey adds the tokens that the node has now. The fields of s keep the order of the node's.
 func (s *shape) survey(d *decoder, n *jsontext.Node) {
-	if len(n.Tokens) == 0 {
+	if len(n.Tokens) == 0 || s.hasText { // once there is text, the type is STRING
 		return
 	}
-	var kinds kindSet
-	longest := 0
-	for _, t := range n.Tokens {
-		kinds, longest = kinds|1<<t.Kind(), max(longest, t.Len())
-	}
+	kinds, longest := summarize(n.Tokens)
 	// Short integers that are no longer than earlier ones tell nothing new.
 	if kinds&finites != 0 && (kinds&finites != integers || longest > min(s.whole, shortDigits) || !s.hasLong) {
 		s.surveyNumbers(d, n.Tokens)
@@ -69,7 +65,7 @@ func (s *shape) survey(d *decoder, n *jsontext.Node) {
 	if kinds&(1<<jsontext.NonFinite) != 0 {
 		s.numbers.AddSpecial()
 	}
-	if s.kinds |= kinds; kinds&texts != 0 && !s.hasText {
+	if s.kinds |= kinds; kinds&texts != 0 {
 		s.surveyStrings(d, n.Tokens)
 	}
 	for _, field := range n.Fields[len(s.fields):] {
@@ -87,6 +83,23 @@ func (s *shape) survey(d *decoder, n *jsontext.Node) {
 		}
 		s.elem.survey(d, n.Elem)
 	}
+}
+
+func summarize(tokens []jsontext.Token) (kinds kindSet, longest int) {
+	first, differences := tokens[0], jsontext.Token(0)
+	for _, t := range tokens {
+		differences |= t ^ first
+		if t.Len() > longest {
+			longest = t.Len()
+		}
+	}
+	if differences.Kind() == 0 {
+		return 1 << first.Kind(), longest
+	}
+	for _, t := range tokens {
+		kinds |= 1 << t.Kind()
+	}
+	return kinds, longest
 }
 
 func (s *shape) addField(name string) *shape {
