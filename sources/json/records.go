@@ -3,6 +3,7 @@ package json
 import (
 	"bytes"
 	"context"
+	"strings"
 
 	"github.com/gosql/gosql/internal/jsontext"
 	"github.com/gosql/gosql/internal/sqlerr"
@@ -233,10 +234,19 @@ func firstLine(text []byte) []byte {
 
 func (r *records) syntaxError() error {
 	hint := "In a file of one record a line, the option mode 'PERMISSIVE' or 'DROPMALFORMED' passes over such records."
-	if s := &r.shredder; r.file.inLines && s.At < len(s.Text) && s.Text[s.At] == '\n' {
+	s := &r.shredder
+	before, rest := bytes.TrimSpace(s.Text[:s.At]), string(s.Text[s.At:min(s.At+2, len(s.Text))])
+	switch {
+	case rest == "//" || rest == "/*":
+		hint = "JSON has no comments. The option allowComments passes over them."
+	case rest == "``":
+		hint = "Remove the Markdown fence from around the JSON."
+	case bytes.HasSuffix(before, []byte(",")) && strings.IndexAny(rest, "]}") == 0:
+		hint = "Remove the comma before the closing bracket."
+	case r.file.inLines && (strings.HasPrefix(rest, "\n") || rest == "\r\n"):
 		hint += " If records span lines, set the option multiLine."
 	}
-	return r.errorAt(r.shredder.At, r.shredder.Explain(), hint)
+	return r.errorAt(s.At, s.Explain(), hint)
 }
 
 // errorAt returns the error for a problem at a position in the window.
