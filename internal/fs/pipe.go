@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 )
 
@@ -30,7 +31,8 @@ type pipeCopy struct {
 }
 
 // ForReading returns a file system in which a path can be read at any offset. That is system itself,
-// unless the path is standard input or a pipe, which is then read to its end when it is first used.
+// unless the path is standard input or a shell's <(command), which is read to its end when it is first used.
+// A named pipe is not: it could be written again, and the copy would be stale.
 func ForReading(system FileSystem, path string) FileSystem {
 	if _, local := system.(Local); !local {
 		return system
@@ -39,7 +41,7 @@ func ForReading(system FileSystem, path string) FileSystem {
 	if path == StandardInput {
 		info, err = os.Stdin.Stat()
 	}
-	if err != nil || path != StandardInput && info.Mode()&os.ModeNamedPipe == 0 {
+	if err != nil || path != StandardInput && (info.Mode()&os.ModeNamedPipe == 0 || !strings.HasPrefix(path, "/dev/fd/")) {
 		return system
 	}
 	pipes.Lock()

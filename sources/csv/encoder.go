@@ -133,7 +133,11 @@ func (e *Encoder) weave(out []byte, rows int) (at int) {
 			c := &columns[i]
 			span := c.spans[row]
 			from := c.heap[span.Start():]
-			if *(*chunk)(out[at:]) = chunk(from); span.Len() > len(chunk{}) {
+			// The compiler moves 16 bytes without a call.
+			source, target := (*chunk)(from), (*chunk)(out[at:])
+			*(*[16]byte)(target[:]) = [16]byte(source[:])
+			*(*[16]byte)(target[16:]) = [16]byte(source[16:])
+			if span.Len() > len(chunk{}) {
 				copy(out[at:], from[:span.Len()])
 			}
 			at += span.Len()

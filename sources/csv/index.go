@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/sources/infer"
 )
 
 // blockSize is the bytes that one word of a mask stands for.
@@ -83,19 +85,24 @@ func (x *index) build(text []byte, d *dialect) bool {
 		quotes, returns = quotes|m.quote, returns|m.cr
 	}
 	x.quotes, x.doubled, x.returns = quotes != 0 && d.quote != 0, false, returns != 0 && d.newline == '\n'
-	return !x.quotes || x.hideQuoted()
-}
-
-// hideQuoted clears the separators and newlines that are within quotes.
-func (x *index) hideQuoted() bool {
-	var stray, doubled, inside, closes, closingReturns uint64
-	var returns uint64
-	if x.returns {
+	if !x.quotes {
+		return true
+	}
+	if returns = 0; x.returns {
 		returns = ^returns
 	}
+	stray, doubled := hideQuoted(x.blocks, returns)
+	x.doubled = doubled != 0
+	return stray == 0
+}
+
+// hideQuotedPortable clears the separators and newlines that are within quotes. stray is not 0 if some
+// quote is misplaced, and doubled if one follows another. returns is all ones if CRLF ends a record.
+func hideQuotedPortable(blocks []masks, returns uint64) (stray, doubled uint64) {
+	var inside, closes, closingReturns uint64
 	edges := uint64(1) << 63 // the text starts a field
-	for i := range x.blocks {
-		m := &x.blocks[i]
+	for i := range blocks {
+		m := &blocks[i]
 		// Each of these has the bytes that follow one of its kind, the first from the block before.
 		afterEdge, afterClose, afterReturn := edges>>63, closes>>63, closingReturns>>63
 		inside = prefixXor(m.quote) ^ uint64(int64(inside)>>63)
@@ -107,8 +114,7 @@ func (x *index) hideQuoted() bool {
 		doubled |= afterClose & m.quote
 		m.sep, m.newline = m.sep&^inside, m.newline&^inside
 	}
-	x.doubled = doubled != 0
-	return stray == 0
+	return stray, doubled
 }
 
 // prefixXor returns, for each bit, the parity of the bits up to it.
@@ -167,4 +173,24 @@ func (x *index) locate(text []byte, newline byte, width int) int {
 		}
 	}
 	return rows
+}
+
+// spansPortable fills out with every width-th field of ends, as it is written, and reports whether
+// one starts with quote, which is 0 not to look. The text has room for a word after its end.
+func spansPortable(out []columnar.Span, ends []int32, width int, text []byte, quote byte) (quoted bool) {
+	for i := range out {
+		start, end := int(ends[i*width])+1, int(ends[i*width+1])
+		if out[i] = spanOrNull(start, end); quote != 0 && text[start] == quote {
+			quoted = true
+		}
+	}
+	return quoted
+}
+
+func spanOrNull(start, end int) columnar.Span {
+	span := columnar.MakeSpan(start, end-start)
+	if start == end {
+		span = infer.Null
+	}
+	return span
 }

@@ -151,3 +151,115 @@ twelve:
 	DECQ  CX
 	JNZ   block
 	RET
+
+// func hideQuotedCLMUL(blocks *masks, n int, returns uint64) (stray, doubled uint64)
+TEXT ·hideQuotedCLMUL(SB), NOSPLIT, $0-40
+	MOVQ     blocks+0(FP), SI
+	MOVQ     n+8(FP), CX
+	VPCMPEQB X7, X7, X7
+	XORL     R8, R8   // all ones if the block starts inside quotes
+	MOVL     $1, R9   // 1 if it starts after an edge,
+	XORL     R10, R10 // after a closing quote,
+	XORL     R11, R11 // or after that and a carriage return
+	XORL     R12, R12 // stray
+	XORL     R13, R13 // doubled
+
+block:
+	// A product with all ones, without carries, is the running parity.
+	MOVQ       16(SI), AX
+	VMOVQ      AX, X0
+	VPCLMULQDQ $0, X7, X0, X0
+	VMOVQ      X0, BX
+	XORQ       R8, BX // inside
+	MOVQ       BX, R8
+	SARQ       $63, R8
+	MOVQ       0(SI), DX
+	ANDNQ      DX, BX, DI
+	MOVQ       DI, 0(SI)
+	ORQ        AX, DX // edges
+
+	LEAQ  (R9)(DX*2), DI // after an edge
+	MOVQ  DX, R9
+	SHRQ  $63, R9
+	ANDNQ AX, DI, DI
+	ANDQ  BX, DI
+	ORQ   DI, R12
+
+	ANDNQ AX, BX, R15     // closing quotes
+	LEAQ  (R10)(R15*2), DI // after one
+	SHRQ  $63, R15
+	MOVQ  R15, R10
+	ANDQ  DI, AX
+	ORQ   AX, R13
+	MOVQ  24(SI), AX
+	ANDQ  returns+16(FP), AX
+	ANDQ  DI, AX           // closing returns
+	ORQ   AX, DX
+	ANDNQ DI, DX, DI
+	ORQ   DI, R12
+
+	LEAQ  (R11)(AX*2), DI // after a closing return
+	SHRQ  $63, AX
+	MOVQ  AX, R11
+	MOVQ  8(SI), DX
+	ANDNQ DI, DX, DI
+	ORQ   DI, R12
+	ANDNQ DX, BX, DX
+	MOVQ  DX, 8(SI)
+
+	ADDQ $32, SI
+	DECQ CX
+	JNZ  block
+	MOVQ R12, stray+24(FP)
+	MOVQ R13, doubled+32(FP)
+	RET
+
+// func spansAVX512(out *columnar.Span, n int, ends *int32, width int, text *byte, quote uint64) (quoted bool)
+TEXT ·spansAVX512(SB), NOSPLIT, $0-49
+	MOVQ         out+0(FP), DI
+	MOVQ         n+8(FP), CX
+	MOVQ         ends+16(FP), SI
+	MOVQ         width+24(FP), DX
+	MOVQ         text+32(FP), BX
+	MOVQ         quote+40(FP), R8
+	VPBROADCASTB R8, Z5
+	VPBROADCASTQ DX, Z4
+	VPMOVZXBQ    offsets<>(SB), Z0
+	VPMULLQ      Z0, Z4, Z4 // the places of eight rows
+	SHLQ         $5, DX
+	MOVL         $1, AX
+	VPBROADCASTQ AX, Z6
+	KXORQ        K7, K7, K7
+
+eight:
+	// One word has the end of the field before, and that of this one.
+	KXNORB     K1, K1, K1
+	VPXORQ     Z0, Z0, Z0
+	VPGATHERQQ (SI)(Z4*4), K1, Z0
+	VPSRLQ     $32, Z0, Z1
+	VPSLLQ     $32, Z0, Z0
+	VPSRAQ     $32, Z0, Z0
+	VPADDQ     Z6, Z0, Z0 // the start
+	VPSUBQ     Z0, Z1, Z1 // the length
+	VPTESTMQ   Z1, Z1, K2
+	VPSLLQ     $29, Z0, Z2
+	VPORQ.Z    Z2, Z1, K2, Z2
+	VMOVDQU64  Z2, (DI)
+	TESTQ      R8, R8
+	JZ         next
+	VPXORQ     Z3, Z3, Z3
+	VPGATHERQQ (BX)(Z0*1), K2, Z3
+	VPCMPEQB   Z5, Z3, K3
+	KORQ       K3, K7, K7
+
+next:
+	ADDQ  DX, SI
+	ADDQ  $64, DI
+	SUBQ  $8, CX
+	JNZ   eight
+	KMOVQ K7, AX
+	MOVQ  $0x0101010101010101, CX // the first byte of each word
+	TESTQ CX, AX
+	SETNE quoted+48(FP)
+	VZEROUPPER
+	RET

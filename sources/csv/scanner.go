@@ -228,14 +228,6 @@ func pick(rows []int32, i int) int {
 	return int(rows[i])
 }
 
-func spanOrNull(start, end int) columnar.Span {
-	span := columnar.MakeSpan(start, end-start)
-	if start == end {
-		span = infer.Null
-	}
-	return span
-}
-
 // spans fills out with every width-th field from at on, as it is written, and reports whether one is quoted.
 func (x *index) spans(out []columnar.Span, text []byte, quote byte, at, width int, rows []int32) bool {
 	ends := x.ends[at:]
@@ -246,14 +238,10 @@ func (x *index) spans(out []columnar.Span, text []byte, quote byte, at, width in
 		}
 		return x.quotes
 	}
-	quoted := false
-	for i := range out {
-		start, end := int(ends[i*width])+1, int(ends[i*width+1])
-		if out[i] = spanOrNull(start, end); x.quotes && text[start] == quote {
-			quoted = true
-		}
+	if !x.quotes {
+		quote = 0
 	}
-	return quoted
+	return spans(out, ends, width, text, quote)
 }
 
 // undouble turns each pair of quotes in a cell into one.

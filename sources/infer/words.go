@@ -46,7 +46,13 @@ type shape struct {
 // a negative zero, as their digits without the point.
 func scanNumbers(heap []byte, cells []columnar.Span, digits []int64, shapes []shape) {
 	digits, shapes = digits[:len(cells)], shapes[:len(cells)]
-	for i := scanNumbersVector(heap, cells, digits, shapes); i < len(cells); i++ {
+	done, long := scanShortNumbers(heap, cells, digits, shapes)
+	for i := 0; i < done && long; i++ {
+		if shapes[i].whole == 0 {
+			digits[i], shapes[i] = scanNumber(heap, cells[i])
+		}
+	}
+	for i := done; i < len(cells); i++ {
 		digits[i], shapes[i] = scanNumber(heap, cells[i])
 	}
 }
@@ -79,7 +85,7 @@ func scanNumber(heap []byte, cell columnar.Span) (int64, shape) {
 	} else if x, whole, scale = longNumber(heap[start : start+n]); whole == 0 {
 		return 0, shape{}
 	}
-	if whole > 1 && heap[start] == '0' || x == 0 && sign != 0 {
+	if whole == 0 || whole > 1 && heap[start] == '0' || x == 0 && sign != 0 {
 		return 0, shape{}
 	}
 	return int64(x) ^ sign - sign, shape{uint8(whole), uint8(scale)}

@@ -1,7 +1,9 @@
+//go:build !amd64 || purego
+
 package infer
 
 import "github.com/gosql/gosql/columnar"
 
-func scanNumbersVector([]byte, []columnar.Span, []int64, []shape) int {
-	return 0
+func scanShortNumbers([]byte, []columnar.Span, []int64, []shape) (done int, long bool) {
+	return 0, false
 }
