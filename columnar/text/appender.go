@@ -118,7 +118,7 @@ func appendBool(dst []byte, v *columnar.Vector, i int) []byte {
 }
 
 func appendInt[T int32 | int64](dst []byte, v *columnar.Vector, i int) []byte {
-	return strconv.AppendInt(dst, int64(columnar.Values[T](v)[i]), 10)
+	return decimal.AppendInt64(dst, int64(columnar.Values[T](v)[i]), 0)
 }
 
 func appendBytes(dst []byte, v *columnar.Vector, i int) []byte {
@@ -143,6 +143,10 @@ func decimalAppender(scale int, style Style) Appender {
 		write = AppendScientific
 	}
 	return func(dst []byte, v *columnar.Vector, i int) []byte {
+		const alwaysPlain = 6 // no style gives an exponent at this scale
+		if !v.Wide() && scale <= alwaysPlain {
+			return decimal.AppendInt64(dst, columnar.Values[int64](v)[i], scale)
+		}
 		return write(dst, v.Decimal(i), scale)
 	}
 }

@@ -27,6 +27,13 @@ func appendFloating(dst []byte, x float64, width int) []byte {
 		if whole := int64(x); float64(whole) == x {
 			return append(strconv.AppendInt(dst, whole, 10), ".0"...)
 		}
+		// No two numbers of 13 digits are the same double, so these are its fewest.
+		if millionths := int64(x*1e6 + math.Copysign(0.5, x)); width == 64 && float64(millionths)/1e6 == x {
+			for dst = decimal.AppendInt64(dst, millionths, 6); dst[len(dst)-1] == '0'; {
+				dst = dst[:len(dst)-1]
+			}
+			return dst
+		}
 		return strconv.AppendFloat(dst, x, 'f', -1, width)
 	case size == 0:
 		return strconv.AppendFloat(dst, x, 'f', 1, width)

@@ -31,6 +31,9 @@ func (fileFormat) Open(ctx context.Context, list []sources.File, schema types.Sc
 	if err := checkTypes(schema); err != nil {
 		return nil, err
 	}
+	if s.totalRow == no && (schema != nil || !s.inferTypes) {
+		return nil, sqlerr.New("INVALID_OPTIONS", "a row of totals can be left out only when types are inferred")
+	}
 	r := &relation{settings: s, schema: schema, declared: schema != nil, files: make([]*file, len(list))}
 	err = textfile.Each(ctx, len(list), s.threads, func() func(int) error {
 		d := &detector{settings: s, declared: s.stored(schema)}

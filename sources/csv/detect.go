@@ -37,7 +37,7 @@ func (d *detector) open(ctx context.Context, source sources.File, surveyed bool)
 	defer func() { err = cmp.Or(err, w.Close()) }()
 	for err = w.Open(ctx, f.text, 0); err == nil; err = w.Advance(0) {
 		base := d.dialect
-		base.newline = cmp.Or(base.newline, detectNewline(w.Data, base.quote))
+		base.newline = cmp.Or(base.newline, detectNewline(w.Data, &base))
 		text := terminated(w, base.newline)
 		at := d.skipPreamble(text, &base)
 		s := d.choose(base, f.text.Path, text, at)
@@ -53,12 +53,14 @@ func (d *detector) open(ctx context.Context, source sources.File, surveyed bool)
 }
 
 // detectNewline returns a carriage return if one alone ends the first line.
-func detectNewline(text []byte, quote byte) byte {
+func detectNewline(text []byte, d *dialect) byte {
 	quoted := false
-	for i, c := range text {
-		switch {
-		case c == quote:
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == d.quote && c != 0:
 			quoted = !quoted
+		case c == d.escape && c != 0 && quoted:
+			i++
 		case quoted:
 		case c == '\n':
 			return c

@@ -55,6 +55,10 @@ func (f *file) resolve(s *settings) []infer.Column {
 	f.notations = slices.Repeat([]infer.Notation{s.notation}, f.width)
 	for i, column := range columns {
 		f.notations[i].Marks, f.notations[i].Order = column.Marks, column.Order
+		// The first rows cannot vouch for a comma that comes only later.
+		if !f.checked && column.Marks == infer.DecimalPoint && !f.profiles[i].HasComma() {
+			f.notations[i].Marks = s.notation.Marks
+		}
 	}
 	for len(f.names) > f.named && f.checked && f.profiles[len(f.names)-1].Empty() {
 		f.names = f.names[:len(f.names)-1]

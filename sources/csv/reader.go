@@ -138,7 +138,7 @@ func explainValue(t *types.Type, ambiguous, firstLine bool) (detail, hint string
 	case firstLine:
 		return "is not a valid " + t.SQL(), "If this line is a header, set the option header to true."
 	default:
-		return "is not a valid " + t.SQL(), "Declare another type, or set the option nullValue or mode (PERMISSIVE or DROPMALFORMED)."
+		return "is not a valid " + t.SQL(), "Declare another type, or set the option nullValue, dateFormat, decimalSeparator or mode (PERMISSIVE or DROPMALFORMED)."
 	}
 }
 

@@ -94,13 +94,21 @@ func (s *sample) typed(rows []row, field int) bool {
 	return !profile.Empty() && !profile.Text()
 }
 
-// isValue reports whether a cell looks like data rather than a name. Quotes that the cell below lacks make it a name.
+// isValue reports whether a cell looks like data rather than a name. In quotes it does only if the
+// cell below is like it, and has quotes that it does not need.
 func (s *sample) isValue(row, field int) bool {
-	if s.rows[row].quoted[field] && (row+1 == len(s.rows) || field < len(s.rows[row+1].quoted) && !s.rows[row+1].quoted[field]) {
+	numeric := func(row int) bool {
+		cell := s.cell(row, field)
+		return s.typed(s.rows[row:row+1], field) || cell != "" && strings.Trim(cell, "0123456789") == ""
+	}
+	if !s.rows[row].quoted[field] {
+		return numeric(row)
+	}
+	below := row + 1
+	if below == len(s.rows) || field >= len(s.rows[below].quoted) || !s.rows[below].quoted[field] {
 		return false
 	}
-	cell := s.cell(row, field)
-	return s.typed(s.rows[row:row+1], field) || cell != "" && strings.Trim(cell, "0123456789") == ""
+	return numeric(row) && numeric(below) && !strings.ContainsAny(s.cell(below, field), separators+"\r\n")
 }
 
 // evidence counts the cells of a row that look like data, and those that do not fit the type of the rows below.

@@ -18,6 +18,9 @@ const malformedRecord = "MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION"
 // errBadGuess stands for any trouble of a scan that may not have begun at a record.
 var errBadGuess = errors.New("the scan may have begun within a record")
 
+// withoutIndex lets tests compare the index with the tokenizer.
+var withoutIndex bool
+
 // A scanner steps through the records of a file a window at a time.
 type scanner struct {
 	mode string
@@ -104,7 +107,7 @@ func (s *scanner) checkEncoding(text []byte) error {
 func (s *scanner) useIndex(text []byte, limit int) bool {
 	d := &s.file.dialect
 	special := func(c byte) bool { return c != 0 && c != d.quote && bytes.IndexByte(text, c) >= 0 }
-	if len(d.sep) > 1 || d.empty != "" || special(d.escape) || special(d.comment) || !s.index.build(text, d) {
+	if withoutIndex || len(d.sep) > 1 || d.empty != "" || special(d.escape) || special(d.comment) || !s.index.build(text, d) {
 		return false
 	}
 	used := s.index.cut(limit)

@@ -78,6 +78,10 @@ func readByte(options *sources.Options, name string, fallback byte) byte {
 	return (value + "\x00")[0]
 }
 
+func readMarks(options *sources.Options) infer.Marks {
+	return map[string]infer.Marks{".": infer.DecimalPoint, ",": infer.DecimalComma}[options.Choice("decimalSeparator", "", ".", ",")]
+}
+
 // readDialect reads the options that reading and writing share, in place of those of defaults.
 func readDialect(options *sources.Options, defaults dialect) dialect {
 	d := dialect{
@@ -140,7 +144,7 @@ func readSettings(options *sources.Options) (*settings, error) {
 	}
 	s.maxColumns = int(options.Int("maxColumns", 20480))
 	s.notation.Informal = true
-	s.notation.Marks = map[string]infer.Marks{".": infer.DecimalPoint, ",": infer.DecimalComma}[options.Choice("decimalSeparator", "", ".", ",")]
+	s.notation.Marks = readMarks(options)
 	// These only let Spark give up rightness for speed, which gosql has no need to do.
 	options.Bool("multiLine", true)
 	options.Lookup("samplingRatio")

@@ -35,8 +35,11 @@ func (f flaw) explain(width int) (problem, hint string) {
 		return fmt.Sprintf("column %d has text after its closing quote, or a quote that is not doubled", f.field),
 			`If a backslash escapes quotes, set the option escape to '\\'. If they are only text, set quote to ''.`
 	default:
-		return fmt.Sprintf("the record has %d field(s) where %d are expected, so column %d is %s", f.field, width, min(f.field, width)+1,
-				map[bool]string{true: "missing", false: "extra"}[f.field < width]),
+		state := "extra"
+		if f.field < width {
+			state = "missing"
+		}
+		return fmt.Sprintf("the record has %d field(s) where %d are expected, so column %d is %s", f.field, width, min(f.field, width)+1, state),
 			"Quote values that hold the separator, or set the option sep, skipRows (for a title) or mode (PERMISSIVE or DROPMALFORMED)."
 	}
 }

@@ -51,7 +51,10 @@ func (fileFormat) Writing(schema types.Schema, options *sources.Options) (source
 	if err = cmp.Or(err, checkTypes(schema)); err != nil {
 		return sources.Writing{}, err
 	}
-	s.guardsDetection = true
+	if options.Int("skipRows", 0) != 0 {
+		return sources.Writing{}, sqlerr.New("INVALID_OPTIONS", "rows that are written with the option skipRows would not all be read back")
+	}
+	s.guardsDetection, notation.Marks = true, readMarks(options)
 	s.appender = notationAppender(&notation, text.Cast)
 	var header []byte
 	if options.Bool("header", true) {

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/gosql/gosql/columnar"
@@ -11,9 +12,19 @@ import (
 
 // Appender returns what writes the dates or timestamps of a flat vector for a [Parser] to read back:
 // in the notation's pattern, or else in ISO 8601 with every digit and the offset of the zone.
-// It returns nil for other types. A value that the pattern cannot write is reported with fail.
+// It writes decimal commas too, and returns nil for all else.
+// A value that the pattern cannot write is reported with fail.
 func (n *Notation) Appender(t *types.Type, fail func(error)) text.Appender {
 	switch {
+	case t.IsNumeric() && n.Marks == DecimalComma:
+		plain := text.Scalar(t, text.Cast, nil)
+		return func(dst []byte, v *columnar.Vector, i int) []byte {
+			written := plain(dst, v, i)
+			if point := bytes.IndexByte(written[len(dst):], '.'); point >= 0 {
+				written[len(dst)+point] = ','
+			}
+			return written
+		}
 	case t.Kind == types.KindDate && n.Date != nil:
 		return func(dst []byte, v *columnar.Vector, i int) []byte {
 			return n.Date.AppendDate(dst, columnar.Values[int32](v)[i])

@@ -2,7 +2,6 @@ package infer
 
 import (
 	"bytes"
-	"strconv"
 
 	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar/types"
@@ -120,12 +119,8 @@ func doubleKeeps(number []byte, s numberParts) bool {
 	x, _ := text.ParseDouble(number)
 	var written, printed [40]byte
 	digits := bytes.Trim(append(append(written[:0], s.whole...), s.fraction...), "0")
-	shortest, _, _ := bytes.Cut(strconv.AppendFloat(printed[:0], max(x, -x), 'e', -1, 64), []byte("e"))
-	if len(shortest) > 1 { // drop the point
-		shortest[1] = shortest[0]
-		shortest = shortest[1:]
-	}
-	return bytes.Equal(digits, bytes.TrimLeft(shortest, "0"))
+	shown, ok := splitNumber(text.AppendDouble(printed[:0], x))
+	return ok && bytes.Equal(digits, bytes.Trim(append(shown.whole, shown.fraction...), "0"))
 }
 
 // looksLikeCode reports whether text that reads as a number is more likely an identifier, which a

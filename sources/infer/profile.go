@@ -26,7 +26,6 @@ const (
 	hasTime
 	hasZone
 	hasGap       // a local time that the zone skips
-	hasUnsure    // a date that can be read in two ways
 	hasDate      // one in the notation's pattern for dates
 	hasTimestamp // one in its pattern for timestamps
 	hasLocal     // one in its pattern for local times
@@ -49,6 +48,11 @@ func (p *Profile) has(some facts) bool {
 // Empty reports whether every cell was empty or only spaces.
 func (p *Profile) Empty() bool {
 	return !p.has(hasValue)
+}
+
+// HasComma reports whether a cell had a comma, while the column could still be of numbers.
+func (p *Profile) HasComma() bool {
+	return p.has(hasComma)
 }
 
 // Text reports whether the column is STRING whatever else it holds.
@@ -198,13 +202,11 @@ func (p *Parser) momentFacts(cell []byte) facts {
 		return notMoment
 	}
 	found := hasMoment
-	for fact, holds := range [...]bool{m.days[DayFirst] == odd, m.days[MonthFirst] == odd} {
-		if holds {
-			found |= notDayFirst << fact
-		}
+	if m.days[DayFirst] == odd {
+		found |= notDayFirst
 	}
-	if m.days[UnsureOrder] == odd {
-		found |= hasUnsure
+	if m.days[MonthFirst] == odd {
+		found |= notMonthFirst
 	}
 	if !m.timed {
 		return found

@@ -120,11 +120,6 @@ func momentKind(p *Profile, notation *Notation) types.Kind {
 	return types.KindString
 }
 
-// Unsure reports whether reading a column with this profile will meet a value that has two meanings.
-func (c *Column) Unsure(p *Profile) bool {
-	return c.Marks == UnsureMarks || c.Order == UnsureOrder && p.has(hasUnsure)
-}
-
 // Merge widens the type of c to hold the values of other, a column of another file.
 // With patterns, a date cannot be read as a timestamp.
 func (c *Column) Merge(other *Column, notation *Notation) {

@@ -57,7 +57,8 @@ func (w *Window) Advance(n int) error {
 		return err
 	}
 	if len(rest) >= MaxRecord {
-		return w.text.Errorf(w.ctx, sqlerr.LimitExceeded, w.Offset, '\n', "a record is longer than %d MB", MaxRecord>>20)
+		return w.text.Errorf(w.ctx, sqlerr.LimitExceeded, w.Offset, '\n', "a record is longer than %d MB", MaxRecord>>20).
+			WithHint("A quote or a bracket that opens there may never close.")
 	}
 	size := min(max(WindowSize, 2*len(rest)), MaxRecord)
 	if total, seekable := w.text.Size(); seekable {
