@@ -11,7 +11,7 @@ import (
 // call reads the arguments of the function name, and the clauses after them.
 func (p *parser) call(start sqlerr.Pos, name ast.Name) *ast.Call {
 	call := p.plainCall(start, name)
-	if p.accept("WITHIN", "GROUP") {
+	if call.WithinGroup == nil && p.accept("WITHIN", "GROUP") {
 		p.expect("(", "ORDER", "BY")
 		call.WithinGroup = commaList(p, p.sortItem)
 		p.expect(")")
@@ -37,6 +37,8 @@ func (p *parser) plainCall(start sqlerr.Pos, name ast.Name) *ast.Call {
 	case p.at(")"):
 	case len(name) > 1:
 		p.arguments(call)
+	case p.opts.Postgres:
+		p.postgresArguments(call)
 	default:
 		p.builtinArguments(call)
 	}

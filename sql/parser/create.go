@@ -174,6 +174,9 @@ func (p *parser) columnDef(needsType bool) ast.ColumnDef {
 	if needsType || p.peek(0).isName() && !p.at("COMMENT") {
 		column.Type = p.dataType()
 	}
+	if p.opts.Postgres {
+		p.accept("NULL")
+	}
 	p.clauses([]string{"NOT", "DEFAULT", "COMMENT"}, func(word string) {
 		switch word {
 		case "NOT":

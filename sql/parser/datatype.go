@@ -13,6 +13,13 @@ var commonTypeNames = [...]string{
 }
 
 func (p *parser) dataType() *types.Type {
+	if p.opts.Postgres {
+		return p.postgresColumnType()
+	}
+	return p.sparkType()
+}
+
+func (p *parser) sparkType() *types.Type {
 	p.enter()
 	defer p.leave()
 	start := p.here()

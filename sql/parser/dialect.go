@@ -18,6 +18,11 @@ type Options struct {
 	DoubleQuotedIdentifiers bool
 	// TimestampNTZ is spark.sql.timestampType=TIMESTAMP_NTZ: the type TIMESTAMP has no zone.
 	TimestampNTZ bool
+	// Postgres reads PostgreSQL's spelling where it differs from Spark's. The trees then call
+	// functions that package postgres declares.
+	Postgres bool
+	// OwnFunction, with Postgres, reports whether that dialect has its own function of a name.
+	OwnFunction func(name string) bool
 	// Constant evaluates a string that is needed while parsing: the argument of IDENTIFIER(), or a
 	// parameter in place of a path or a comment. If it is nil, only literals and || will do there.
 	Constant func(ast.Expr) (string, error)
@@ -25,7 +30,7 @@ type Options struct {
 
 // quotedKind says what a quote character encloses.
 func (o Options) quotedKind(quote byte) tokenKind {
-	if quote == '`' || quote == '"' && o.DoubleQuotedIdentifiers {
+	if quote == '`' || quote == '"' && (o.DoubleQuotedIdentifiers || o.Postgres) {
 		return tokenQuotedName
 	}
 	return tokenString
@@ -49,8 +54,8 @@ func undouble(text string) string {
 }
 
 // nullsFirst is the NULL order of a sort key that names none.
-func (Options) nullsFirst(descending bool) bool {
-	return !descending
+func (o Options) nullsFirst(descending bool) bool {
+	return descending == o.Postgres
 }
 
 // timestampType is what the type name TIMESTAMP means.

@@ -71,6 +71,9 @@ func (p *parser) junction(word, name string, operand func(*parser) ast.Expr) ast
 func (p *parser) negation() ast.Expr {
 	start := p.here()
 	if word := p.peek(0).word; word != "!" && (word != "NOT" || !p.startsOperand(p.cursor+1)) {
+		if p.opts.Postgres {
+			return p.postgresBinary(pgTest)
+		}
 		return p.predicate(start, p.value())
 	}
 	p.enter()
@@ -160,6 +163,9 @@ func (p *parser) like(start sqlerr.Pos, name string, value ast.Expr) ast.Expr {
 
 // value reads an expression without AND, OR, NOT or a predicate at its top.
 func (p *parser) value() ast.Expr {
+	if p.opts.Postgres {
+		return p.postgresBinary(pgOther)
+	}
 	return p.binary(comparing)
 }
 
@@ -202,6 +208,13 @@ func (p *parser) unary() ast.Expr {
 // postfix reads the subscripts, fields, casts and paths that follow e.
 func (p *parser) postfix(start sqlerr.Pos, e ast.Expr) ast.Expr {
 	for {
+		if p.opts.Postgres {
+			if longer := p.postgresPostfix(start, e); longer != nil {
+				e = longer
+				p.link()
+				continue
+			}
+		}
 		switch word := p.peek(0).word; {
 		case word == "[":
 			p.skip(1)
@@ -216,7 +229,7 @@ func (p *parser) postfix(start sqlerr.Pos, e ast.Expr) ast.Expr {
 			p.skip(1)
 			t := p.dataType()
 			e = &ast.Cast{At: p.since(start), Expr: e, Type: t}
-		case word == ":":
+		case word == ":" && !p.postgres.bracketed:
 			e = p.operator(start, "variant_get", e, p.variantPath())
 		case word == "COLLATE" && p.peek(1).isName() && p.peek(1).word != "FROM":
 			p.skip(1)

@@ -17,6 +17,8 @@ const (
 	tokenQuotedName
 	tokenString
 	tokenNumber
+	// tokenNumbered is a parameter such as $1.
+	tokenNumbered
 	tokenSymbol
 	tokenUnclosedQuote
 	tokenUnclosedComment
@@ -63,7 +65,7 @@ func (l *lexer) statement(opts Options) []token {
 		if t.kind != tokenEnd {
 			continue
 		}
-		if t.word == ";" && startsBlock(tokens) {
+		if t.word == ";" && !opts.Postgres && startsBlock(tokens) {
 			return l.restOfBlock(tokens, opts)
 		}
 		return tokens
@@ -98,7 +100,7 @@ func (l *lexer) restOfBlock(tokens []token, opts Options) []token {
 
 func (l *lexer) token(opts Options) token {
 	text := l.source.Text
-	l.offset += blankLength(text[l.offset:])
+	l.offset += blankLength(text[l.offset:], opts.Postgres)
 	start := l.offset
 	kind, length := l.scan(text[start:], opts)
 	l.offset += length
@@ -122,6 +124,11 @@ func (l *lexer) scan(text string, opts Options) (tokenKind, int) {
 	}
 	if length := numberLength(text); length > 0 {
 		return tokenNumber, length
+	}
+	if opts.Postgres {
+		if kind, length := scanPostgres(text); length > 0 {
+			return kind, length
+		}
 	}
 	switch c := text[0]; {
 	case c == ';':
@@ -173,7 +180,8 @@ func scanQuoted(text string, kind tokenKind) (tokenKind, int) {
 }
 
 // blankLength measures the white space and closed comments that text starts with.
-func blankLength(text string) int {
+// Plain comments hold no hints, and are not continued by a backslash.
+func blankLength(text string, plain bool) int {
 	const byteOrderMark = '\uFEFF'
 	at := 0
 	for at < len(text) {
@@ -182,9 +190,9 @@ func blankLength(text string) int {
 		switch {
 		case unicode.IsSpace(r) || r == byteOrderMark:
 		case strings.HasPrefix(rest, "--"):
-			length = lineCommentLength(rest)
-		case strings.HasPrefix(rest, "/*") && !strings.HasPrefix(rest, "/*+"):
-			if length = blockCommentLength(rest); length == 0 {
+			length = lineCommentLength(rest, plain)
+		case strings.HasPrefix(rest, "/*") && (plain || !strings.HasPrefix(rest, "/*+")):
+			if length = blockCommentLength(rest, plain); length == 0 {
 				return at
 			}
 		default:
@@ -196,9 +204,9 @@ func blankLength(text string) int {
 }
 
 // lineCommentLength measures a -- comment. As in Spark, a final backslash continues it.
-func lineCommentLength(text string) int {
+func lineCommentLength(text string, plain bool) int {
 	for i := 2; i < len(text); i++ {
-		if text[i] == '\r' || text[i] == '\n' && text[i-1] != '\\' {
+		if text[i] == '\r' || text[i] == '\n' && (plain || text[i-1] != '\\') {
 			return i
 		}
 	}
@@ -206,11 +214,11 @@ func lineCommentLength(text string) int {
 }
 
 // blockCommentLength measures a comment and those nested in it, or returns 0 if it is not closed.
-func blockCommentLength(text string) int {
+func blockCommentLength(text string, plain bool) int {
 	open := 0
 	for i := 0; i+1 < len(text); i++ {
 		switch {
-		case text[i:i+2] == "/*" && !strings.HasPrefix(text[i:], "/*+"):
+		case text[i:i+2] == "/*" && (plain || !strings.HasPrefix(text[i:], "/*+")):
 			open++
 			i++
 		case text[i:i+2] == "*/":

@@ -37,6 +37,9 @@ func (p *parser) stringValue() string {
 }
 
 func (p *parser) stringToken() string {
+	if p.opts.Postgres {
+		return p.postgresString()
+	}
 	return p.opts.stringValue(p.next().pos(p.source).Text())
 }
 
@@ -45,10 +48,13 @@ func (p *parser) atString() bool {
 }
 
 func (p *parser) atParameter() bool {
-	return p.peek(0).word == "?" || p.peek(0).word == ":" && p.peek(1).isName()
+	return p.peek(0).kind == tokenNumbered || p.peek(0).word == "?" || p.peek(0).word == ":" && p.peek(1).isName()
 }
 
 func (p *parser) parameter() *ast.Parameter {
+	if p.peek(0).kind == tokenNumbered {
+		return p.numbered()
+	}
 	start := p.here()
 	parameter := &ast.Parameter{}
 	if p.next().word == "?" {
@@ -181,7 +187,7 @@ func (p *parser) number() *ast.Literal {
 		requireFit(literal, types.BigInt, 64)
 	case suffix == "F":
 		requireFit(literal, types.Float, 32)
-	case suffix == "D", suffix == "" && strings.Contains(digits, "E"):
+	case suffix == "D", suffix == "" && strings.Contains(digits, "E") && !p.exactExponent(literal, sign, digits):
 		requireFit(literal, types.Double, 64)
 	case suffix == "" && (fit(literal, types.Int, 32) || fit(literal, types.BigInt, 64)):
 	default:

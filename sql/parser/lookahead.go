@@ -56,7 +56,7 @@ func (p *parser) startsQuery(index int) bool {
 func (p *parser) continuesQuery(index int) bool {
 	word := p.token(index).word
 	return oneOf(word, ")", "|>") || p.startsClause(index) &&
-		oneOf(word, "UNION", "EXCEPT", "MINUS", "INTERSECT", "ORDER", "SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "OFFSET")
+		oneOf(word, "UNION", "EXCEPT", "MINUS", "INTERSECT", "ORDER", "SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "OFFSET", "FETCH")
 }
 
 // startsOperand reports whether an expression can start at index.
@@ -65,7 +65,7 @@ func (p *parser) startsOperand(index int) bool {
 	case tokenWord:
 		return t.word != "FROM" && t.word != "AS"
 	case tokenSymbol:
-		return oneOf(t.word, "(", "-", "+", "~", "!", ":", "?")
+		return oneOf(t.word, "(", "-", "+", "~", "!", ":", "?") || p.opts.Postgres && t.word == "@"
 	default:
 		return t.kind != tokenEnd
 	}
@@ -81,6 +81,8 @@ func (p *parser) startsClause(index int) bool {
 		return next.word == "BY"
 	case "WINDOW":
 		return next.isName() && p.token(index+2).word == "AS"
+	case "FETCH":
+		return p.opts.Postgres && oneOf(next.word, "FIRST", "NEXT")
 	case "LATERAL":
 		return next.word == "VIEW"
 	case "PIVOT", "TABLESAMPLE":

@@ -31,6 +31,9 @@ func (p *parser) namePart() ast.Name {
 	if p.next().kind == tokenQuotedName {
 		return ast.Name{undouble(text)}
 	}
+	if p.opts.Postgres {
+		return ast.Name{foldName(text)}
+	}
 	if utf8.RuneCountInString(text) != len(text) {
 		panic(needsQuotes(pos))
 	}
@@ -84,7 +87,7 @@ func (p *parser) identifierClause() ast.Name {
 	argument := p.expr()
 	p.expect(")")
 	text := p.constant(argument)
-	name, err := Name(text, Options{DoubleQuotedIdentifiers: p.opts.DoubleQuotedIdentifiers})
+	name, err := Name(text, Options{DoubleQuotedIdentifiers: p.opts.DoubleQuotedIdentifiers, Postgres: p.opts.Postgres})
 	if err != nil {
 		panic(p.errorSince(start, sqlerr.ClassOf(err), "IDENTIFIER takes a name, and %q is not one", text))
 	}

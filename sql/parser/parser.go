@@ -3,7 +3,8 @@
 // It is a recursive-descent parser that never backtracks, so its time is linear in its input.
 // Keywords are not reserved: a word is a keyword where the tokens after it show that it is one.
 // Syntax errors unwind by panic, and every exported function returns them as a [*sqlerr.Error].
-// The choices in which SQL dialects differ are gathered in dialect.go.
+// The choices in which SQL dialects differ are gathered in dialect.go, and PostgreSQL's spelling
+// is read by the files named after it.
 package parser
 
 import (
@@ -92,11 +93,17 @@ func parseText[T any](text string, opts Options, rule func(*parser) T) (T, error
 func parseTokens[T any](source *sqlerr.Source, tokens []token, opts Options, rule func(*parser) T) (result T, err error) {
 	defer sqlerr.Recover(&err)
 	p := &parser{source: source, tokens: tokens, opts: opts, bareAlias: -1}
+	if opts.Postgres {
+		p.postgres = postgresState{labels: map[ast.Expr]label{}, shown: map[ast.Expr]*ast.Call{}, distinctOn: map[*ast.Select][]ast.Expr{}}
+	}
 	p.checkTokens()
 	p.matchParentheses()
 	parsed := rule(p)
 	if p.peek(0).kind != tokenEnd {
 		panic(p.unexpected(""))
+	}
+	for block := range p.postgres.distinctOn {
+		p.keepFirstRows(block, nil)
 	}
 	return parsed, nil
 }
@@ -119,6 +126,8 @@ type parser struct {
 	tried []string
 	// bareAlias is the token last taken as an alias without AS: it may be a misspelled keyword.
 	bareAlias int
+
+	postgres postgresState
 }
 
 func (p *parser) token(index int) *token {

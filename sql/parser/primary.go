@@ -10,6 +10,11 @@ import (
 
 // primary reads an operand, without what follows it.
 func (p *parser) primary() ast.Expr {
+	if p.opts.Postgres {
+		if e := p.postgresPrimary(); e != nil {
+			return e
+		}
+	}
 	start := p.here()
 	switch t := p.peek(0); {
 	case t.kind == tokenNumber || t.word == "-":
@@ -33,7 +38,7 @@ func (p *parser) primary() ast.Expr {
 func (p *parser) wordExpr() ast.Expr {
 	start := p.here()
 	switch word, next := p.peek(0).word, p.peek(1); {
-	case next.word == "->":
+	case next.word == "->" && p.takesLambda():
 		return p.lambda()
 	case word == "NULL":
 		p.skip(1)
@@ -62,6 +67,9 @@ func (p *parser) wordExpr() ast.Expr {
 		}
 		name = append(name, p.namePart()...)
 	}
+	if p.peek(0).word == "(" && p.opts.Postgres {
+		return p.postgresCall(start, name)
+	}
 	if p.peek(0).word == "(" {
 		return p.call(start, name)
 	}
@@ -82,7 +90,7 @@ func (p *parser) star(start sqlerr.Pos, qualifier ast.Name) *ast.Star {
 // parenExpr reads a subquery, a lambda, a row, or an expression in parentheses.
 func (p *parser) parenExpr() ast.Expr {
 	start := p.here()
-	if p.afterParentheses().word == "->" {
+	if p.afterParentheses().word == "->" && p.takesLambda() {
 		return p.lambda()
 	}
 	if p.peek(0).opensQuery {

@@ -11,6 +11,9 @@ func (p *parser) query() ast.Query {
 	p.enter()
 	defer p.leave()
 	defer p.endChain(p.beginChain())
+	outer := p.postgres
+	p.postgres.sets, p.postgres.lambdas, p.postgres.bracketed = nil, false, false
+	defer func() { p.postgres = outer }()
 	with := p.withClause()
 	return p.attach(with, p.queryBody())
 }
@@ -62,7 +65,10 @@ func (p *parser) commonTable() ast.CommonTable {
 			panic(p.errorSince(start, classInvalid, "MAX RECURSION LEVEL must be at least 1"))
 		}
 	}
-	p.accept("AS")
+	// When a common table is computed is the optimizer's choice, and changes no result.
+	if p.accept("AS") && p.opts.Postgres && !p.accept("MATERIALIZED") {
+		p.accept("NOT", "MATERIALIZED")
+	}
 	table.Query = p.parenQuery()
 	table.At = p.since(start)
 	return table
@@ -151,7 +157,11 @@ func (p *parser) values() ast.Query {
 		}
 		return []ast.Expr{e}
 	})
-	return p.tableAlias(start, &ast.Values{At: p.since(start), Rows: rows})
+	values := &ast.Values{At: p.since(start), Rows: rows}
+	if p.opts.Postgres {
+		return p.tableAlias(start, numberedColumns(values))
+	}
+	return p.tableAlias(start, values)
 }
 
 // resultClauses reads the ordering, WINDOW, LIMIT and OFFSET that end a query.
@@ -159,6 +169,9 @@ func (p *parser) resultClauses(start sqlerr.Pos, body ast.Query) ast.Query {
 	query := p.ordering(start, body)
 	if block, ok := body.(*ast.Select); ok && block.Windows == nil {
 		block.Windows = p.windowClause()
+	}
+	if p.opts.Postgres {
+		return p.postgresResult(start, body, query)
 	}
 	return p.limit(start, query)
 }

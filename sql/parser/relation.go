@@ -15,6 +15,11 @@ func (p *parser) fromClause() ast.Query {
 	for p.accept(",") {
 		right, lateral := p.joinOperand()
 		p.link()
+		if p.opts.Postgres {
+			lateral, right = lateral || callsFunction(right), p.joins(start, right)
+			from = commaJoin(p.since(start), from, right, lateral)
+			continue
+		}
 		from = p.joins(start, &ast.Join{At: p.since(start), Kind: ast.CrossJoin, Left: from, Right: right, Lateral: lateral})
 	}
 	from = p.lateralViews(start, from)
@@ -64,6 +69,9 @@ func (p *parser) join(start sqlerr.Pos, left ast.Query) *ast.Join {
 		panic(p.errorSince(keyword, sqlerr.Unsupported+".LATERAL_JOIN_USING", "a LATERAL join takes ON, not USING"))
 	case join.Lateral && join.Kind != ast.InnerJoin && join.Kind != ast.CrossJoin && join.Kind != ast.LeftJoin:
 		panic(p.errorSince(keyword, "INVALID_LATERAL_JOIN_TYPE", "a LATERAL join must be INNER, CROSS or LEFT"))
+	}
+	if p.opts.Postgres && callsFunction(join.Right) && !join.Natural && join.Using == nil {
+		join.Lateral = join.Kind == ast.InnerJoin || join.Kind == ast.CrossJoin || join.Kind == ast.LeftJoin
 	}
 	join.At = p.since(start)
 	return join
@@ -127,6 +135,8 @@ func (p *parser) relation() ast.Query {
 		return p.values()
 	case t.word == "STREAM" && p.peek(1).word == "(":
 		panic(p.unsupported("STREAM in FROM"))
+	case p.atTableFunction() && p.opts.Postgres:
+		return p.postgresTableFunction()
 	case p.atTableFunction():
 		call := p.plainCall(start, p.name())
 		return p.tableAlias(start, &ast.TableFunction{At: call.At, Call: call})
@@ -181,7 +191,7 @@ func (p *parser) tableAlias(start sqlerr.Pos, query ast.Query) ast.Query {
 	default:
 		return query
 	}
-	aliased := &ast.Aliased{Input: query, Name: p.newName()}
+	aliased := &ast.Aliased{Input: query, Name: p.newName(), FirstColumns: p.opts.Postgres}
 	if p.at("(") {
 		aliased.Columns = parenList(p, p.newName)
 	}

@@ -30,11 +30,15 @@ func (p *parser) selectBlock(from ast.Query) *ast.Select {
 		}
 	}
 	block.At = p.since(start)
+	generateBeforeGrouping(block)
 	return block
 }
 
 // selectList reads SELECT with its hints and items.
 func (p *parser) selectList() *ast.Select {
+	if p.opts.Postgres {
+		return p.postgresSelectList()
+	}
 	p.expect("SELECT")
 	block := &ast.Select{Hints: p.hints(), Distinct: p.distinct()}
 	if p.at("TRANSFORM", "(") && oneOf(p.token(p.peek(1).closer+1).word, "USING", "ROW", "RECORDWRITER") {

@@ -47,7 +47,7 @@ func (p *parser) set(at ast.At) ast.Statement {
 		return set
 	}
 	set := &ast.Set{At: at, Key: p.settingKey()}
-	if p.peek(0).kind == tokenEnd {
+	if p.peek(0).kind == tokenEnd || p.opts.Postgres && p.postgresSet(set) {
 		return set
 	}
 	// The value is free text, whose first characters the lexer may have joined to the =.

@@ -30,7 +30,9 @@ func (p *parser) statement() ast.Statement {
 	case "COMMENT":
 		return p.commentOn(at)
 	case "TRUNCATE":
-		p.expect("TABLE")
+		if !p.opts.Postgres || p.at("TABLE") {
+			p.expect("TABLE")
+		}
 		return &ast.Truncate{At: at, Table: p.name(), Partition: p.partition()}
 	case "COPY":
 		return p.copyTo(at)

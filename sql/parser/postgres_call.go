@@ -1,0 +1,144 @@
+package parser
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+// returnsSet reports whether a function yields rows. The dialect's function of that name returns them as an array.
+func returnsSet(name string) bool {
+	return oneOf(name, "generate_series", "generate_subscripts", "unnest", "regexp_split_to_table", "string_to_table",
+		"regexp_matches", "json_array_elements", "json_array_elements_text", "json_object_keys",
+		"pg_get_keywords", "pg_partition_ancestors", "_pg_expandarray")
+}
+
+// withoutSystemSchema drops the schema from the name of a built-in function.
+func withoutSystemSchema(name ast.Name) ast.Name {
+	if len(name) == 2 && oneOf(name[0], "pg_catalog", "information_schema") {
+		return name[1:]
+	}
+	return name
+}
+
+// postgresArguments reads the arguments of a call, and the ORDER BY among them.
+func (p *parser) postgresArguments(call *ast.Call) {
+	outer := p.postgres
+	p.postgres.bracketed = false
+	p.postgres.lambdas = oneOf(call.Name, "transform", "transform_keys", "transform_values", "filter", "map_filter",
+		"exists", "forall", "aggregate", "reduce", "zip_with", "map_zip_with", "array_sort")
+	switch call.Name {
+	case "trim":
+		p.postgresTrim(call)
+	case "substring", "substr":
+		p.arguments(call)
+		if len(call.Args) == 1 && p.at("FOR") {
+			call.Args = append(call.Args, intLiteral(p.since(p.here()), 1))
+		}
+		p.keywordArgument(call, 1, "FROM")
+		p.keywordArgument(call, 2, "FOR")
+	default:
+		p.builtinArguments(call)
+	}
+	if p.accept("ORDER", "BY") {
+		call.WithinGroup = commaList(p, p.sortItem)
+	}
+	p.postgres.bracketed, p.postgres.lambdas = outer.bracketed, outer.lambdas
+}
+
+// postgresTrim reads the arguments of trim as those of btrim, ltrim or rtrim.
+func (p *parser) postgresTrim(call *ast.Call) {
+	call.Name = "btrim"
+	if side := p.acceptAny("BOTH", "LEADING", "TRAILING"); side == "LEADING" {
+		call.Name = "ltrim"
+	} else if side == "TRAILING" {
+		call.Name = "rtrim"
+	}
+	p.accept("FROM")
+	call.Args = commaList(p, p.expr)
+	if p.keywordArgument(call, 1, "FROM") {
+		call.Args[0], call.Args[1] = call.Args[1], call.Args[0]
+	}
+}
+
+// lowerCall gives a call PostgreSQL's meaning, and its column PostgreSQL's name.
+func (p *parser) lowerCall(call *ast.Call) ast.Expr {
+	name := call.Name
+	if call.Qualifier != nil {
+		return p.labelled(call, name)
+	}
+	if oneOf(name, "concat", "concat_ws", "format", "quote_ident", "quote_literal") {
+		for i, arg := range call.Args {
+			call.Args[i] = p.asText(arg)
+		}
+	}
+	if name == "string_agg" && call.Distinct && call.WithinGroup == nil {
+		call.WithinGroup = []ast.SortItem{{Expr: call.Args[0]}}
+	}
+	if p.opts.OwnFunction != nil && p.opts.OwnFunction(name) {
+		call.Name = PostgresPrefix + name
+	}
+	switch {
+	case returnsSet(name):
+		return p.labelled(p.setColumn(call), name)
+	case oneOf(name, "row_number", "rank", "dense_rank"):
+		return p.labelled(&ast.Cast{At: call.At, Expr: call, Type: types.BigInt}, name)
+	case oneOf(name, "to_regclass", "to_regtype", "to_regnamespace"):
+		p.postgres.shown[call] = p.own(call.Pos, name[len("to_"):]+"out", call)
+	}
+	return p.labelled(call, name)
+}
+
+// setColumn notes a call that returns a set, and returns the column that holds its values.
+func (p *parser) setColumn(call *ast.Call) ast.Expr {
+	sets := p.postgres.sets
+	if sets == nil {
+		panic(sqlerr.New("UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "%s yields rows, so it must be in a select list or in FROM, and not within another that does",
+			strings.TrimPrefix(call.Name, PostgresPrefix)).At(call.Pos))
+	}
+	*sets = append(*sets, call)
+	return &ast.Column{At: call.At, Name: ast.Name{setName(len(*sets))}}
+}
+
+func setName(n int) string {
+	return "<set " + strconv.Itoa(n) + ">"
+}
+
+// postgresCall reads a call within an expression.
+func (p *parser) postgresCall(start sqlerr.Pos, name ast.Name) ast.Expr {
+	sets := p.postgres.sets
+	if name = withoutSystemSchema(name); returnsSet(name.Last()) {
+		p.postgres.sets = nil
+	}
+	call := p.call(start, name)
+	p.postgres.sets = sets
+	return p.lowerCall(call)
+}
+
+// postgresTableFunction reads a call in FROM with its alias.
+func (p *parser) postgresTableFunction() ast.Query {
+	start := p.here()
+	call := p.plainCall(start, withoutSystemSchema(p.name()))
+	table := &ast.TableFunction{At: call.At, Call: call}
+	if call.Qualifier != nil || !returnsSet(call.Name) {
+		return p.tableAlias(start, table)
+	}
+	name, ordinality := call.Name, p.accept("WITH", "ORDINALITY")
+	aliased, ok := p.tableAlias(start, table).(*ast.Aliased)
+	if !ok {
+		aliased = &ast.Aliased{At: call.At, Input: table, Name: name}
+	}
+	sets := []ast.Expr{call}
+	call.Name = PostgresPrefix + name
+	if name == "unnest" && len(call.Args) > 1 {
+		sets = call.Args
+	} else {
+		name = aliased.Name
+	}
+	args := append([]ast.Expr{stringLiteral(call.At, name), boolLiteral(call.At, ordinality)}, sets...)
+	table.Call = &ast.Call{At: call.At, Name: PostgresPrefix + "rows from", Args: args}
+	return aliased
+}

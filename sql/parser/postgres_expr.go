@@ -1,0 +1,402 @@
+package parser
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+// PostgresPrefix starts the name of each function that the postgres dialect brings along.
+const PostgresPrefix = "postgres."
+
+// MaxParameter is the highest n of a parameter $n.
+const MaxParameter = 65535
+
+// postgresState is what reading PostgreSQL's spelling has to remember.
+type postgresState struct {
+	// labels has the column name of each expression that has been lowered to something else.
+	labels map[ast.Expr]label
+	// shown has the form in which an expression is a result, where that is not its value.
+	shown map[ast.Expr]*ast.Call
+	// distinctOn has the keys of each DISTINCT ON that its ORDER BY has not met yet.
+	distinctOn map[*ast.Select][]ast.Expr
+	// sets, while a select list is read, collects its calls that return sets.
+	sets *[]ast.Expr
+	// lambdas is set among the arguments of a function that takes one, where -> is not JSON's.
+	lambdas bool
+	// bracketed is set within a subscript, where a colon makes a slice.
+	bracketed bool
+	// compared is set within the query of an IN, whose values are never shown.
+	compared bool
+}
+
+// The precedences of PostgreSQL's operators below NOT, from the loosest.
+const (
+	pgTest precedence = iota + 1
+	pgComparison
+	pgMembership
+	pgOther
+	pgAddition
+	pgMultiplication
+	pgPower
+	pgZone
+)
+
+// postgresInfix looks up the binary operator that is spelled word.
+func postgresInfix(word string) infix {
+	own := func(level precedence, name string) infix {
+		positive, negated := strings.CutPrefix(name, "!")
+		return infix{precedence: level, name: PostgresPrefix + positive, negated: negated}
+	}
+	spark := Options{}.infix(word)
+	switch word {
+	case "~", "~*", "!~", "!~*", "||", "@>", "<@", "&&", "->", "->>", "#>", "#>>":
+		return own(pgOther, word)
+	case "~~", "!~~":
+		return infix{precedence: pgOther, name: "like", negated: word[0] == '!'}
+	case "~~*", "!~~*":
+		return infix{precedence: pgOther, name: "ilike", negated: word[0] == '!'}
+	case "^@":
+		return infix{precedence: pgOther, name: "startswith"}
+	case "#":
+		return infix{precedence: pgOther, name: "^"}
+	case "|", "&", "<<", ">>", ">>>":
+		spark.precedence = pgOther
+	case "+", "-":
+		return own(pgAddition, word)
+	case "/":
+		return own(pgMultiplication, word)
+	case "*", "%", "DIV":
+		spark.precedence = pgMultiplication
+	case "^":
+		return own(pgPower, "power")
+	default:
+		if spark.precedence == comparing {
+			spark.precedence = pgComparison
+		}
+	}
+	return spark
+}
+
+// own returns the call of one of the dialect's functions.
+func (p *parser) own(start sqlerr.Pos, name string, args ...ast.Expr) *ast.Call {
+	return p.operator(start, PostgresPrefix+name, args...)
+}
+
+// postgresBinary reads operands joined by operators that bind at least as tightly as loosest.
+func (p *parser) postgresBinary(loosest precedence) ast.Expr {
+	defer p.endChain(p.beginChain())
+	start := p.here()
+	left := p.postgresOperand()
+	for {
+		longer := p.postgresSuffix(start, left, loosest)
+		if longer == nil {
+			return left
+		}
+		p.link()
+		left = longer
+	}
+}
+
+func (p *parser) postgresOperand() ast.Expr {
+	start := p.here()
+	switch word := p.peek(0).word; {
+	case word == "NOT" && p.startsOperand(p.cursor+1):
+		return p.negation()
+	case word == "@":
+		p.enter()
+		defer p.leave()
+		p.skip(1)
+		return p.operator(start, "abs", p.postgresBinary(pgAddition))
+	}
+	return p.unary()
+}
+
+// postgresSuffix reads one operator after left and what it takes, or returns nil.
+func (p *parser) postgresSuffix(start sqlerr.Pos, left ast.Expr, loosest precedence) ast.Expr {
+	word := p.peek(0).word
+	if word == "NOT" {
+		word = p.peek(1).word
+	}
+	switch {
+	case loosest <= pgTest && p.accept("ISNULL"):
+		return p.operator(start, "isnull", left)
+	case loosest <= pgTest && p.accept("NOTNULL"):
+		return p.operator(start, "isnotnull", left)
+	case p.atFinalWord():
+		return nil
+	case loosest <= pgTest && p.accept("IS"):
+		return p.rowTest(p.isTest(start, left))
+	case loosest <= pgMembership && oneOf(word, "BETWEEN", "IN", "LIKE", "ILIKE", "SIMILAR", "RLIKE", "REGEXP"):
+		return p.membership(start, left, word)
+	case loosest <= pgZone && p.accept("AT", "TIME", "ZONE"):
+		return p.labelled(p.own(start, "timezone", p.unary(), left), "timezone")
+	}
+	op, length := p.postgresOperator()
+	if op.precedence < loosest {
+		return nil
+	}
+	p.skip(length)
+	if p.atQuantifier() {
+		return p.quantified(start, op, left)
+	}
+	right := p.postgresBinary(op.precedence + 1)
+	if op.precedence == pgComparison {
+		return p.negateIf(op.negated, start, p.compare(start, op.name, left, right))
+	}
+	if op.name == PostgresPrefix+"||" {
+		left, right = p.asText(left), p.asText(right)
+	}
+	return p.negateIf(op.negated, start, p.operator(start, op.name, left, right))
+}
+
+// postgresOperator returns the operator at the cursor, and the number of its tokens.
+func (p *parser) postgresOperator() (infix, int) {
+	if p.peek(0).word != "OPERATOR" || p.peek(1).word != "(" {
+		return postgresInfix(p.peek(0).word), 1
+	}
+	at := 2
+	if p.peek(at).word == "PG_CATALOG" && p.peek(at+1).word == "." {
+		at += 2
+	}
+	op := postgresInfix(p.peek(at).word)
+	if op.precedence == notInfix || p.peek(at+1).word != ")" {
+		panic(p.unsupported("this operator"))
+	}
+	op.precedence = pgOther
+	return op, at + 2
+}
+
+// compare applies a comparison. Rows are compared item by item, so that a NULL among them counts.
+func (p *parser) compare(start sqlerr.Pos, op string, left, right ast.Expr) ast.Expr {
+	a, isRow := left.(*ast.Row)
+	b, bothRows := right.(*ast.Row)
+	if !isRow || !bothRows || len(a.Items) != len(b.Items) {
+		return p.operator(start, op, left, right)
+	}
+	last := len(a.Items) - 1
+	result := p.operator(start, op, a.Items[last], b.Items[last])
+	for i := last - 1; i >= 0; i-- {
+		p.link()
+		if op == "=" || op == "<=>" {
+			result = p.operator(start, "and", p.operator(start, op, a.Items[i], b.Items[i]), result)
+			continue
+		}
+		tied := p.operator(start, "and", p.operator(start, "=", a.Items[i], b.Items[i]), result)
+		result = p.operator(start, "or", p.operator(start, op[:1], a.Items[i], b.Items[i]), tied)
+	}
+	return result
+}
+
+// rowTest makes IS NULL and IS NOT NULL of a row a test of all its items.
+func (p *parser) rowTest(test ast.Expr) ast.Expr {
+	call := test.(*ast.Call)
+	row, ok := call.Args[0].(*ast.Row)
+	if !ok || !oneOf(call.Name, "isnull", "isnotnull") {
+		return test
+	}
+	terms := make([]ast.Expr, len(row.Items))
+	for i, item := range row.Items {
+		terms[i] = p.operator(call.Pos, call.Name, item)
+	}
+	return p.joined(call.Pos, "and", terms)
+}
+
+func (p *parser) joined(start sqlerr.Pos, connective string, terms []ast.Expr) ast.Expr {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return p.operator(start, connective, terms...)
+}
+
+// membership reads the test that word, which may follow NOT, starts.
+func (p *parser) membership(start sqlerr.Pos, value ast.Expr, word string) ast.Expr {
+	negated := p.accept("NOT")
+	switch {
+	case p.accept("SIMILAR", "TO"):
+		args := []ast.Expr{value, p.value()}
+		if p.accept("ESCAPE") {
+			args = append(args, p.value())
+		}
+		return p.negateIf(negated, start, p.own(start, "similar to", args...))
+	case word == "SIMILAR":
+		p.skip(1)
+		panic(p.unexpected("TO"))
+	case p.accept("BETWEEN", "SYMMETRIC"):
+		a := p.value()
+		p.expect("AND")
+		b := p.value()
+		return p.negateIf(negated, start, p.operator(start, "or", p.operator(start, "between", value, a, b), p.operator(start, "between", value, b, a)))
+	case word == "IN" && p.peek(1).opensQuery:
+		p.skip(1)
+		return p.negateIf(negated, start, p.inQuery(start, value))
+	}
+	switch test := p.predicate(start, value).(type) {
+	case *ast.LikeAny:
+		if test.Not = negated; len(test.Patterns) > 1 {
+			return test
+		}
+		return p.overArray(start, infix{name: strings.ToLower(word), negated: negated}, test.All, value, test.Patterns[0])
+	case *ast.In:
+		if _, isRow := value.(*ast.Row); !isRow {
+			return p.negateIf(negated, start, test)
+		}
+		for i, candidate := range test.List {
+			test.List[i] = p.compare(start, "=", value, candidate)
+		}
+		return p.negateIf(negated, start, p.joined(start, "or", test.List))
+	default:
+		return p.negateIf(negated, start, test)
+	}
+}
+
+func (p *parser) inQuery(start sqlerr.Pos, value ast.Expr) ast.Expr {
+	outer := p.postgres.compared
+	p.postgres.compared = true
+	query := p.parenQuery()
+	p.postgres.compared = outer
+	return &ast.InQuery{At: p.since(start), Expr: value, Query: query, ThreeValued: true}
+}
+
+func (p *parser) atQuantifier() bool {
+	return oneOf(p.peek(0).word, "ANY", "SOME", "ALL") && p.peek(1).word == "("
+}
+
+// quantified reads ANY or ALL, and its array or subquery.
+func (p *parser) quantified(start sqlerr.Pos, op infix, value ast.Expr) ast.Expr {
+	all := p.next().word == "ALL"
+	if !p.peek(0).opensQuery {
+		p.expect("(")
+		array := p.expr()
+		p.expect(")")
+		return p.overArray(start, op, all, value, array)
+	}
+	if op.name == "=" && op.negated == all {
+		return p.negateIf(all, start, p.inQuery(start, value))
+	}
+	return p.overArray(start, op, all, value, p.arrayOf(start, p.parenQuery()))
+}
+
+// overArray returns value op ANY (array), or with ALL the denial that the opposite holds for any.
+func (p *parser) overArray(start sqlerr.Pos, op infix, all bool, value, array ast.Expr) ast.Expr {
+	at := p.since(start)
+	return p.negateIf(all, start, p.own(start, "any element", value, array, stringLiteral(at, op.name), boolLiteral(at, op.negated != all)))
+}
+
+func boolLiteral(at ast.At, value bool) *ast.Literal {
+	return &ast.Literal{At: at, Type: types.Boolean, Text: strconv.FormatBool(value)}
+}
+
+func intLiteral(at ast.At, value int) *ast.Literal {
+	return &ast.Literal{At: at, Type: types.Int, Text: strconv.Itoa(value)}
+}
+
+// postgresPrimary reads an operand that PostgreSQL spells in its own way, or returns nil.
+func (p *parser) postgresPrimary() ast.Expr {
+	start := p.here()
+	switch t, next := p.peek(0), p.peek(1); {
+	case t.kind == tokenString:
+		value := p.stringValue()
+		return &ast.Literal{At: p.since(start), Type: types.String, Text: value, Reader: PostgresPrefix + "read as"}
+	case t.word == "ARRAY" && next.word == "[":
+		p.skip(1)
+		return p.labelled(p.arrayLiteral(), "array")
+	case t.word == "ARRAY" && next.opensQuery:
+		p.skip(1)
+		return p.labelled(p.arrayOf(start, p.parenQuery()), "array")
+	case t.word == "ROW" && next.word == "(":
+		p.skip(1)
+		items := parenList(p, p.expr)
+		return &ast.Row{At: p.since(start), Items: items}
+	case t.word == "CAST" && next.word == "(":
+		p.skip(2)
+		value := p.expr()
+		p.expect("AS")
+		to := p.postgresType()
+		p.expect(")")
+		return p.postgresCast(start, value, to)
+	case t.word == "INTERVAL" && next.kind == tokenString && !p.atIntervalTerm(1), p.atTypedString():
+		to := p.postgresType()
+		return p.postgresCast(start, p.primary(), to)
+	case next.word == "(" || next.word == ".":
+	case oneOf(t.word, "CURRENT_SCHEMA", "CURRENT_CATALOG", "CURRENT_USER", "CURRENT_ROLE", "SESSION_USER", "USER",
+		"CURRENT_DATE", "CURRENT_TIMESTAMP", "LOCALTIMESTAMP"):
+		p.skip(1)
+		return p.lowerCall(&ast.Call{At: p.since(start), Name: strings.ToLower(t.word)})
+	}
+	return nil
+}
+
+func (p *parser) arrayLiteral() ast.Expr {
+	p.enter()
+	defer p.leave()
+	start := p.here()
+	p.expect("[")
+	var items []ast.Expr
+	switch {
+	case p.at("["):
+		items = commaList(p, p.arrayLiteral)
+	case !p.at("]"):
+		items = commaList(p, p.expr)
+	}
+	p.expect("]")
+	return p.operator(start, "array", items...)
+}
+
+// numbered reads $n.
+func (p *parser) numbered() *ast.Parameter {
+	pos := p.next().pos(p.source)
+	index, err := strconv.Atoi(pos.Text()[1:])
+	if err != nil || index < 1 || index > MaxParameter {
+		panic(p.errorSince(pos, "UNBOUND_SQL_PARAMETER", "parameters are numbered from $1 to $%d", MaxParameter))
+	}
+	p.positional = max(p.positional, index)
+	return &ast.Parameter{At: ast.At{Pos: pos}, Index: index}
+}
+
+// postgresPostfix reads one subscript, cast or collation after e, or returns nil.
+func (p *parser) postgresPostfix(start sqlerr.Pos, e ast.Expr) ast.Expr {
+	switch {
+	case p.accept("::"):
+		return p.postgresCast(start, e, p.postgresType())
+	case p.accept("["):
+		element := p.subscript(start, e)
+		p.postgres.labels[element] = p.labelOf(e)
+		return element
+	case p.peek(1).isName() && p.accept("COLLATE"):
+		refusal := p.unsupported("a collation that does not order by code point")
+		if !oneOf(strings.ToLower(p.name().Last()), "default", "c", "posix", "ucs_basic", "utf8_binary") {
+			panic(refusal)
+		}
+		return e
+	}
+	return nil
+}
+
+// subscript reads what follows the bracket of e[index] or e[from:to].
+func (p *parser) subscript(start sqlerr.Pos, e ast.Expr) ast.Expr {
+	outer := p.postgres.bracketed
+	p.postgres.bracketed = true
+	defer func() { p.postgres.bracketed = outer }()
+	var from, to ast.Expr = intLiteral(p.since(start), 1), intLiteral(p.since(start), 1<<31-1)
+	if !p.at(":") {
+		from = p.expr()
+	}
+	if !p.accept(":") {
+		p.expect("]")
+		return p.own(start, "array element", e, from)
+	}
+	if !p.at("]") {
+		to = p.expr()
+	}
+	p.expect("]")
+	return p.own(start, "array slice", e, from, to)
+}
+
+// takesLambda reports whether -> makes a lambda here.
+func (p *parser) takesLambda() bool {
+	return !p.opts.Postgres || p.postgres.lambdas
+}
