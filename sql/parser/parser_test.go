@@ -178,14 +178,11 @@ func TestIncomplete(t *testing.T) {
 	}
 }
 
-func TestSkip(t *testing.T) {
-	script := parser.NewScript("", "; SELECT a LIMIT 1, 2 ;\n-- note\nx ';'")
-	var got []string
-	for pos, ok := script.Skip(parser.Options{}); ok; pos, ok = script.Skip(parser.Options{}) {
-		got = append(got, pos.Text())
-	}
-	if want := []string{"SELECT a LIMIT 1, 2", "x ';'"}; !reflect.DeepEqual(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+func TestNext(t *testing.T) {
+	source := &sqlerr.Source{Text: "not read; ; SELECT ';' ;\n-- note"}
+	statement, next, err := parser.Next(source, len("not read;"), parser.Options{})
+	if err != nil || statement.Position().Text() != "SELECT ';'" || source.Text[next:] != "\n-- note" {
+		t.Errorf("got %v, %d, %v", statement, next, err)
 	}
 }
 
