@@ -38,7 +38,8 @@ func (s *scope) call(c *ast.Call) expr.Expr {
 		return s.aggregate(c)
 	}
 	call := s.invocation(c)
-	if _, comparison := expr.Mirror(c.Name); comparison || c.Name == "between" {
+	name := c.Name[strings.LastIndexByte(c.Name, '.')+1:] // a dialect's comparisons see CHAR values as the built-in ones do
+	if _, comparison := expr.Mirror(name); comparison || name == "between" || name == expr.OpIn && name != c.Name {
 		call.Args = s.padded(call.Args, c.Pos)
 	} else if slices.Contains(unifying, c.Name) {
 		call.Args = s.alike(call.Args, c.Pos)

@@ -25,6 +25,9 @@ func (e *env) combine(q *ast.SetOp, inputs []*relation) *relation {
 	if q.ByName {
 		inputs = e.alignByName(q, inputs)
 	}
+	if q.Converter != "" {
+		inputs = e.applyConverter(q, inputs)
+	}
 	if q.Kind == ast.Union {
 		return e.union(q, inputs)
 	}

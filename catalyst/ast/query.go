@@ -139,6 +139,9 @@ type SetOp struct {
 	Inputs []Query
 	// ByName matches columns by name, and AllowMissing then fills absent ones with NULL.
 	ByName, AllowMissing bool
+	// Converter, if not empty, names the function that gives a column's values their common type when
+	// the inputs disagree on it. It takes a value, and then a NULL of each of those types.
+	Converter string
 }
 
 // A Values is an inline table. VALUES (1, 2), (3, 4) has two rows of two; VALUES 1, 2 has two

@@ -77,7 +77,7 @@ func compare(b *function.Binder, op string, left, right expr.Expr) expr.Expr {
 func bindBetween(b *function.Binder) (expr.Expr, error) {
 	b.Arity(3, 3)
 	args := slices.Clone(b.Args)
-	return once(b, args[0], func(x expr.Expr) expr.Expr {
+	return b.Once(args[0], func(x expr.Expr) expr.Expr {
 		return expr.And(compare(b, expr.OpGreaterOrEqual, x, args[1]), compare(b, expr.OpLessOrEqual, x, args[2]))
 	}), nil
 }

@@ -98,7 +98,7 @@ func bindIf(b *function.Binder) (expr.Expr, error) {
 
 func bindNullIf(b *function.Binder) (expr.Expr, error) {
 	b.Arity(2, 2)
-	return once(b, b.Args[0], func(x expr.Expr) expr.Expr {
+	return b.Once(b.Args[0], func(x expr.Expr) expr.Expr {
 		return expr.If(compare(b, expr.OpEqual, x, b.Args[1]), expr.Null(x.Type()), x)
 	}), nil
 }
@@ -116,32 +116,13 @@ func bindDecode(b *function.Binder) (expr.Expr, error) {
 	}
 	results = append(results, fallback)
 	b.Unify(results)
-	return once(b, b.Args[0], func(x expr.Expr) expr.Expr {
+	return b.Once(b.Args[0], func(x expr.Expr) expr.Expr {
 		var args []expr.Expr
 		for i, search := range searches {
 			args = append(args, compare(b, expr.OpNullSafeEqual, x, search), results[i])
 		}
 		return &expr.Case{Args: append(args, results[len(searches)])}
 	}), nil
-}
-
-// maxRepeatedNodes bounds the size of an operand that is written out more than once, so that
-// nested calls do not double the tree at each level.
-const maxRepeatedNodes = 64
-
-// once returns body(value), for a body that uses its operand several times. A value that is volatile
-// or large is computed once and passed to the body as a lambda's parameter.
-func once(b *function.Binder, value expr.Expr, body func(expr.Expr) expr.Expr) expr.Expr {
-	nodes := 0
-	large := expr.Any(value, func(expr.Expr) bool {
-		nodes++
-		return nodes > maxRepeatedNodes
-	})
-	if !large && expr.Deterministic(value) {
-		return body(value)
-	}
-	param := expr.NewColumn("value", value.Type())
-	return b.Apply("let", value, &expr.Lambda{Params: []*expr.Column{param}, Body: body(param)})
 }
 
 func bindLet(b *function.Binder) (expr.Expr, error) {

@@ -43,5 +43,5 @@ func bindNaNFallback(b *function.Binder) (expr.Expr, error) {
 		b.Expect(1, types.Double, types.Float)
 	}
 	b.Unify(b.Args)
-	return once(b, b.Args[0], func(x expr.Expr) expr.Expr { return expr.If(isNaN(x), b.Args[1], x) }), nil
+	return b.Once(b.Args[0], func(x expr.Expr) expr.Expr { return expr.If(isNaN(x), b.Args[1], x) }), nil
 }
