@@ -14,6 +14,7 @@ import (
 	"github.com/gosql/gosql/internal/cpu"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql"
+	_ "github.com/gosql/gosql/sql/mysql" // registers the dialect
 )
 
 // The exit statuses.

@@ -1,0 +1,62 @@
+package functions
+
+import (
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/function"
+)
+
+// bits declares the functions of unsigned 64-bit words.
+func bits() []function.Def {
+	bitwise := func(name, params, builtIn string) function.Def {
+		return define(name, params, func(b binder, x []expr.Expr) expr.Expr { return b.unsigned(b.Apply(builtIn, x...)) })
+	}
+	return []function.Def{
+		bitwise("&", "ww", "&"), bitwise("|", "ww", "|"), bitwise("^", "ww", "^"), bitwise("~", "w", "~"),
+		bitwise("<<", "ww", Prefix+"shifted left"), bitwise(">>", "ww", Prefix+"shifted right"),
+		computed("shifted left", "ww", types.BigInt, func(r *row) { r.setLong(int64(uint64(r.long(0)) << uint64(r.long(1)))) }),
+		computed("shifted right", "ww", types.BigInt, func(r *row) { r.setLong(int64(uint64(r.long(0)) >> uint64(r.long(1)))) }),
+		same("bit_count", "w"), same("bin", "w"), same("conv", "uii"),
+		define("oct", "w", func(b binder, x []expr.Expr) expr.Expr {
+			return b.Apply("conv", b.Apply("bin", x[0]), integer(2), integer(8))
+		}),
+		define("hex", "a", func(b binder, x []expr.Expr) expr.Expr {
+			if t := x[0].Type(); t.IsNumeric() || t.Kind == types.KindBoolean {
+				return b.Apply("hex", b.word(x[0]))
+			}
+			return b.Apply("hex", b.convert(x[0], 'b'))
+		}),
+		computed("inet_aton", "u", types.BigInt, addressNumber),
+		computed("inet_ntoa", "l", types.String, func(r *row) {
+			n := r.long(0)
+			if n != int64(uint32(n)) {
+				r.setNull()
+				return
+			}
+			r.setBuilt(netip.AddrFrom4([4]byte{byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)}).AppendTo(r.scratch[:0]))
+		}),
+	}
+}
+
+// addressNumber reads an IPv4 address. In a short form such as 127.1, the last part is the last byte.
+func addressNumber(r *row) {
+	const size = 4
+	parts := strings.SplitN(r.text(0), ".", size)
+	var address int64
+	for i, part := range parts {
+		n, err := strconv.ParseUint(part, 10, 8)
+		if err != nil {
+			r.setNull()
+			return
+		}
+		if i == len(parts)-1 {
+			i = size - 1
+		}
+		address |= int64(n) << (8 * (size - 1 - i))
+	}
+	r.setLong(address)
+}

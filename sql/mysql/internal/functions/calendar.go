@@ -1,0 +1,167 @@
+package functions
+
+import (
+	"strings"
+
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/internal/datetime"
+)
+
+// The days from 1970 to the first and the last that MySQL knows, and TO_DAYS of 1970-01-01.
+const (
+	firstDay = -719162
+	lastDay  = 2932896
+	epochDay = 719528
+)
+
+func calendar() []function.Def {
+	formatted := func(name, format string) function.Def {
+		return define(name, "d", func(b binder, x []expr.Expr) expr.Expr { return b.own("date_format", x[0], expr.Text(format)) })
+	}
+	return []function.Def{
+		define("date", "d", identity),
+		define("date literal", "a", literalOf('d', "DATE")),
+		define("timestamp literal", "a", literalOf('t', "DATETIME")),
+		define("time literal", "a", literalOf('h', "TIME")),
+		computed("parse datetime", "u", types.TimestampNTZ, func(r *row) {
+			local, _, ok := parseDatetime(r.text(0))
+			r.setLongIf(local, ok)
+		}),
+		same("year", "d"), same("quarter", "d"), same("month", "d"), same("day,dayofmonth", "d"), same("dayofweek", "d"),
+		same("weekday", "d"), same("dayofyear", "d"), same("weekofyear", "d"), same("last_day", "d"), same("datediff", "dd"),
+		formatted("monthname", "%M"), formatted("dayname", "%W"),
+		computed("week", "d|l", types.BigInt, func(r *row) {
+			_, week := weekOf(r.date(0), r.weekMode())
+			r.setLong(int64(week))
+		}),
+		computed("yearweek", "d|l", types.BigInt, func(r *row) {
+			year, week := weekOf(r.date(0), r.weekMode()|weekOfOwnYear)
+			r.setLong(int64(year*100 + week))
+		}),
+		computed("to_days", "d", types.BigInt, func(r *row) { r.setLong(int64(r.date(0)) + epochDay) }),
+		computed("to_seconds", "t", types.BigInt, func(r *row) {
+			r.setLong(datetime.FloorDiv(r.long(0), datetime.MicrosPerSecond) + epochDay*24*60*60)
+		}),
+		computed("from_days", "l", types.Date, func(r *row) { r.setDate(r.long(0) - epochDay) }),
+		computed("makedate", "ll", types.Date, makeDate),
+		computed("period_add", "ll", types.BigInt, func(r *row) {
+			months := periodMonths(r.long(0)) + r.long(1)
+			r.setLong(months/12*100 + months%12 + 1)
+		}),
+		computed("period_diff", "ll", types.BigInt, func(r *row) { r.setLong(periodMonths(r.long(0)) - periodMonths(r.long(1))) }),
+		define("extract", "ua", bindExtract),
+	}
+}
+
+// datetime returns e as a DATETIME in the session's zone. Text that is not one gives NULL.
+func (b binder) datetime(e expr.Expr) expr.Expr {
+	switch t := e.Type(); {
+	case t.IsDatetime(), t.Kind == types.KindNull:
+		return b.Converted(e, types.TimestampNTZ)
+	case isText(t), t.IsNumeric():
+		return b.own("parse datetime", e)
+	}
+	return b.unconvertible(e, "a date")
+}
+
+func (b binder) date(e expr.Expr) expr.Expr {
+	if !e.Type().IsDatetime() {
+		e = b.datetime(e)
+	}
+	return b.Converted(e, types.Date)
+}
+
+func literalOf(letter byte, name string) binding {
+	return func(b binder, x []expr.Expr) expr.Expr {
+		value := b.required(b.convert(x[0], letter), "a literal")
+		if value.Null {
+			b.Fail("INVALID_TYPED_LITERAL", "%s is not a %s", x[0], name)
+		}
+		return expr.Constant(value)
+	}
+}
+
+// setDate gives NULL outside the years 1 to 9999.
+func (r *row) setDate(days int64) {
+	columnar.Values[int32](r.out)[r.i] = int32(days)
+	if days < firstDay || days > lastDay {
+		r.setNull()
+	}
+}
+
+func makeDate(r *row) {
+	year, day := r.long(0), r.long(1)
+	if year < 0 || year > 9999 || day < 1 || day > lastDay-firstDay {
+		r.setNull()
+		return
+	}
+	if year < 100 {
+		year = int64(fullYear(int(year)))
+	}
+	r.setDate(datetime.Days(int(year), 1, 1) + day - 1)
+}
+
+// periodMonths counts the months before a period, which is YYMM or YYYYMM.
+func periodMonths(period int64) int64 {
+	year := period / 100
+	if year < 100 {
+		year = int64(fullYear(int(year)))
+	}
+	return year*12 + period%100 - 1
+}
+
+// The bits of the mode of WEEK.
+const (
+	weekFromMonday = 1
+	// weekOfOwnYear counts days before week 1 to the last week of the year before, not to week 0.
+	weekOfOwnYear = 2
+	// weekOtherFirst swaps the rule for week 1. Without it, that is the first with four days in the
+	// year if weeks start on Monday, and otherwise the first that starts in the year.
+	weekOtherFirst = 4
+)
+
+func (r *row) weekMode() int {
+	if len(r.args) == 1 {
+		return 0
+	}
+	return int(r.long(1) & 7)
+}
+
+// firstWeek returns the day on which week 1 of a year starts.
+func firstWeek(year, mode int) int {
+	anchor := int(datetime.Days(year, 1, 7))
+	if (mode&weekFromMonday != 0) != (mode&weekOtherFirst != 0) {
+		anchor -= 3
+	}
+	intoWeek := (datetime.Weekday(int32(anchor)) + 1 - mode&weekFromMonday) % 7
+	return anchor - intoWeek
+}
+
+func weekOf(date int32, mode int) (year, week int) {
+	day, year := int(date), datetime.Year(date)
+	switch {
+	case mode&weekOfOwnYear == 0:
+	case day < firstWeek(year, mode):
+		year--
+	case day >= firstWeek(year+1, mode):
+		year++
+	}
+	return year, (day - firstWeek(year, mode) + 7) / 7
+}
+
+// bindExtract gives one field, or for a unit such as DAY_MINUTE the digits of a run of them.
+func bindExtract(b binder, x []expr.Expr) expr.Expr {
+	unit := b.Constant(0).Text
+	first, last, isRun := strings.Cut(unit, "_")
+	if !isRun {
+		return b.own(strings.ToLower(unit), x[1])
+	}
+	format := strings.Join([]string{"%Y", "%m", "%d", "%H", "%i", "%s", "%f"}[fieldIndex(first):fieldIndex(last)+1], "")
+	if fieldIndex(first) >= fieldIndex("HOUR") {
+		return b.whole(b.own("time_format", x[1], expr.Text(format)))
+	}
+	return b.whole(b.own("date_format", x[1], expr.Text(format)))
+}

@@ -1,0 +1,142 @@
+package functions
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/internal/datetime"
+)
+
+func comparisons() []function.Def {
+	defs := []function.Def{
+		define("between", "aaa", bindBetween),
+		define("in", "aa*", bindIn),
+		define("in query", "a", func(_ binder, x []expr.Expr) expr.Expr {
+			// The analyzer follows Spark, where IN over a subquery is never NULL. MySQL's can be.
+			if coalesce, ok := expr.AsCall(x[0], expr.OpCoalesce); ok {
+				return coalesce.Args[0]
+			}
+			return x[0]
+		}),
+		define("any or all", "aaaa", bindQuantified),
+		define("isnull", "a", func(b binder, x []expr.Expr) expr.Expr { return b.number(expr.IsNull(x[0])) }),
+	}
+	for _, op := range []string{"=", "!=", "<=>", "<", "<=", ">", ">="} {
+		defs = append(defs, define(op, "aa", func(b binder, x []expr.Expr) expr.Expr { return b.compare(op, x[0], x[1]) }))
+	}
+	return defs
+}
+
+func (b binder) compare(op string, x, y expr.Expr) expr.Expr {
+	return b.Apply(op, b.comparedWith(x, y), b.comparedWith(y, x))
+}
+
+// comparedWith converts e to the kind of value that it is compared as when it meets other. It leaves a
+// column as it is wherever it can, so that the comparison can still be pushed into a scan.
+func (b binder) comparedWith(e, other expr.Expr) expr.Expr {
+	t, u := e.Type(), other.Type()
+	switch {
+	case t.Kind == u.Kind, t.Kind == types.KindNull, u.Kind == types.KindNull, t.IsNested(), u.IsNested():
+		return e
+	case isText(t) && isText(u):
+		return b.text(e)
+	case t.IsDatetime():
+		return e
+	case u.IsDatetime():
+		return b.comparedWithDate(e, u)
+	case t.Kind == types.KindDayTimeInterval, u.Kind == types.KindDayTimeInterval:
+		return b.time(e)
+	case t.Kind == types.KindString && u.IsIntegral():
+		// As a DOUBLE, a long id in quotes would match its neighbours too.
+		if text, ok := b.constant(e); ok {
+			if n, err := strconv.ParseInt(text.Text, 10, 64); err == nil {
+				return bigint(n)
+			}
+		}
+	}
+	return b.number(e)
+}
+
+// comparedWithDate converts a string or a number to a value that compares with one of type t.
+func (b binder) comparedWithDate(e expr.Expr, t *types.Type) expr.Expr {
+	converted := b.datetime(e)
+	if written, ok := b.constant(e); ok && !written.Null {
+		value, _ := b.constant(converted)
+		if value.Null {
+			shown, _ := b.constant(b.text(e))
+			b.Fail("CAST_INVALID_INPUT", "%q is compared with a date, but is not one", shown.Text)
+		}
+		if t.Kind == types.KindDate && value.Int%datetime.MicrosPerDay == 0 {
+			return expr.Constant(columnar.IntValue(types.Date, value.Int/datetime.MicrosPerDay))
+		}
+	}
+	if t.Kind == types.KindTimestamp {
+		return b.Converted(converted, t)
+	}
+	return converted
+}
+
+// bindBetween compares all three values in one way: as numbers, unless all are strings or one is a date.
+func bindBetween(b binder, x []expr.Expr) expr.Expr {
+	return b.Once(x[0], func(value expr.Expr) expr.Expr {
+		low, high := x[1], x[2]
+		if at := slices.IndexFunc(x, func(e expr.Expr) bool { return e.Type().IsDatetime() }); at >= 0 {
+			value, low, high = b.comparedWith(value, x[at]), b.comparedWith(low, x[at]), b.comparedWith(high, x[at])
+		} else if isText(value.Type()) && (low.Type().IsNumeric() || high.Type().IsNumeric()) {
+			value = b.number(value)
+		}
+		return expr.And(b.compare(">=", value, low), b.compare("<=", value, high))
+	})
+}
+
+// bindIn makes one IN list for each way in which the value is compared with items.
+func bindIn(b binder, x []expr.Expr) expr.Expr {
+	bind := func(value expr.Expr) expr.Expr {
+		var lists [][]expr.Expr
+		for _, item := range x[1:] {
+			left, right := b.comparedWith(value, item), b.comparedWith(item, value)
+			at := slices.IndexFunc(lists, func(list []expr.Expr) bool {
+				return expr.Equal(list[0], left) && list[1].Type().IsFloating() == right.Type().IsFloating()
+			})
+			if at < 0 {
+				at, lists = len(lists), append(lists, []expr.Expr{left})
+			}
+			lists[at] = append(lists[at], right)
+		}
+		terms := make([]expr.Expr, len(lists))
+		for i, list := range lists {
+			terms[i] = b.Apply(expr.OpIn, list...)
+		}
+		return expr.Or(terms...)
+	}
+	if !slices.ContainsFunc(x[2:], func(item expr.Expr) bool { return item.Type().Kind != x[1].Type().Kind }) && x[0].Type().Kind == x[1].Type().Kind {
+		return b.Apply(expr.OpIn, x...)
+	}
+	return b.Once(x[0], bind)
+}
+
+// bindQuantified decides "value op ANY or ALL" from a struct of the subquery's rows, values, least and greatest.
+func bindQuantified(b binder, x []expr.Expr) expr.Expr {
+	op, all := b.Constant(2).Text, b.Constant(3).Int != 0
+	if values := x[1].Type().Fields[2].Type; isText(values) && !isText(x[0].Type()) && x[0].Type().Kind != types.KindNull {
+		b.refuse("comparing a value of type %s with ANY or ALL of some strings", x[0].Type().SQL())
+	}
+	// The subquery must be in the tree just once, so both operands are packed into a lambda's parameter.
+	packed := b.Apply("struct", x[0], x[1])
+	operands := expr.NewColumn("operands", packed.Type())
+	value := &expr.Field{Arg: operands, Index: 0}
+	field := func(i int) expr.Expr { return &expr.Field{Arg: &expr.Field{Arg: operands, Index: 1}, Index: i} }
+	// Some value settles the matter only if the least or the greatest does.
+	least, greatest := b.compare(op, value, field(2)), b.compare(op, value, field(3))
+	withNulls := expr.If(b.Apply("<", field(1), field(0)), expr.Null(types.Boolean), x[3])
+	outcome := expr.Or(least, greatest, withNulls)
+	if all {
+		outcome = expr.And(least, greatest, withNulls)
+	}
+	outcome = expr.If(b.Apply("=", field(0), bigint(0)), x[3], outcome)
+	return b.Apply("let", packed, &expr.Lambda{Params: []*expr.Column{operands}, Body: outcome})
+}

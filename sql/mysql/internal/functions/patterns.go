@@ -1,0 +1,107 @@
+package functions
+
+import (
+	"strings"
+
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/function"
+)
+
+func patterns() []function.Def {
+	return []function.Def{
+		define("like", "uuu", bindLike("like")),
+		define("ilike", "uuu", bindLike("ilike")),
+		computed("like pattern", "uu", types.String, likePattern),
+		computed("java pattern", "u", types.String, javaPattern),
+		define("rlike", "uu", func(b binder, x []expr.Expr) expr.Expr { return b.Apply("rlike", x[0], b.regexp(x[1])) }),
+		define("regexp_like", "uu|u", bindRegexpLike),
+		define("regexp_substr", "su", func(b binder, x []expr.Expr) expr.Expr {
+			return b.onceEach([]expr.Expr{x[0], b.regexp(x[1])}, nil, func(x []expr.Expr) expr.Expr {
+				return expr.If(b.Apply("rlike", x...), b.Apply("regexp_extract", x[0], x[1], integer(0)), expr.Null(types.String))
+			})
+		}),
+		define("regexp_instr", "su", func(b binder, x []expr.Expr) expr.Expr { return b.Apply("regexp_instr", x[0], b.regexp(x[1])) }),
+		define("regexp_replace", "sus|i", func(b binder, x []expr.Expr) expr.Expr {
+			x[1] = b.regexp(x[1])
+			return b.Apply("regexp_replace", x...)
+		}),
+	}
+}
+
+// folded returns the value of e if it is a constant, so that a pattern is compiled just once.
+func (b binder) folded(e expr.Expr) expr.Expr {
+	if value, ok := b.constant(e); ok {
+		return expr.Constant(value)
+	}
+	return e
+}
+
+func bindLike(builtIn string) binding {
+	return func(b binder, x []expr.Expr) expr.Expr {
+		return b.Apply(builtIn, x[0], b.folded(b.own("like pattern", x[1], x[2])))
+	}
+}
+
+// likePattern respells a pattern for the built-in LIKE. In MySQL an escape may stand before any
+// character, and at the end it is itself.
+func likePattern(r *row) {
+	pattern, escape, out := r.text(0), r.text(1), r.scratch[:0]
+	for i := 0; i < len(pattern); i++ {
+		escaped := pattern[i:i+1] == escape && i+1 < len(pattern) && escape != "%"
+		if escaped {
+			i++
+		}
+		if c := pattern[i]; c == '\\' || escaped && (c == '%' || c == '_') {
+			out = append(out, '\\')
+		}
+		out = append(out, pattern[i])
+	}
+	r.setBuilt(out)
+}
+
+func (b binder) regexp(pattern expr.Expr) expr.Expr {
+	return b.folded(b.own("java pattern", pattern))
+}
+
+// javaPattern respells a regular expression for the built-in functions, which read Java's. They lack
+// classes such as [:alpha:], and by default know only ASCII's letters and digits.
+func javaPattern(r *row) {
+	const classes = " alnum alpha blank cntrl digit graph lower print punct space upper xdigit "
+	pattern, out := r.text(0), append(r.scratch[:0], "(?U)"...)
+	for pattern != "" {
+		size := 1
+		if pattern[0] == '\\' {
+			size = min(2, len(pattern))
+		}
+		rest, opens := strings.CutPrefix(pattern, "[:")
+		if name, _, closes := strings.Cut(rest[:min(len(rest), len("xdigit:]"))], ":]"); opens && closes && strings.Contains(classes, " "+name+" ") {
+			capitals := 1 + strings.Count(name, "xdigit")
+			out = append(out, `\p{`+strings.ToUpper(name[:capitals])+name[capitals:]+"}"...)
+			pattern = rest[len(name)+len(":]"):]
+			continue
+		}
+		out, pattern = append(out, pattern[:size]...), pattern[size:]
+	}
+	r.setBuilt(out)
+}
+
+func bindRegexpLike(b binder, x []expr.Expr) expr.Expr {
+	pattern := x[1]
+	if len(x) == 3 {
+		matchType := b.required(x[2], "a match type")
+		if matchType.Null {
+			return expr.Null(types.Int)
+		}
+		var flags strings.Builder
+		for _, c := range matchType.Text {
+			at := strings.IndexRune("cimnu", c)
+			if at < 0 {
+				b.Fail("INVALID_PARAMETER_VALUE", "%q is not a match type; those are c, i, m, n and u", c)
+			}
+			flags.WriteString([]string{"(?-i)", "(?i)", "(?m)", "(?s)", "(?d)"}[at])
+		}
+		pattern = b.Apply("concat", expr.Text(flags.String()), pattern)
+	}
+	return b.number(b.Apply("rlike", x[0], b.regexp(pattern)))
+}

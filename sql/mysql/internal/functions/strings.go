@@ -1,0 +1,205 @@
+package functions
+
+import (
+	"encoding/base64"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/function"
+)
+
+func stringFunctions() []function.Def {
+	return []function.Def{
+		same("concat", "u*"), same("upper,ucase", "s"), same("lower,lcase", "s"), same("ltrim", "u"), same("rtrim", "u"),
+		same("left", "si"), same("right", "si"), same("reverse", "s"), same("repeat", "ui"), same("space", "i"),
+		same("replace", "uuu"), same("substring_index", "uui"), same("instr", "ss"), same("octet_length,length", "b"),
+		same("bit_length", "b"), same("char_length,character_length", "s"), same("unhex", "u"), same("uuid", ""),
+		same("md5", "b"), same("sha1,sha", "b"), same("sha2", "bi"), same("crc32", "b"), same("concat_ws", "uu*"),
+		like("database,schema", "", "current_database"),
+		define("substring,substr,mid", "si|i", bindSubstring),
+		define("trim", "u|ua", func(b binder, x []expr.Expr) expr.Expr {
+			if len(x) == 1 {
+				return b.Apply("trim", x[0])
+			}
+			return b.own("trim string", append(x, expr.Text("BOTH"))[:3]...)
+		}),
+		define("elt", "iu*", func(b binder, x []expr.Expr) expr.Expr {
+			b.Mode = expr.Legacy // an index out of range gives NULL
+			return b.Apply("elt", x...)
+		}),
+		define("lpad", "si|s", padding("lpad")),
+		define("rpad", "si|s", padding("rpad")),
+		computed("trim string", "uuu", types.String, trimString),
+		computed("substring from", "sl|l", types.String, substring),
+		computed("locate,position", "ss|l", types.BigInt, locate),
+		computed("find_in_set", "uu", types.BigInt, findInSet),
+		computed("insert", "slls", types.String, insert),
+		computed("strcmp", "uu", types.BigInt, func(r *row) { r.setLong(int64(strings.Compare(r.text(0), r.text(1)))) }),
+		computed("ascii", "b", types.BigInt, func(r *row) { r.setLong(bigEndian(r.text(0)[:min(len(r.text(0)), 1)])) }),
+		computed("ord", "s", types.BigInt, func(r *row) { r.setLong(bigEndian(r.text(0)[:offsetOf(r.text(0), 1)])) }),
+		define("char", "l*", func(b binder, x []expr.Expr) expr.Expr {
+			for i := range x {
+				x[i] = expr.Coalesce(b.own("code bytes", x[i]), expr.Text(""))
+			}
+			return b.Apply("concat", x...)
+		}),
+		computed("code bytes", "l", types.String, codeBytes),
+		define("quote", "u", func(b binder, x []expr.Expr) expr.Expr {
+			return expr.Coalesce(b.own("in quotes", x[0]), expr.Text("NULL"))
+		}),
+		computed("in quotes", "u", types.String, inQuotes),
+		computed("to_base64", "b", types.String, toBase64),
+		computed("from_base64", "u", types.Binary, func(r *row) {
+			decoded, err := base64.StdEncoding.AppendDecode(r.scratch[:0], []byte(strings.Join(strings.Fields(r.text(0)), "")))
+			r.setBuilt(decoded)
+			if err != nil {
+				r.setNull()
+			}
+		}),
+	}
+}
+
+// bindSubstring uses the built-in function where it agrees with MySQL: from a positive position.
+func bindSubstring(b binder, x []expr.Expr) expr.Expr {
+	if from, ok := b.constant(x[1]); ok && from.Int > 0 {
+		return b.Apply("substring", x...)
+	}
+	return b.own("substring from", x...)
+}
+
+// offsetOf returns where the first count characters of text end.
+func offsetOf(text string, count int64) int {
+	for offset := range text {
+		if count <= 0 {
+			return offset
+		}
+		count--
+	}
+	return len(text)
+}
+
+func length(text string) int64 {
+	return int64(utf8.RuneCountInString(text))
+}
+
+func substring(r *row) {
+	text, from := r.text(0), r.long(1)
+	if from < 0 {
+		from += length(text) + 1
+	}
+	if from <= 0 {
+		r.setText("")
+		return
+	}
+	text = text[offsetOf(text, from-1):]
+	if len(r.args) == 3 {
+		text = text[:offsetOf(text, r.long(2))]
+	}
+	r.setText(text)
+}
+
+// padding binds LPAD or RPAD, which is NULL for a negative length, or if it would pad with nothing.
+func padding(builtIn string) binding {
+	return func(b binder, x []expr.Expr) expr.Expr {
+		return b.onceEach(x, nil, func(x []expr.Expr) expr.Expr {
+			impossible := b.Apply("<", x[1], integer(0))
+			if len(x) == 3 {
+				impossible = expr.Or(impossible, expr.And(b.Apply("=", x[2], expr.Text("")), b.Apply(">", x[1], b.Apply("length", x[0]))))
+			}
+			return expr.If(impossible, expr.Null(types.String), b.Apply(builtIn, x...))
+		})
+	}
+}
+
+// trimString removes repeats of a whole string, where the built-in function takes a set of characters.
+func trimString(r *row) {
+	text, unwanted, side := r.text(0), r.text(1), r.text(2)
+	for found := unwanted != "" && side != "TRAILING"; found; {
+		text, found = strings.CutPrefix(text, unwanted)
+	}
+	for found := unwanted != "" && side != "LEADING"; found; {
+		text, found = strings.CutSuffix(text, unwanted)
+	}
+	r.setText(text)
+}
+
+func locate(r *row) {
+	text, from := r.text(1), int64(1)
+	if len(r.args) == 3 {
+		from = r.long(2)
+	}
+	r.setLong(0)
+	if from < 1 || from > 1 && from > length(text)+1 {
+		return
+	}
+	text = text[offsetOf(text, from-1):]
+	if at := strings.Index(text, r.text(0)); at >= 0 {
+		r.setLong(from + length(text[:at]))
+	}
+}
+
+func findInSet(r *row) {
+	r.setLong(0)
+	position := int64(0)
+	for item := range strings.SplitSeq(r.text(1), ",") {
+		if position++; item == r.text(0) && r.text(1) != "" {
+			r.setLong(position)
+			return
+		}
+	}
+}
+
+func insert(r *row) {
+	text, from, count := r.text(0), r.long(1), r.long(2)
+	if from < 1 || from > length(text) {
+		r.setText(text)
+		return
+	}
+	start, end := offsetOf(text, from-1), len(text)
+	if count >= 0 {
+		end = start + offsetOf(text[start:], count)
+	}
+	r.setBuilt(append(append(append(r.scratch[:0], text[:start]...), r.text(3)...), text[end:]...))
+}
+
+func bigEndian(text string) (n int64) {
+	for i := range len(text) {
+		n = n<<8 | int64(text[i])
+	}
+	return n
+}
+
+// codeBytes writes the low four bytes of a number, without the zeros before them.
+func codeBytes(r *row) {
+	code, out := uint32(r.long(0)), r.scratch[:0]
+	for shift := 24; shift >= 0; shift -= 8 {
+		if code>>shift != 0 || shift == 0 {
+			out = append(out, byte(code>>shift))
+		}
+	}
+	r.setBuilt(out)
+}
+
+func inQuotes(r *row) {
+	const special, escaped = "\\'\x00\x1a", `\'0Z`
+	out := append(r.scratch[:0], '\'')
+	for _, c := range []byte(r.text(0)) {
+		if at := strings.IndexByte(special, c); at >= 0 {
+			out, c = append(out, '\\'), escaped[at]
+		}
+		out = append(out, c)
+	}
+	r.setBuilt(append(out, '\''))
+}
+
+func toBase64(r *row) {
+	const bytesPerLine = 57
+	value, out := r.args[0].Bytes(r.i), r.scratch[:0]
+	for len(value) > bytesPerLine {
+		out = append(base64.StdEncoding.AppendEncode(out, value[:bytesPerLine]), '\n')
+		value = value[bytesPerLine:]
+	}
+	r.setBuilt(base64.StdEncoding.AppendEncode(out, value))
+}
