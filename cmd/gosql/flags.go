@@ -26,7 +26,7 @@ Options:
   --keep-going          report an error and go on; the exit status is still 1
   --master MASTER       local[*] (the default), local[N] or local
   --conf KEY=VALUE      a setting; SET -v lists them
-  --dialect NAME        spark (the default)
+  --dialect NAME        spark (the default) or mysql
   --memory-limit SIZE   such as 512MB or 4GB; the default is 3/4 of the machine's
   --warehouse DIR       where tables are kept; the default is ./gosql-warehouse
   --version, --help
