@@ -1,6 +1,7 @@
 package fs
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -11,7 +12,7 @@ import (
 	"runtime"
 )
 
-// Local is this machine's file system. It follows symbolic links.
+// Local is this machine's file system. It follows symbolic links, and keeps to the [Limits] of a context.
 type Local struct{}
 
 func entryOf(info os.FileInfo) Entry {
@@ -19,7 +20,10 @@ func entryOf(info os.FileInfo) Entry {
 }
 
 // Stat implements [FileSystem]. It refuses a pipe or a device, whose size says nothing of its content.
-func (Local) Stat(_ context.Context, path string) (Entry, error) {
+func (Local) Stat(ctx context.Context, path string) (Entry, error) {
+	if err := CheckRead(ctx, path); err != nil {
+		return Entry{}, err
+	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return Entry{}, err
@@ -31,7 +35,10 @@ func (Local) Stat(_ context.Context, path string) (Entry, error) {
 }
 
 // List implements [FileSystem]. A link that leads nowhere is listed, so that opening it fails.
-func (Local) List(_ context.Context, folder string) ([]Entry, error) {
+func (Local) List(ctx context.Context, folder string) ([]Entry, error) {
+	if err := CheckRead(ctx, folder); err != nil {
+		return nil, err
+	}
 	names, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, err
@@ -54,7 +61,10 @@ func (Local) List(_ context.Context, folder string) ([]Entry, error) {
 }
 
 // Open implements [FileSystem].
-func (Local) Open(_ context.Context, path string) (Reader, Entry, error) {
+func (Local) Open(ctx context.Context, path string) (Reader, Entry, error) {
+	if err := CheckRead(ctx, path); err != nil {
+		return nil, Entry{}, err
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, Entry{}, err
@@ -67,7 +77,10 @@ func (Local) Open(_ context.Context, path string) (Reader, Entry, error) {
 }
 
 // Create implements [FileSystem].
-func (Local) Create(_ context.Context, path string) (io.WriteCloser, error) {
+func (Local) Create(ctx context.Context, path string) (io.WriteCloser, error) {
+	if err := CheckWrite(ctx, path); err != nil {
+		return nil, err
+	}
 	if err := makeParent(path); err != nil {
 		return nil, err
 	}
@@ -107,7 +120,10 @@ func (l Local) CreateIfAbsent(ctx context.Context, path string, data []byte) err
 }
 
 // Rename implements [FileSystem]. A file that is replaced hands on its permissions.
-func (Local) Rename(_ context.Context, from, to string) error {
+func (Local) Rename(ctx context.Context, from, to string) error {
+	if err := cmp.Or(CheckWrite(ctx, from), CheckWrite(ctx, to)); err != nil {
+		return err
+	}
 	if _, err := os.Lstat(from); err != nil {
 		return err
 	}
@@ -123,7 +139,10 @@ func (Local) Rename(_ context.Context, from, to string) error {
 }
 
 // Remove implements [FileSystem]. It keeps a link to a folder, which may not be empty.
-func (Local) Remove(_ context.Context, path string) error {
+func (Local) Remove(ctx context.Context, path string) error {
+	if err := CheckWrite(ctx, path); err != nil {
+		return err
+	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		if link, err := os.Lstat(path); err == nil && !link.IsDir() {
 			return fmt.Errorf("%s is a link to a folder", path)
@@ -133,7 +152,10 @@ func (Local) Remove(_ context.Context, path string) error {
 }
 
 // RemoveAll implements [FileSystem].
-func (Local) RemoveAll(_ context.Context, folder string) error {
+func (Local) RemoveAll(ctx context.Context, folder string) error {
+	if err := CheckWrite(ctx, folder); err != nil {
+		return err
+	}
 	return os.RemoveAll(folder)
 }
 

@@ -55,7 +55,10 @@ func ForReading(system FileSystem, path string) FileSystem {
 	return pipes.copies[len(pipes.copies)-1]
 }
 
-func (p *pipeCopy) Stat(_ context.Context, path string) (Entry, error) {
+func (p *pipeCopy) Stat(ctx context.Context, path string) (Entry, error) {
+	if err := CheckRead(ctx, path); err != nil {
+		return Entry{}, err
+	}
 	p.once.Do(func() {
 		if err := p.fill(path); err != nil {
 			p.err = fmt.Errorf("cannot copy %s to a temporary file: %w", path, err)

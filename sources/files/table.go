@@ -25,6 +25,8 @@ type Source struct {
 	// are exactly PartitionBy. Otherwise the folders' names give them.
 	Stored      bool
 	PartitionBy []string
+	// Staged are read after the files that are listed.
+	Staged []commit.File
 }
 
 // A Table is the rows of some files, as they were when they were listed.
@@ -81,6 +83,7 @@ func (s *Source) list(ctx context.Context) ([]commit.File, error) {
 		}
 		files = append(files, found...)
 	}
+	files = append(files, s.Staged...)
 	if pattern, given := s.Options.Lookup("pathGlobFilter"); given {
 		admits, err := commit.GlobFilter(pattern)
 		if err != nil {

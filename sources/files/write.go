@@ -44,6 +44,8 @@ type Target struct {
 	Seen commit.Snapshot
 	// Stored marks a catalog's table, which has options for reading too, and needs no file to keep its schema.
 	Stored bool
+	// Owned marks a folder that a catalog chose, and that goes with its table.
+	Owned bool
 	// MaxRows is the most rows in a file, or 0 for any number. The option maxRecordsPerFile takes its place.
 	MaxRows int
 	Memory  *memory.Budget

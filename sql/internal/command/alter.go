@@ -49,7 +49,7 @@ func (r runner) alter(alter *ast.Alter) error {
 // change edits the stored definition of o, in a copy that belongs to edit.
 func (r runner) change(o *engine.Object, edit func(*catalog.Table) error) error {
 	defer r.Session.Cache.Invalidate(o.Key())
-	return r.Session.Warehouse.Update(r.Context, func(c *catalog.Catalog) error {
+	return r.UpdateCatalog(func(c *catalog.Catalog) error {
 		table, err := stillThere(c, o)
 		if err != nil {
 			return err
@@ -193,7 +193,7 @@ func (r runner) rename(o *engine.Object, name ast.Name) error {
 	if err := checkName(strings.ToLower(table)); err != nil {
 		return err
 	}
-	err = r.Session.Warehouse.Update(r.Context, func(c *catalog.Catalog) error {
+	err = r.UpdateCatalog(func(c *catalog.Catalog) error {
 		definition, err := stillThere(c, o)
 		if err != nil {
 			return err

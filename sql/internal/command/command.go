@@ -43,6 +43,9 @@ func Run(statement *engine.Statement, node ast.Statement) (result *engine.Query,
 
 // perform runs a statement that reports nothing.
 func (r runner) perform(node ast.Statement) error {
+	if err := r.admit(node); err != nil {
+		return err
+	}
 	switch node := node.(type) {
 	case *ast.Set:
 		return r.set(node.Key, node.Value)

@@ -46,10 +46,10 @@ func (r runner) createDatabase(create *ast.CreateDatabase) error {
 	}
 	database := catalog.NewDatabase()
 	database.Comment, database.Properties = create.Comment, propertyMap(create.Properties)
-	if database.Location, err = takeLocation(nil, create.Location); err != nil {
+	if database.Location, err = r.takeLocation(nil, create.Location); err != nil {
 		return err
 	}
-	return r.Session.Warehouse.Update(r.Context, func(c *catalog.Catalog) error {
+	return r.UpdateCatalog(func(c *catalog.Catalog) error {
 		switch {
 		case c.Databases[name] == nil:
 			c.Databases[name] = database
@@ -70,7 +70,7 @@ func (r runner) dropDatabase(drop *ast.Drop) error {
 		return sqlerr.New(sqlerr.Unsupported+".DROP_DATABASE", "the default database cannot be dropped")
 	}
 	var dropped *catalog.Database
-	err = r.Session.Warehouse.Update(r.Context, func(c *catalog.Catalog) (err error) {
+	err = r.UpdateCatalog(func(c *catalog.Catalog) (err error) {
 		dropped, err = c.Database(name)
 		switch {
 		case err != nil && drop.IfExists:
@@ -87,7 +87,7 @@ func (r runner) dropDatabase(drop *ast.Drop) error {
 	for key, table := range dropped.Tables {
 		err = errors.Join(err, r.discard(&engine.Object{Table: table, Database: name, Name: key}))
 	}
-	if system, home, unknown := fs.Resolve(r.Session.Warehouse.Locate(dropped.Home(name))); unknown == nil && dropped.Location == "" {
+	if system, home, unknown := fs.Resolve(r.Session.Warehouse.Locate(dropped.Home(name))); unknown == nil && dropped.Location == "" && r.Session.Transaction == nil {
 		_ = system.Remove(r.Context, home) // it stays if it holds anything else
 	}
 	return err
@@ -98,7 +98,7 @@ func (r runner) alterDatabase(alter *ast.Alter) error {
 	if err != nil {
 		return err
 	}
-	return r.Session.Warehouse.Update(r.Context, func(c *catalog.Catalog) error {
+	return r.UpdateCatalog(func(c *catalog.Catalog) error {
 		database, err := c.Database(name)
 		if err != nil {
 			return err

@@ -71,7 +71,7 @@ func (r runner) functionName(name ast.Name, temporary bool) (database, function 
 }
 
 func (r runner) editFunctions(name string, edit func(map[string]*catalog.Function) error) error {
-	return r.Session.Warehouse.Update(r.Context, func(c *catalog.Catalog) error {
+	return r.UpdateCatalog(func(c *catalog.Catalog) error {
 		database, err := c.Database(name)
 		if err != nil {
 			return err

@@ -56,6 +56,7 @@ func (r runner) insert(insert *ast.Insert) error {
 		return err
 	}
 	options := engine.OptionValues(insert.Options)
+	r.WriteOptions = len(options) > 0
 	mode, err := r.insertMode(insert, options)
 	if err != nil {
 		return err
@@ -123,7 +124,7 @@ func insertTarget(o *engine.Object) (target analyzer.Target, err error) {
 
 func (r runner) insertDirectory(insert *ast.InsertDirectory) error {
 	options := engine.OptionValues(insert.Options)
-	location, err := takeLocation(options, insert.Path)
+	location, err := r.takeLocation(options, insert.Path)
 	if err != nil {
 		return err
 	}

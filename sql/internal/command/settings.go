@@ -6,16 +6,32 @@ import (
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/datetime"
+	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/config"
 	"github.com/gosql/gosql/sql/internal/engine"
 )
 
 func (r runner) set(key, value string) error {
+	if r.hides(key) {
+		return sqlerr.New(fs.Denied, "only the server's operator can set %s", key)
+	}
 	return r.Session.State.Update(func(state *engine.State) (err error) {
 		state.Settings, err = state.Settings.With(key, value)
 		return err
 	})
+}
+
+// hides reports whether a setting is about the machine, and so none of a client's business.
+func (r runner) hides(key string) bool {
+	return r.Session.Client != nil && config.OfMachine(key)
+}
+
+func (r runner) setting(key string) (string, bool) {
+	if r.hides(key) {
+		return "<hidden>", true
+	}
+	return r.Settings.Get(key)
 }
 
 func (r runner) reset(key string) error {
@@ -33,7 +49,7 @@ func (r runner) showSettings(set *ast.Set) *engine.Query {
 	if set.Verbose {
 		shown := newReport("key", "value", "meaning")
 		for _, setting := range config.Known() {
-			value, _ := r.Settings.Get(setting.Key)
+			value, _ := r.setting(setting.Key)
 			shown.add(setting.Key, value, setting.Doc)
 		}
 		return r.result(shown)
@@ -44,7 +60,7 @@ func (r runner) showSettings(set *ast.Set) *engine.Query {
 	}
 	shown := newReport("key", "value")
 	for _, key := range keys {
-		value, defined := r.Settings.Get(key)
+		value, defined := r.setting(key)
 		if !defined {
 			value = "<undefined>"
 		}

@@ -92,6 +92,15 @@ func (r runner) showTables(show *ast.Show) (*report, error) {
 				add(name, table, false)
 			}
 		}
+		served, err := r.Served()
+		if err != nil {
+			return nil, err
+		}
+		for _, o := range served {
+			if show.Kind == ast.ShowTables && o.Database == name && matching(slices.Values([]string{o.Name}), show.Pattern) != nil {
+				add(name, o.Name, false)
+			}
+		}
 	}
 	for _, view := range matching(maps.Keys(r.Views), show.Pattern) {
 		add("", view, true)

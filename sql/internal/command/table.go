@@ -88,7 +88,7 @@ func (r runner) placeTable(o *engine.Object, create *ast.CreateTable) (err error
 		return err
 	}
 	maps.Copy(o.Options, engine.OptionValues(create.Options))
-	if o.Location, err = takeLocation(o.Options, create.Location); err != nil {
+	if o.Location, err = r.takeLocation(o.Options, create.Location); err != nil {
 		return err
 	}
 	if o.Managed = o.Location == ""; o.Managed {
@@ -307,6 +307,9 @@ func (r runner) truncate(truncate *ast.Truncate) error {
 	}
 	if !o.Managed {
 		return sqlerr.New(sqlerr.Unsupported+".TABLE_OPERATION", "%s is an external table, which cannot be truncated", o)
+	}
+	if r.Session.Transaction != nil {
+		return r.replaceFolder(o)
 	}
 	target, err := r.target(o, files.Overwrite, nil)
 	if err != nil {

@@ -184,7 +184,7 @@ func (r runner) defineFileView(o *engine.Object, create *ast.CreateView) error {
 		o.Columns = append(o.Columns, catalog.Column{Name: column.Name, Type: catalog.Type{Type: column.Type}, Comment: column.Comment})
 	}
 	o.Format, o.Options = create.Format, engine.OptionValues(create.Options)
-	location, err := takeLocation(o.Options, "")
+	location, err := r.takeLocation(o.Options, "")
 	if _, unknown := engine.Format(o.Format); unknown != nil || err != nil {
 		return cmp.Or(unknown, err)
 	}
@@ -200,14 +200,14 @@ func (r runner) defineFileView(o *engine.Object, create *ast.CreateView) error {
 }
 
 // takeLocation removes the option path, and returns it or location as an absolute one, or "" without either.
-func takeLocation(options map[string]string, location string) (string, error) {
+func (r runner) takeLocation(options map[string]string, location string) (string, error) {
 	path, given := options["path"]
 	delete(options, "path")
 	switch {
 	case given && location != "":
 		return "", sqlerr.New("INVALID_OPTIONS", "the location is given twice: as %s, and in the option path", location)
 	case given || location != "":
-		return fs.Absolute(cmp.Or(path, location))
+		return fs.Absolute(r.Locate(cmp.Or(path, location)))
 	}
 	return "", nil
 }
@@ -246,7 +246,7 @@ func (r runner) publish(o *engine.Object, admit func(old *catalog.Table) (bool, 
 }
 
 func (r runner) publishStored(o *engine.Object, admit func(old *catalog.Table) (bool, error)) (replaced *engine.Object, err error) {
-	err = r.Session.Warehouse.Update(r.Context, func(c *catalog.Catalog) error {
+	err = r.UpdateCatalog(func(c *catalog.Catalog) error {
 		replaced = nil
 		database, err := c.Database(o.Database)
 		if err != nil {
@@ -269,6 +269,9 @@ func (r runner) publishStored(o *engine.Object, admit func(old *catalog.Table) (
 
 // discard frees what belonged to an object that has lost its name: its cached rows, and a managed table's files.
 func (r runner) discard(o *engine.Object) error {
+	if o.Kind == engine.Stored && r.Session.Transaction != nil {
+		return nil // until it commits
+	}
 	r.Session.Cache.Remove(o)
 	r.Session.Cache.Invalidate(o.Key())
 	if !o.Managed {

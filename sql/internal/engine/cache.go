@@ -117,12 +117,12 @@ func (c *Cache) offer(entry *cacheEntry, changes int64) *cacheEntry {
 // cached returns the rows of o if it is cached, and otherwise nil. They are computed when first scanned.
 func (s *Statement) cached(o *Object) (*inmemory.Relation, error) {
 	entry, cached := s.Session.Cache.get(o.Key())
-	if !cached || o.Kind == Files || slices.Contains(s.expanding, "cache "+o.Key()) {
+	if !cached || o.Kind == Files || s.Session.Transaction.Changed() || slices.Contains(s.expanding, "cache "+o.Key()) {
 		return nil, nil
 	}
 	if entry == nil {
 		apart := s.under(s.Settings)
-		apart.findings = &findings{catalog: s.catalog, files: s.files, Uses: map[string]bool{}}
+		apart.findings = &findings{catalog: s.catalog, published: s.published, files: s.files, Uses: map[string]bool{}}
 		apart.expanding = append(slices.Clip(s.expanding), "cache "+o.Key())
 		query, err := apart.Read(o)
 		if err != nil {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -90,7 +91,7 @@ func (s *Statement) ValueSchema(declared types.Schema) types.Schema {
 // Location returns the path or URL of the files of an object.
 func (s *Statement) Location(o *Object) string {
 	if o.Kind != Stored {
-		return o.Location
+		return s.Locate(o.Location)
 	}
 	return s.Session.Warehouse.Locate(o.Location)
 }
@@ -122,12 +123,20 @@ func (s *Statement) Open(o *Object, options map[string]string) (*files.Table, er
 	if o.Location == "" && o.Kind != Files {
 		source.Paths = nil
 	}
+	for _, location := range source.Paths {
+		if err := fs.CheckRead(s.Context, location); err != nil {
+			return nil, err
+		}
+	}
+	if source.Staged, err = s.Session.Transaction.staged(s.Context, s.Location(o)); err != nil {
+		return nil, err
+	}
 	key := fmt.Sprintf("%q %q %q %q %q %q %t %q", o.Format, source.Paths, o.Options, options,
 		types.Struct(source.Schema...).SQL(), o.PartitionBy, source.Stored, s.Settings.Binding.Zone)
 	table := s.files[key]
 	switch {
 	case table != nil:
-	case o.Kind == Files:
+	case o.Kind == Files || source.Staged != nil:
 		table, err = files.Open(s.Context, source, nil)
 	default:
 		if table, err = files.Open(s.Context, source, s.Session.opened.get(key)); err == nil {
@@ -135,6 +144,9 @@ func (s *Statement) Open(o *Object, options map[string]string) (*files.Table, er
 		}
 	}
 	s.files[key] = table
+	if o.Managed {
+		err = cmp.Or(s.checkFresh(), err)
+	}
 	return table, err
 }
 

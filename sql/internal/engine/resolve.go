@@ -26,6 +26,7 @@ const (
 	Temporary             // in a session
 	Global                // in the engine
 	Files                 // by a path in a query
+	Served                // by a file of the folder that a server serves
 )
 
 // An Object is a table or a view. It is immutable.
@@ -40,7 +41,7 @@ type Object struct {
 
 // Key identifies the object among those of all sessions.
 func (o *Object) Key() string {
-	if o.Kind == Stored {
+	if o.Kind == Stored || o.Kind == Served {
 		return "table " + o.String()
 	}
 	return fmt.Sprintf("view %p", o.Table)
@@ -49,7 +50,7 @@ func (o *Object) Key() string {
 // Qualified returns the name that qualifies the object's columns.
 func (o *Object) Qualified() ast.Name {
 	switch o.Kind {
-	case Stored:
+	case Stored, Served:
 		return ast.Name{catalog.Name, o.Database, o.Name}
 	case Global:
 		return ast.Name{o.Database, o.Name}
@@ -101,7 +102,7 @@ func (s *Statement) Find(name ast.Name, from catalyst.Origin) (*Object, error) {
 	if db := current.Databases[database]; db != nil && db.Tables[table] != nil {
 		return &Object{Table: db.Tables[table], Database: database, Name: table}, nil
 	}
-	return nil, nil
+	return s.findElsewhere(database, table, len(name) > 1, from)
 }
 
 // Lookup is like Find for a name in the statement itself, which must exist.

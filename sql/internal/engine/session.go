@@ -28,7 +28,8 @@ type Engine struct {
 	// Globals are the global temporary views.
 	Globals Shared[Views]
 
-	opened openTables
+	opened     openTables
+	publishing publishing
 }
 
 // Shared holds an immutable value that is replaced as a whole. It starts as the zero value.
@@ -87,11 +88,13 @@ type Variable struct {
 
 // State is what a session has of its own.
 type State struct {
-	Settings  *config.Settings
-	Database  string
-	Views     Views
-	Functions Names[*ast.CreateFunction]
-	Variables Names[Variable]
+	Settings *config.Settings
+	Database string
+	// SearchPath has the databases in which a table is looked for after Database.
+	SearchPath []string
+	Views      Views
+	Functions  Names[*ast.CreateFunction]
+	Variables  Names[Variable]
 	// Registry has the functions that are written in Go.
 	Registry *function.Registry
 }
@@ -102,6 +105,9 @@ type Session struct {
 	State Shared[State]
 	// Initial are the settings that RESET goes back to.
 	Initial *config.Settings
+	// Client is nil unless the session is a server's. Only such a session has a Transaction.
+	Client      *Client
+	Transaction *Transaction
 }
 
 // NewSession returns a session with the given settings and no temporary objects.

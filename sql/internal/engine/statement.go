@@ -9,6 +9,7 @@ import (
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources/files"
 	"github.com/gosql/gosql/sql/internal/catalog"
@@ -30,6 +31,8 @@ type Statement struct {
 	Analyzer *analyzer.Analyzer
 	// changes is the cache's count when the statement began.
 	changes int64
+	// WriteOptions tells that the statement has options of its own for what it writes.
+	WriteOptions bool
 
 	*findings
 }
@@ -37,6 +40,10 @@ type Statement struct {
 // findings are what a statement has looked up, in the views that it uses too.
 type findings struct {
 	catalog *catalog.Catalog
+	// published is the count of commits when the catalog was read.
+	published int64
+	// Written counts the rows that the statement wrote.
+	Written int64
 	// files has each table that was opened, so that all mentions of one see the same rows.
 	files map[string]*files.Table
 	// Uses has the key of each object, and the location of each set of files, that was looked up.
@@ -49,6 +56,9 @@ type findings struct {
 
 // Begin starts a statement.
 func (s *Session) Begin(ctx context.Context, parameters Parameters) *Statement {
+	if s.Client != nil {
+		ctx = fs.WithLimits(ctx, s.Client.Limits)
+	}
 	st := &Statement{State: s.State.Load(), Context: ctx, Session: s, changes: s.Cache.changes.Load()}
 	st.findings = &findings{files: map[string]*files.Table{}, Uses: map[string]bool{}}
 	st.newAnalyzer(time.Now())
@@ -58,7 +68,7 @@ func (s *Session) Begin(ctx context.Context, parameters Parameters) *Statement {
 
 func (s *Statement) newAnalyzer(now time.Time) {
 	binding := s.Settings.Binding
-	binding.Now, binding.Catalog, binding.Database, binding.User = now, catalog.Name, s.Database, userName()
+	binding.Now, binding.Catalog, binding.Database, binding.User = now, catalog.Name, s.Database, s.Session.userName()
 	binding.Statement = s
 	binding.ParseType = func(text string) (*types.Type, error) { return parser.TypeOrSchema(text, s.Settings.Parser) }
 	s.Analyzer = &analyzer.Analyzer{Catalog: s, Parser: storedText{s}, Functions: s.Registry, Evaluator: s.Registry.Evaluator(), Session: &binding}
@@ -72,7 +82,10 @@ func (s *Statement) under(settings *config.Settings) *Statement {
 	return &part
 }
 
-func userName() string {
+func (s *Session) userName() string {
+	if s.Client != nil {
+		return s.Client.User
+	}
 	for _, variable := range []string{"SPARK_USER", "USER", "USERNAME", "LOGNAME"} {
 		if name := os.Getenv(variable); name != "" {
 			return name
@@ -110,7 +123,8 @@ func (t storedText) Query(text string) (ast.Query, error) {
 // Catalog returns the catalog as it was when the statement first asked for it.
 func (s *Statement) Catalog() (current *catalog.Catalog, err error) {
 	if s.catalog == nil {
-		s.catalog, err = s.Session.Warehouse.Snapshot(s.Context)
+		s.published = s.Session.publishing.settled()
+		s.catalog, err = s.Session.currentCatalog(s.Context)
 	}
 	return s.catalog, err
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/gosql/gosql/columnar"
@@ -24,6 +23,7 @@ func (s *Statement) Target(o *Object, schema types.Schema, options map[string]st
 		Schema:      schema,
 		PartitionBy: o.PartitionBy,
 		Stored:      o.Kind != Files,
+		Owned:       o.Managed,
 		MaxRows:     s.Settings.MaxRecordsPerFile,
 		Memory:      s.Session.Memory,
 	}, err
@@ -38,30 +38,60 @@ func (s *Statement) writeDefaults(format string) map[string]string {
 
 // Write writes the rows of q to a folder, all or none. With a nil query it writes no rows.
 func (s *Statement) Write(q *Query, target files.Target) error {
+	if err := s.checkWrite(target.Path, target.Owned); err != nil {
+		return err
+	}
+	// The folder of a table that has no name yet is seen by no one, so it needs no staging.
+	if unnamed := target.Owned && target.Mode == files.ErrorIfExists; s.Session.Transaction != nil && !unnamed {
+		return s.Session.Transaction.stage(s, q, target)
+	}
 	write, err := files.Begin(s.Context, target)
 	if write == nil || err != nil {
 		return err
 	}
 	defer write.Close(s.Context)
-	var parts [][]commit.Part
+	var parts []commit.Part
 	if q != nil {
-		err = q.Run(s.Context, func(rows *operator.Rows) (err error) {
-			parts, err = rdd.RunJob(s.Context, rows, func(t *rdd.Task, in operator.Input) ([]commit.Part, error) {
-				return write.Task(t.Context(), in)
-			})
+		if parts, err = s.writeParts(q, write); err != nil {
 			return err
-		})
-	}
-	if err != nil {
-		return err
+		}
 	}
 	defer s.Session.Cache.Invalidate(LocationKey(target.Path))
-	return write.Commit(s.Context, slices.Concat(parts...))
+	return write.Commit(s.Context, parts)
+}
+
+// writeParts runs q, and returns the files of its rows in order.
+func (s *Statement) writeParts(q *Query, write *files.Write) ([]commit.Part, error) {
+	type written struct {
+		parts []commit.Part
+		rows  int64
+	}
+	var parts []commit.Part
+	err := q.Run(s.Context, func(rows *operator.Rows) error {
+		tasks, err := rdd.RunJob(s.Context, rows, func(t *rdd.Task, in operator.Input) (w written, err error) {
+			w.parts, err = write.Task(t.Context(), func(emit func(*columnar.Batch) error) error {
+				return in(func(batch *columnar.Batch) error {
+					w.rows += int64(batch.Rows)
+					return emit(batch)
+				})
+			})
+			return w, err
+		})
+		for _, task := range tasks {
+			parts, s.Written = append(parts, task.parts...), s.Written+task.rows
+		}
+		return err
+	})
+	return parts, err
 }
 
 // WriteFile writes the rows of q to one file. Its name gives the format, unless that is not empty,
 // and the compression and separator, unless options do.
 func (s *Statement) WriteFile(q *Query, location, formatName string, options map[string]string) (err error) {
+	location = s.Locate(location)
+	if err := s.checkWrite(location, false); err != nil {
+		return err
+	}
 	if formatName == "" {
 		if formatName, err = FormatOf(location); err != nil {
 			return err
@@ -86,6 +116,9 @@ func (s *Statement) WriteFile(q *Query, location, formatName string, options map
 	}
 	defer s.Session.Cache.Invalidate(LocationKey(location))
 	return files.WriteFile(s.Context, format, location, q.Schema(), s.Options(implied, options), func(emit func(*columnar.Batch) error) error {
-		return q.Batches(s.Context, emit)
+		return q.Batches(s.Context, func(batch *columnar.Batch) error {
+			s.Written += int64(batch.Rows)
+			return emit(batch)
+		})
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/config"
 	"github.com/gosql/gosql/sql/postgres/pgtypes"
@@ -176,6 +177,9 @@ func Get(settings *config.Settings, name string) (string, error) {
 	key, err := Key(name)
 	if err != nil {
 		return "", err
+	}
+	if config.OfMachine(key) {
+		return "", sqlerr.New(fs.Denied, "only the server's operator can see %s", name)
 	}
 	if value, ok := settings.Get(key); ok {
 		return value, nil

@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/internal/commit"
+	"github.com/gosql/gosql/internal/fs"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql/internal/catalog"
+)
+
+// A Client is the remote user of a session, who is not trusted with the machine. A session that
+// has one runs one statement at a time.
+type Client struct {
+	User string
+	// Root is the absolute folder that is served, or empty. Relative paths start there.
+	Root string
+	// Limits hold for all that the client does, and Files for the writes to paths that it names.
+	Limits, Files *fs.Limits
+	// ReadOnly refuses every change to the catalog and to files.
+	ReadOnly bool
+}
+
+// Locate returns a path that the statement names as one that means the same to the process.
+func (s *Statement) Locate(location string) string {
+	client := s.Session.Client
+	if client == nil || client.Root == "" || location == "" || strings.Contains(location, "://") {
+		return location
+	}
+	if location = strings.TrimPrefix(location, "file:"); filepath.IsAbs(location) {
+		return location
+	}
+	return path.Join(client.Root, location)
+}
+
+// checkWrite returns an error if the statement may not write to a location. owned marks one that
+// the catalog chose, as opposed to a user.
+func (s *Statement) checkWrite(location string, owned bool) error {
+	client := s.Session.Client
+	switch {
+	case client == nil:
+		return nil
+	case client.ReadOnly:
+		return sqlerr.New("READ_ONLY", "nothing can be written in a read-only transaction, or to a read-only server")
+	case owned:
+		return fs.CheckWrite(s.Context, location)
+	}
+	absolute, err := fs.Absolute(location)
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(absolute+"/", s.Session.Warehouse.Locate("")+"/") {
+		return sqlerr.New(fs.Denied, "clients write to the warehouse through its tables, not by path")
+	}
+	if err := fs.CheckWrite(fs.WithLimits(s.Context, client.Files), location); err != nil {
+		return err
+	}
+	return fs.CheckRead(s.Context, location)
+}
+
+// Served returns the tables that the served folder adds to the default database, sorted by name:
+// its data files, and its folders of parts or partitions. Files that would share a name keep their
+// extensions in it. A stored table hides its namesake. [Statement.Read] finds their columns.
+func (s *Statement) Served() ([]*Object, error) {
+	client := s.Session.Client
+	if client == nil || client.Root == "" {
+		return nil, nil
+	}
+	current, err := s.Catalog()
+	if err != nil {
+		return nil, err
+	}
+	entries, err := fs.Local{}.List(s.Context, client.Root)
+	if err != nil {
+		return nil, sqlerr.New("FAILED_READ_FILE.NO_HINT", "%w", err)
+	}
+	byStem := map[string][]*catalog.Table{}
+	for _, entry := range entries {
+		location := path.Join(client.Root, entry.Name)
+		if format := s.servedFormat(location, entry); format != "" {
+			stem := entry.Name
+			if !entry.Folder {
+				stem = strings.TrimSuffix(stem, path.Ext(stem))
+				if _, err := FormatOf(stem); err == nil { // that was the compression's extension
+					stem = strings.TrimSuffix(stem, path.Ext(stem))
+				}
+			}
+			byStem[tableName(stem)] = append(byStem[tableName(stem)], &catalog.Table{Format: format, Location: location})
+		}
+	}
+	byName := map[string][]*catalog.Table{}
+	for name, tables := range byStem {
+		for _, table := range tables {
+			if len(tables) > 1 {
+				name = tableName(path.Base(table.Location))
+			}
+			byName[name] = append(byName[name], table)
+		}
+	}
+	var served []*Object
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		if len(byName[name]) == 1 && current.Databases[catalog.DefaultDatabase].Tables[name] == nil {
+			served = append(served, &Object{Table: byName[name][0], Kind: Served, Database: catalog.DefaultDatabase, Name: name})
+		}
+	}
+	return served, nil
+}
+
+// servedFormat returns the format of an entry of the served folder, or "" if it is no table.
+func (s *Statement) servedFormat(location string, entry fs.Entry) string {
+	if !commit.IsData(entry.Name, entry.Folder) {
+		return ""
+	}
+	if !entry.Folder {
+		if format, _ := FormatOf(entry.Name); format != "" && format != "text" && fs.CheckRead(s.Context, location) == nil {
+			return format
+		}
+		return ""
+	}
+	inner, _ := fs.Local{}.List(s.Context, location) // a folder that cannot be listed is no table
+	for _, part := range inner {
+		partition := part.Folder && strings.Contains(part.Name, "=")
+		if partition || !part.Folder && (strings.HasPrefix(part.Name, "part-") || strings.Contains(entry.Name, "=")) {
+			if format := s.servedFormat(path.Join(location, part.Name), part); format != "" {
+				return format
+			}
+		}
+	}
+	return ""
+}
+
+func tableName(file string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return '_'
+	}, file)
+}
+
+// findElsewhere looks for a name that its database does not store: among the served files, and
+// then, unless the name is qualified, along the search path.
+func (s *Statement) findElsewhere(database, table string, qualified bool, from catalyst.Origin) (*Object, error) {
+	if database == catalog.DefaultDatabase {
+		served, err := s.Served()
+		if at := slices.IndexFunc(served, func(o *Object) bool { return o.Name == table }); at >= 0 {
+			return served[at], nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if qualified || from.Database != "" {
+		return nil, nil
+	}
+	for _, next := range s.SearchPath {
+		if o, err := s.Find([]string{next, table}, from); o != nil || err != nil {
+			// A view keeps its database, but not the rest of the path.
+			s.Temporary = "search path to find " + table
+			return o, err
+		}
+	}
+	return nil, nil
+}
+
+// ReadRelation returns all rows of a relation.
+func (s *Statement) ReadRelation(relation catalyst.Relation) (*Query, error) {
+	return s.analyzeTable(&catalyst.Table{Relation: relation})
+}
