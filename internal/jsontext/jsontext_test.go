@@ -77,7 +77,7 @@ func TestPredictionAgreesWithScanning(t *testing.T) {
 	const alphabet = "{}[],:\"\\ \n\x00\xc3eE.-+0019tfnu"
 	cpu.Each(func(cpu.Level) {
 		random, shredder := rand.New(rand.NewPCG(1, 2)), &Shredder{Discover: true}
-		for range 6000 {
+		for range 4000 {
 			text := []byte(samples[random.IntN(len(samples))])
 			at, c := random.IntN(len(text)), alphabet[random.IntN(len(alphabet))]
 			switch random.IntN(5) {

@@ -13,7 +13,8 @@ const maxLiteral = 112
 type op uint8
 
 const (
-	opString  op = iota // the rest of a string, whose opening quote ends the literal
+	opUnknown op = iota // of no step, or of one whose literal is longer than its head
+	opString            // the rest of a string, whose opening quote ends the literal
 	opNumber            // a number with no exponent
 	opBoolean           // true or false
 	opLiteral           // nothing: the literal ends in null or in an opening bracket
@@ -22,10 +23,14 @@ const (
 
 // A step is one way from a state to the next: a literal text, and then a value.
 type step struct {
-	// want is the first 16 bytes of the literal, and mask covers as many as there are.
-	want, mask [2]uint64
-	literal    string
-	op         op
+	// head is the start of the literal. headBits has a bit, and mask a byte, for each byte of it that they reach.
+	head     [32]byte
+	mask     [2]uint64
+	headBits uint32
+	// headOp is op if the head is the whole literal.
+	headOp  op
+	literal string
+	op      op
 	// token is that of an opLiteral, from the start of the literal.
 	token Token
 	// tokens is where the value goes, or nil.
@@ -36,12 +41,12 @@ type step struct {
 }
 
 func (st *step) setLiteral(literal []byte) {
-	var want, mask [16]byte
-	for i := range copy(want[:], literal) {
-		mask[i] = 0xFF
+	length := copy(st.head[:], literal)
+	for i := range min(length, 16) {
+		st.mask[i/8] |= 0xFF << (i % 8 * 8)
 	}
-	for i := range st.want {
-		st.want[i], st.mask[i] = binary.LittleEndian.Uint64(want[8*i:]), binary.LittleEndian.Uint64(mask[8*i:])
+	if st.headBits = 1<<length - 1; length == len(literal) {
+		st.headOp = st.op
 	}
 	st.literal = string(literal)
 }
@@ -87,7 +92,8 @@ func (s *Shredder) predict(from *state) *state {
 	text := unsafe.Pointer(unsafe.SliceData(s.Text))
 	at, try := s.At, &from.step
 	for try != nil {
-		if (wordAt(text, at)&try.mask[0]^try.want[0])|(wordAt(text, at+8)&try.mask[1]^try.want[1]) != 0 ||
+		head := unsafe.Pointer(&try.head)
+		if (wordAt(text, at)&try.mask[0]^wordAt(head, 0))|(wordAt(text, at+8)&try.mask[1]^wordAt(head, 8)) != 0 ||
 			len(try.literal) > 16 && !try.hasTail(text, at) {
 			try = try.other
 			continue

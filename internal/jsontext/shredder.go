@@ -78,9 +78,12 @@ func (s *Shredder) Limit(end int) {
 // Shred reads one whole value, and reports whether it is well formed. If not, some of its tokens
 // may have been added.
 func (s *Shredder) Shred() bool {
-	for at := s.predict(&s.start); at != nil; at = s.predict(at) {
-		if at = s.advance(at); at == nil {
-			break
+	for at := &s.start; at != nil; {
+		if at = s.predictUsual(at); at != nil {
+			at = s.predict(at)
+		}
+		if at != nil {
+			at = s.advance(at)
 		}
 	}
 	return s.Problem == ""
@@ -169,7 +172,7 @@ func (s *Shredder) remember(from *state, begin int, t Token, next *state) {
 
 // A state is a place between two tokens. The path alone tells which brackets are open there.
 type state struct {
-	// step is the first of the ways on that have been seen.
+	// step is the first of the ways on that have been seen. The assembly needs it to come first.
 	step
 	// node is that of the last token, or nil before the first. opened is its kind if it is still open.
 	node   *Node
@@ -180,7 +183,7 @@ type state struct {
 
 func (st *state) init(n *Node, opened Kind) {
 	*st = state{node: n, opened: opened}
-	st.want[0] = 1 // under an empty mask, this matches nothing
+	st.head[0] = 1 // under an empty mask, this matches nothing
 }
 
 // learn adds a way on, after the given text.

@@ -44,6 +44,9 @@ func (r *relation) infer(ctx context.Context, threads int) error {
 	if err != nil {
 		return err
 	}
+	for _, f := range r.files {
+		f.surveyed = true
+	}
 	var all shape
 	malformed := false
 	for _, s := range surveyors {

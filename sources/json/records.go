@@ -19,6 +19,8 @@ type file struct {
 	inLines bool
 	// cuts are some places between the records of any other file, if it has been read through.
 	cuts []cut
+	// surveyed tells that inference has read it all, and found it to be UTF-8.
+	surveyed bool
 	// recordSize is about how many bytes a record takes.
 	recordSize int
 }
@@ -127,7 +129,7 @@ func (r *records) next(limit int) (int, error) {
 		if err := r.shred(limit); err != nil {
 			return 0, err
 		}
-		if !s.ASCII() {
+		if !s.ASCII() && !r.file.surveyed {
 			if err := r.file.CheckUTF8(r.ctx, s.Text[from:s.At], r.lines.Offset+int64(from), '\n'); err != nil {
 				return 0, err
 			}

@@ -57,9 +57,9 @@ func (s *shape) survey(d *decoder, n *jsontext.Node) {
 	if len(n.Tokens) == 0 || s.hasText { // once there is text, the type is STRING
 		return
 	}
-	kinds, longest := summarize(n.Tokens)
+	kinds, longer := summarize(n.Tokens, min(s.whole, shortDigits))
 	// Short integers that are no longer than earlier ones tell nothing new.
-	if kinds&finites != 0 && (kinds&finites != integers || longest > min(s.whole, shortDigits) || !s.hasLong) {
+	if kinds&finites != 0 && (kinds&finites != integers || longer || !s.hasLong) {
 		s.surveyNumbers(d, n.Tokens)
 	}
 	if kinds&(1<<jsontext.NonFinite) != 0 {
@@ -85,21 +85,20 @@ func (s *shape) survey(d *decoder, n *jsontext.Node) {
 	}
 }
 
-func summarize(tokens []jsontext.Token) (kinds kindSet, longest int) {
-	first, differences := tokens[0], jsontext.Token(0)
+// summarize returns the kinds of the tokens, and whether one is longer than length.
+func summarize(tokens []jsontext.Token, length int) (kinds kindSet, longer bool) {
+	first, differences, signs := tokens[0], jsontext.Token(0), 0
 	for _, t := range tokens {
 		differences |= t ^ first
-		if t.Len() > longest {
-			longest = t.Len()
-		}
+		signs |= length - t.Len()
 	}
 	if differences.Kind() == 0 {
-		return 1 << first.Kind(), longest
+		return 1 << first.Kind(), signs < 0
 	}
 	for _, t := range tokens {
 		kinds |= 1 << t.Kind()
 	}
-	return kinds, longest
+	return kinds, signs < 0
 }
 
 func (s *shape) addField(name string) *shape {

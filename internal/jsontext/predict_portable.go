@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package jsontext
+
+func (s *Shredder) predictUsual(from *state) *state {
+	return from
+}
