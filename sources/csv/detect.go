@@ -240,6 +240,9 @@ func (d *detector) checkTop(ctx context.Context, f *file, s *sample, top int) er
 	case f.header && s.sep[0] != 0 && bytes.IndexByte(text[r.start:r.end], 0) >= 0:
 		return fail("MALFORMED_CHARACTER_CODING", "the header holds a NUL byte").
 			WithHint("If the file is text, name its encoding, as in the option encoding 'UTF-16LE'.")
+	case f.header && d.header == unset && d.declared == nil && s.mayBeTitle(top):
+		return fail("UNABLE_TO_INFER_SCHEMA", "this mostly empty row may be the header, or a title above it").
+			WithHint("Set the option skipRows to skip a title, or header to true if this is the header.")
 	case len(r.cells) == 1 && d.declared == nil && d.sep == "":
 		if sep := d.separatorBelow(s); sep != 0 {
 			return fail("UNABLE_TO_INFER_SCHEMA", "this may be the name of the only column, or a title above a table whose separator is %q", sep).

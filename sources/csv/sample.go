@@ -163,6 +163,15 @@ func (s *sample) findTop(titles bool) {
 	}
 }
 
+// mayBeTitle reports whether a row that starts with text is mostly empty, and the next is all text.
+func (s *sample) mayBeTitle(row int) bool {
+	if row+1 == len(s.rows) || 2*s.rows[row].filled >= s.used || s.cell(row, 0) == "" || s.rows[row+1].filled < s.used {
+		return false
+	}
+	values, _ := s.evidence(row + 1)
+	return values == 0 && len(s.rows[row].cells) >= s.used
+}
+
 // typedFields counts the fields that are not text below the top row.
 func (s *sample) typedFields() (n int) {
 	for field := range s.width {

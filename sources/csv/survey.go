@@ -94,9 +94,14 @@ func (f *file) adopt(parts []part, profiled bool) {
 	f.rows, f.checked = float64(whole.rows), true
 	// Spreadsheets leave rows of bare separators below the data. One alone, or any in the part of an
 	// engine's output, is a row of NULLs.
-	if whole.bare > 1 && !strings.HasPrefix(path.Base(f.text.Path), "part-") {
+	if whole.bare > 1 && !f.isPart() {
 		f.end = min(f.end, whole.bareFrom)
 	}
+}
+
+// isPart reports whether the file is named as engines name their output, which is never a spreadsheet's.
+func (f *file) isPart() bool {
+	return strings.HasPrefix(path.Base(f.text.Path), "part-")
 }
 
 // addRows counts some more rows, of which the last few, from an offset on, are bare.
@@ -225,7 +230,8 @@ func (s *surveyor) rowsAboveFooter(p *part) (int, error) {
 		p.addRows(1, 0, 0) // gosql's writer keeps rows of NULLs by putting a blank line after them
 	}
 	last := scan.window.EOF && scan.used == len(scan.window.Data)
-	if !last || rows == 0 || s.totalRow == yes || !f.isTotal(scan.record(rows-1).Of(text)) {
+	if !last || rows < 2 || s.totalRow == yes || f.isPart() && s.totalRow == unset ||
+		!f.isTotal(scan.record(rows-1).Of(text), scan.record(rows-2).Of(text)) {
 		return rows, nil
 	}
 	start := scan.record(rows - 1).Start()
@@ -237,8 +243,9 @@ func (s *surveyor) rowsAboveFooter(p *part) (int, error) {
 	return rows - 1, nil
 }
 
-// isTotal reports whether a record has the label Total, some empty fields, and nothing else but numbers.
-func (f *file) isTotal(record []byte) bool {
+// isTotal reports whether a record has the label Total and then only numbers, and is unlike the record
+// above: it has empty fields, or that one starts with a digit.
+func (f *file) isTotal(record, above []byte) bool {
 	var t tokenizer
 	t.reset(&f.dialect)
 	t.record(record, 0, true)
@@ -255,5 +262,5 @@ func (f *file) isTotal(record []byte) bool {
 			return false
 		}
 	}
-	return labels == 1 && empty > 0 && numbers > 0
+	return labels == 1 && numbers > 0 && (empty > 0 || above[0]-'0' <= 9)
 }
