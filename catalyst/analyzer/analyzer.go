@@ -42,7 +42,7 @@ type Result struct {
 	Plan plan.Node
 
 	relation *relation
-	copies   []*resultCopy
+	inputs   []resultInput
 }
 
 // Query analyzes q.
@@ -50,7 +50,7 @@ func (a *Analyzer) Query(q ast.Query) (result *Result, err error) {
 	defer sqlerr.Recover(&err)
 	e := a.newEnv()
 	rel := e.query(q)
-	return &Result{Plan: e.finish(rel), relation: rel, copies: e.copies}, nil
+	return &Result{Plan: e.finish(rel), relation: rel, inputs: e.inputs}, nil
 }
 
 // Value evaluates value, which uses no column and no subquery. If t is not nil the value is converted

@@ -25,6 +25,7 @@ var (
 
 // shownName returns the name under which Spark writes a function.
 func shownName(name string, arguments int) string {
+	name, _, _ = strings.Cut(name, "@U") // the id of a user's function
 	switch {
 	case slices.Contains(capitalized, name), (name == "ceil" || name == "floor") && arguments == 1:
 		return strings.ToUpper(name)

@@ -28,7 +28,7 @@ func (s *scope) bind(e ast.Expr) expr.Expr {
 	case *ast.Column:
 		return s.column(e).value
 	case *ast.ResolvedExpr:
-		return s.resolvedColumn(e)
+		return s.resolvedColumn(e).value
 	case *ast.Call:
 		return s.call(e)
 	case *ast.Cast:

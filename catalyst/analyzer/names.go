@@ -29,6 +29,14 @@ func label(e ast.Expr) string {
 	}
 }
 
+// resolvedLabel returns the name of e if it is a DataFrame's column, or else "".
+func resolvedLabel(e ast.Expr) string {
+	if _, ok := e.(*ast.ResolvedExpr); ok {
+		return label(e)
+	}
+	return ""
+}
+
 // columnName returns the name that Spark gives the column of e, which has been bound.
 func (s *scope) columnName(e ast.Expr) string {
 	if _, ok := e.(*ast.Alias); ok {
@@ -42,7 +50,7 @@ func (s *scope) columnName(e ast.Expr) string {
 	if c, ok := converted(e).(*ast.Column); ok && s.qualifierLength[c] == len(c.Name)-1 {
 		return c.Name.Last()
 	}
-	if name := label(e); name != "" {
+	if name := cmp.Or(label(e), resolvedLabel(converted(e))); name != "" {
 		return name
 	}
 	n := namer{scope: s}
@@ -110,6 +118,12 @@ func (n *namer) expr(e ast.Expr) {
 		n.constant(n.perRow().bind(e).(*expr.Literal), e.Position())
 	case *ast.Column:
 		n.column(e)
+	case *ast.ResolvedExpr:
+		if literal, ok := e.Value.(*Column).value.(*expr.Literal); ok {
+			n.constant(literal, e.Pos)
+		} else {
+			n.print(label(e))
+		}
 	case *ast.Call:
 		n.call(e)
 	case *ast.Cast:

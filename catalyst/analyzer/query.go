@@ -103,7 +103,7 @@ func (e *env) view(view *catalyst.View, name string, pos sqlerr.Pos) *relation {
 	}
 	var rel *relation
 	if resolved, ok := q.(*ast.ResolvedQuery); ok {
-		rel, _ = e.copied(resultOf(resolved).relation, pos)
+		rel, _ = e.copied(e.resultOf(resolved).bound(), pos)
 	} else {
 		rel = e.stored(view.Origin, pos).query(q)
 	}

@@ -137,7 +137,7 @@ func (s *scope) item(e ast.Expr) *item {
 	case *ast.Column:
 		ref, named = s.column(e), true
 	case *ast.ResolvedExpr:
-		ref, named = reference{value: s.bind(e)}, true
+		ref, named = s.resolvedColumn(e), true
 	default:
 		ref.value = s.bind(e)
 	}

@@ -43,12 +43,15 @@ func (r *Registry) Evaluator() catalyst.Evaluator {
 
 // Lookup returns the function with the given lower-case name or alias, or nil.
 func (r *Registry) Lookup(name string) *Def {
-	return r.defs[name]
+	if def := r.defs[name]; def != nil {
+		return def
+	}
+	return findPublished(name)
 }
 
 // Kind implements [catalyst.Functions]. It finds a hidden function only if that is a dialect's, with a dot in its name.
 func (r *Registry) Kind(name string) (catalyst.FunctionKind, bool) {
-	if def := r.defs[name]; def != nil && (!def.Hidden || strings.Contains(name, ".")) {
+	if def := r.Lookup(name); def != nil && (!def.Hidden || strings.Contains(name, ".")) {
 		return def.Kind, true
 	}
 	return 0, false
@@ -63,7 +66,7 @@ func (r *Registry) Names() []string {
 func (r *Registry) Bind(call *catalyst.Invocation) (bound expr.Expr, err error) {
 	defer func() { err = sqlerr.Locate(err, call.Pos) }()
 	defer sqlerr.Recover(&err)
-	def := r.defs[call.Name]
+	def := r.Lookup(call.Name)
 	if def == nil {
 		return nil, sqlerr.New("UNRESOLVED_ROUTINE", "no function named %s", call.Name).
 			WithHint(sqlerr.DidYouMean(call.Name, r.Names()))
@@ -136,7 +139,7 @@ func (b *Binder) placeKeywords() {
 
 // Kernel makes the kernel for a bound call of a scalar function.
 func (r *Registry) Kernel(site *Site) (Kernel, error) {
-	def := r.defs[site.Name]
+	def := r.Lookup(site.Name)
 	if def == nil {
 		return nil, sqlerr.New(sqlerr.Internal, "no function named %s", site.Name)
 	}

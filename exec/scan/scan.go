@@ -32,6 +32,9 @@ func Compute(q *operator.Query, n *physical.Scan, relation sources.Relation, par
 		return all
 	}
 	request.Predicates = predicates()
+	if relation, ok := relation.(Computed); ok {
+		return computed(q, n, relation, request, runtime)
+	}
 	splits, err := relation.Splits(q.Context, request)
 	if err != nil {
 		return nil, err

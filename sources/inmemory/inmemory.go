@@ -89,10 +89,18 @@ func (r *Relation) Splits(ctx context.Context, _ *sources.Request) ([]sources.Sp
 
 // NewReader implements [sources.Relation].
 func (r *Relation) NewReader(req *sources.Request, _ *memory.Budget) (sources.Reader, error) {
-	return &reader{relation: r, request: req, views: make([]views, len(req.Columns))}, nil
+	reader := NewReader(req)
+	reader.relation = r
+	return reader, nil
 }
 
-type reader struct {
+// NewReader returns a reader of no relation, which is given its batches by [Reader.Show].
+func NewReader(req *sources.Request) *Reader {
+	return &Reader{request: req, views: make([]views, len(req.Columns))}
+}
+
+// A Reader is a [sources.Reader] of one flat batch at a time.
+type Reader struct {
 	relation *Relation
 	request  *sources.Request
 	views    []views
@@ -105,17 +113,22 @@ type views struct {
 	slice, taken columnar.Vector
 }
 
-func (r *reader) Open(ctx context.Context, s sources.Split, _ []sources.Predicate) error {
+// Open implements [sources.Reader].
+func (r *Reader) Open(ctx context.Context, s sources.Split, _ []sources.Predicate) error {
 	batches, err := r.relation.Batches(ctx)
 	if err != nil {
 		return err
 	}
-	batch := batches[s.(split).index]
+	r.Show(batches[s.(split).index])
+	return nil
+}
+
+// Show moves to the start of a batch. Only the columns of the request are looked at.
+func (r *Reader) Show(batch *columnar.Batch) {
 	r.columns, r.to, r.rows = r.columns[:0], 0, batch.Rows
 	for _, column := range r.request.Columns {
 		r.columns = append(r.columns, narrow(batch.Columns[column.Index], column.Type))
 	}
-	return nil
 }
 
 // narrow returns v without the struct fields, at any depth, that t lacks.
@@ -136,14 +149,17 @@ func narrow(v *columnar.Vector, t *types.Type) *columnar.Vector {
 	return view
 }
 
-func (r *reader) Next() (int, error) {
+// Next implements [sources.Reader].
+func (r *Reader) Next() (int, error) {
 	r.from, r.to = r.to, min(r.to+r.request.BatchSize, r.rows)
 	return r.to - r.from, nil
 }
 
-func (r *reader) Column(i int, rows []int32) (*columnar.Vector, error) {
+// Column implements [sources.Reader].
+func (r *Reader) Column(i int, rows []int32) (*columnar.Vector, error) {
 	views := &r.views[i]
 	views.slice.Slice(r.columns[i], r.from, r.to)
+	views.slice.Type = r.request.Columns[i].Type
 	if rows == nil {
 		return &views.slice, nil
 	}
@@ -151,6 +167,7 @@ func (r *reader) Column(i int, rows []int32) (*columnar.Vector, error) {
 	return &views.taken, nil
 }
 
-func (r *reader) Close() error {
+// Close implements [sources.Reader].
+func (r *Reader) Close() error {
 	return nil
 }

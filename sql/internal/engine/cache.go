@@ -22,6 +22,8 @@ type Cache struct {
 	mu sync.Mutex
 	// entries has a key for each cached object. Its value is nil until the object is next used.
 	entries map[string]*cacheEntry
+	// persisted has the rows that DataFrames keep.
+	persisted map[*Persisted]bool
 	// changes counts invalidations, so that rows listed before one are not kept after it.
 	changes atomic.Int64
 }
@@ -64,6 +66,10 @@ func (c *Cache) Clear() {
 		c.drop(key)
 	}
 	c.entries = nil
+	for rows := range c.persisted {
+		rows.drop()
+	}
+	c.persisted = nil
 }
 
 // Invalidate drops the rows that came from the thing with the given key.

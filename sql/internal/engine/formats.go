@@ -113,13 +113,15 @@ func (s *Statement) Open(o *Object, options map[string]string) (*files.Table, er
 	}
 	source := files.Source{
 		Format:      format,
-		Paths:       []string{s.Location(o)},
+		Paths:       append([]string{s.Location(o)}, o.MorePaths...),
 		Options:     s.Options(o.Options, options),
 		Schema:      s.ValueSchema(o.Schema()),
 		Stored:      o.Kind == Stored && o.Columns != nil,
 		PartitionBy: o.PartitionBy,
 	}
-	s.Uses[LocationKey(source.Paths[0])] = true
+	for _, location := range source.Paths {
+		s.Uses[LocationKey(location)] = true
+	}
 	if o.Location == "" && o.Kind != Files {
 		source.Paths = nil
 	}

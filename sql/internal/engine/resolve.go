@@ -37,6 +37,8 @@ type Object struct {
 	Database, Name string
 	// Query is the query of a temporary view.
 	Query ast.Query
+	// MorePaths are read after Location, for a DataFrame of several.
+	MorePaths []string
 }
 
 // Key identifies the object among those of all sessions.

@@ -1,0 +1,178 @@
+package engine
+
+import (
+	"context"
+	"runtime"
+	"strings"
+	"sync/atomic"
+
+	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/analyzer"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec"
+	"github.com/gosql/gosql/exec/operator"
+	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/sources"
+)
+
+// Snapshot returns the state as it is now. Its address changes when the state does.
+func (s *Session) Snapshot() *State {
+	return s.State.value.Load()
+}
+
+// In returns a part of s that is analyzed in an earlier state of its session.
+func (s *Statement) In(state *State) *Statement {
+	part := *s
+	part.State = *state
+	part.newAnalyzer(s.Analyzer.Session.Now)
+	return &part
+}
+
+func (s *Statement) statement() *Statement {
+	return s
+}
+
+// Defer returns the result that resolve makes within each statement that reads it. The temporary
+// views that it uses are those of an earlier state, so the statement does not depend on them.
+func Defer(resolve func(*Statement) (*analyzer.Result, error)) analyzer.Deferred {
+	return func(c catalyst.Catalog) (*analyzer.Result, error) {
+		outer := c.(interface{ statement() *Statement }).statement()
+		apart := *outer
+		apart.findings = &findings{catalog: outer.catalog, files: outer.files, Uses: map[string]bool{}}
+		result, err := resolve(&apart)
+		for key := range apart.Uses {
+			if !strings.HasPrefix(key, "view ") {
+				outer.Uses[key] = true
+			}
+		}
+		return result, err
+	}
+}
+
+// Lasting runs the stages that the rows of q depend on, and returns the rows for any number of jobs.
+// What they hold is freed when they are unreachable.
+func (q *Query) Lasting(ctx context.Context) (rows *operator.Rows, err error) {
+	defer sqlerr.Recover(&err)
+	_, chosen, err := q.Plans()
+	if err != nil {
+		return nil, err
+	}
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, cancel)
+	execution := q.Execution(lasting, chosen)
+	inner, err := execution.Rows()
+	if !stop() {
+		err = ctx.Err()
+	}
+	if err != nil {
+		execution.Close()
+		return nil, err
+	}
+	owner := &struct{ *exec.Execution }{execution}
+	runtime.AddCleanup(owner, (*exec.Execution).Close, execution)
+	return rdd.Pipe(inner, "DataFrame", func(_ *rdd.Task, in operator.Input, emit operator.Emit) error {
+		defer runtime.KeepAlive(owner)
+		return in(emit)
+	}), nil
+}
+
+// A Computed is a relation whose rows are an RDD of flat batches.
+type Computed struct {
+	Columns types.Schema
+	// Estimate is about the number of rows.
+	Estimate float64
+	Compute  func(context.Context) (*operator.Rows, error)
+}
+
+// Schema implements [sources.Relation].
+func (c *Computed) Schema() types.Schema {
+	return c.Columns
+}
+
+// Statistics implements [sources.Relation].
+func (c *Computed) Statistics(columns []int) columnar.Statistics {
+	return columnar.Statistics{Rows: c.Estimate, Columns: make([]columnar.ColumnStatistics, len(columns))}
+}
+
+// Rows is what a scan calls.
+func (c *Computed) Rows(ctx context.Context) (*operator.Rows, error) {
+	return c.Compute(ctx)
+}
+
+// Splits implements [sources.Relation]. A scan calls Rows instead.
+func (c *Computed) Splits(context.Context, *sources.Request) ([]sources.Split, error) {
+	return nil, sqlerr.New(sqlerr.Internal, "a computed relation has no splits")
+}
+
+// NewReader implements [sources.Relation]. A scan calls Rows instead.
+func (c *Computed) NewReader(*sources.Request, *memory.Budget) (sources.Reader, error) {
+	return nil, sqlerr.New(sqlerr.Internal, "a computed relation has no reader")
+}
+
+// Persisted is the rows of a query, kept as an RDD's partitions are: computed when first scanned,
+// evicted under pressure, and computed again if lost.
+type Persisted struct {
+	Computed
+	cache   *Cache
+	rows    atomic.Pointer[operator.Rows]
+	dropped atomic.Bool
+}
+
+// Persist returns the relation that keeps the rows of q, until it is released or the cache is cleared.
+func (q *Query) Persist(level rdd.StorageLevel) *Persisted {
+	p := &Persisted{cache: &q.engine.Cache}
+	turn := make(chan struct{}, 1)
+	p.Computed = Computed{Columns: q.Schema(), Estimate: q.estimateRows(), Compute: func(ctx context.Context) (*operator.Rows, error) {
+		select {
+		case turn <- struct{}{}:
+			defer func() { <-turn }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if rows := p.rows.Load(); rows != nil {
+			return rows, nil
+		}
+		rows, err := q.Lasting(ctx)
+		if err != nil {
+			return nil, err
+		}
+		rows = rdd.Map(rows, (*columnar.Batch).Clone)
+		p.cache.mu.Lock()
+		defer p.cache.mu.Unlock()
+		if !p.Dropped() {
+			rows = rows.Persist(level)
+			p.rows.Store(rows)
+		}
+		return rows, nil
+	}}
+	p.cache.mu.Lock()
+	defer p.cache.mu.Unlock()
+	if p.cache.persisted == nil {
+		p.cache.persisted = map[*Persisted]bool{}
+	}
+	p.cache.persisted[p] = true
+	return p
+}
+
+// Release frees the rows. A later scan computes them, and does not keep them.
+func (p *Persisted) Release() {
+	p.cache.mu.Lock()
+	defer p.cache.mu.Unlock()
+	p.drop()
+	delete(p.cache.persisted, p)
+}
+
+func (p *Persisted) drop() {
+	p.dropped.Store(true)
+	if rows := p.rows.Swap(nil); rows != nil {
+		rows.Unpersist()
+	}
+}
+
+// Dropped reports whether the rows were released, or the cache was cleared.
+func (p *Persisted) Dropped() bool {
+	return p.dropped.Load()
+}
