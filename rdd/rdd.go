@@ -33,6 +33,8 @@ type node struct {
 	shuffle *shuffle
 	// nondeterministic is set if the node, or one before it in its stage, may differ between runs.
 	nondeterministic bool
+	// keepsShuffles stops FreeShuffles from going further up the lineage.
+	keepsShuffles bool
 	// volatile lists the shuffles in the lineage that hold other elements each time they are written.
 	volatile []*shuffle
 	cache    atomic.Pointer[cache]

@@ -118,8 +118,16 @@ func (r *RDD[T]) FreeShuffles() {
 		if n.shuffle != nil {
 			n.shuffle.free()
 		}
-		return true
+		return !n.keepsShuffles || n == r.node
 	})
+}
+
+// KeepShuffles returns the elements of r as an RDD that shields r's lineage from
+// [RDD.FreeShuffles] of any RDD that is made from it.
+func (r *RDD[T]) KeepShuffles() *RDD[T] {
+	kept := Pipe(r, "KeepShuffles", func(_ *Task, in Input[T], emit func(T) error) error { return in(emit) })
+	kept.node.keepsShuffles = true
+	return kept
 }
 
 // snapshot returns every map task's output, if all are there and were made from the current input.

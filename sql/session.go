@@ -1,7 +1,3 @@
-// Package sql runs Spark SQL in the calling process.
-//
-// A [Session] holds settings and temporary views. [Session.SQL] runs a statement and returns a
-// [DataFrame], whose rows are computed when an action asks for them.
 package sql
 
 import (
@@ -22,9 +18,6 @@ import (
 	"github.com/gosql/gosql/sql/internal/engine"
 	"github.com/gosql/gosql/sql/parser"
 )
-
-// An Error is what a failed statement returns. Match its Class, which is Spark's, and never its wording.
-type Error = sqlerr.Error
 
 // An Option changes how [NewSession] makes a session.
 type Option func(*options)
@@ -173,5 +166,11 @@ func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse f
 	if err != nil {
 		return nil, err
 	}
-	return &DataFrame{query: query, description: description}, nil
+	return s.frameOf(statement, query, description), nil
+}
+
+// frameOf returns the result of a statement.
+func (s *Session) frameOf(statement *engine.Statement, result *engine.Query, text string) *DataFrame {
+	state := statement.State
+	return &DataFrame{session: s, state: &state, fixed: result, text: text}
 }

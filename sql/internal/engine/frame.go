@@ -73,7 +73,7 @@ func (q *Query) Lasting(ctx context.Context) (rows *operator.Rows, err error) {
 	}
 	owner := &struct{ *exec.Execution }{execution}
 	runtime.AddCleanup(owner, (*exec.Execution).Close, execution)
-	return rdd.Pipe(inner, "DataFrame", func(_ *rdd.Task, in operator.Input, emit operator.Emit) error {
+	return rdd.Pipe(inner.KeepShuffles(), "DataFrame", func(_ *rdd.Task, in operator.Input, emit operator.Emit) error {
 		defer runtime.KeepAlive(owner)
 		return in(emit)
 	}), nil

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/analyzer"
@@ -117,7 +118,11 @@ func Stream[R any](ctx context.Context, q *Query, newEncoder func() func(*column
 	if values, constant := q.Plan.(*plan.Values); constant && len(values.Rows) == 0 {
 		return nil
 	}
-	return q.run(ctx, (*exec.Execution).StreamingRows, func(rows *operator.Rows) error {
+	compile := (*exec.Execution).StreamingRows
+	if q.drawsRandomly() {
+		compile = (*exec.Execution).Rows
+	}
+	return q.run(ctx, compile, func(rows *operator.Rows) error {
 		return rdd.Stream(ctx, rows, func(_ *rdd.Task, in operator.Input, send func(R) error) error {
 			encode := newEncoder()
 			return in(func(batch *columnar.Batch) error {
@@ -129,6 +134,16 @@ func Stream[R any](ctx context.Context, q *Query, newEncoder func() func(*column
 			})
 		}, consume)
 	})
+}
+
+// drawsRandomly reports whether the rows may depend on the partitions, which seed random numbers.
+// Such a query has the same partitions however its rows are consumed.
+func (q *Query) drawsRandomly() (draws bool) {
+	plan.Walk(q.Plan, func(n plan.Node) {
+		_, samples := n.(*plan.Sample)
+		draws = draws || samples || slices.ContainsFunc(plan.Expressions(n), func(e expr.Expr) bool { return !expr.Deterministic(e) })
+	})
+	return draws
 }
 
 // Batches runs q, and gives consume a flat copy of each batch in order.

@@ -51,7 +51,7 @@ func (o *Options) decoder(from *types.Type, to reflect.Type, name string) decode
 		decode = o.mapping(from, to, name)
 	case from.Kind == types.KindStruct && IsRecord(to):
 		decode = o.record(from.Fields, to, name+".")
-	case from.Kind == types.KindStruct && to.Kind() == reflect.Slice && to.Elem() == reflect.TypeFor[any]():
+	case from.Kind == types.KindStruct && isTuple(to):
 		decode = o.tuple(from.Fields, name+".")
 	default:
 		decode = o.scalar(from, to, name)
@@ -308,7 +308,7 @@ func NewDecoder[T any](schema types.Schema, options Options) (_ Decoder[T], err 
 		decode = options.decoder(types.Struct(schema...), t, "the row")
 	case IsRecord(t):
 		decode = options.record(schema, t, columnPrefix)
-	case t.Kind() == reflect.Slice && t.Elem() == reflect.TypeFor[any]():
+	case isTuple(t):
 		decode = options.tuple(schema, columnPrefix)
 	case len(schema) != 1:
 		fail("UNSUPPORTED_DESERIALIZER.FIELD_NUMBER_MISMATCH", "a Go %s holds one column, and there are %d; use a struct", t, len(schema))

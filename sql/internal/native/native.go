@@ -181,3 +181,12 @@ func (m member) position(fields []types.Field, owner reflect.Type) int {
 func fail(class sqlerr.Class, format string, args ...any) {
 	panic(sqlerr.New(class, format, args...))
 }
+
+func isTuple(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && t.Elem() == reflect.TypeFor[any]()
+}
+
+// TakesAllColumns reports whether a t is made of a whole row, and not of its only column.
+func TakesAllColumns(t reflect.Type) bool {
+	return IsRecord(t) || isTuple(t)
+}

@@ -1,0 +1,118 @@
+package sql
+
+import (
+	"context"
+	"sync"
+
+	"github.com/gosql/gosql/catalyst/analyzer"
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/sql/internal/engine"
+)
+
+// A frameCache is the rows that a DataFrame keeps.
+type frameCache struct {
+	level rdd.StorageLevel
+
+	mu       sync.Mutex
+	released bool
+	// rows are those of source, and reading reads them.
+	source, reading *analyzer.Result
+	rows            *engine.Persisted
+}
+
+// Cache is [DataFrame.Persist] to memory and, when that is short, to disk.
+func (df *DataFrame) Cache() *DataFrame {
+	return df.Persist(rdd.MemoryAndDisk)
+}
+
+// Persist makes df keep its rows from the next action on, for itself and for all that is made from
+// it, and returns df. A partition that is evicted is computed again, and so are all when the files
+// that they came from change. The rows stay until [DataFrame.Unpersist] or CLEAR CACHE.
+func (df *DataFrame) Persist(level rdd.StorageLevel) *DataFrame {
+	if df == nil {
+		return df
+	}
+	if current := df.cache.Load(); current == nil || current.level != level || current.cleared() {
+		df.cache.Swap(&frameCache{level: level}).release()
+	}
+	return df
+}
+
+// Unpersist frees the rows that df keeps, and stops keeping them.
+func (df *DataFrame) Unpersist() {
+	if df != nil {
+		df.cache.Swap(nil).release()
+	}
+}
+
+func (c *frameCache) cleared() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.rows != nil && c.rows.Dropped()
+}
+
+func (c *frameCache) release() {
+	if c == nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.released = true; c.rows != nil {
+		c.rows.Release()
+	}
+}
+
+// throughCache returns source, the analysis of df, or else what reads its rows from the cache.
+func (r *resolver) throughCache(df *DataFrame, source *analyzer.Result) *analyzer.Result {
+	c := df.cache.Load()
+	if c == nil {
+		return source
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.released || c.rows != nil && c.rows.Dropped() {
+		return source
+	}
+	if c.source != source {
+		rows := r.query(df.state, source, ast.At{}).Persist(c.level)
+		if c.rows != nil {
+			c.rows.Release()
+		}
+		c.source, c.rows, c.reading = source, rows, source.ReadFrom("cache", rows)
+	}
+	return c.reading
+}
+
+// CreateTempView gives df a name in its session's SQL. It is an error if a temporary view has that name.
+func (df *DataFrame) CreateTempView(ctx context.Context, name string) error {
+	return df.createView(ctx, name, &ast.CreateView{At: here()})
+}
+
+// CreateOrReplaceTempView gives df a name in its session's SQL, in place of any temporary view of that name.
+func (df *DataFrame) CreateOrReplaceTempView(ctx context.Context, name string) error {
+	return df.createView(ctx, name, &ast.CreateView{At: here(), Replace: true})
+}
+
+// CreateOrReplaceGlobalTempView gives df the name global_temp.name in all related sessions.
+// The view keeps the list of files that df has now.
+func (df *DataFrame) CreateOrReplaceGlobalTempView(ctx context.Context, name string) error {
+	return df.createView(ctx, name, &ast.CreateView{At: here(), Replace: true, Global: true})
+}
+
+func (df *DataFrame) createView(ctx context.Context, name string, create *ast.CreateView) error {
+	create.Temporary, create.SchemaEvolution, create.Query = true, true, df.deferred(create.At)
+	if err := attempt(func() { create.Name = splitName(name, create.At) }); err != nil {
+		return err
+	}
+	if create.Global {
+		// Analyzed on use, it could come to refer to itself.
+		query, err := df.query(ctx)
+		if err != nil {
+			return err
+		}
+		create.Query = &ast.ResolvedQuery{At: create.At, Plan: query.Result}
+	}
+	_, err := df.run(ctx, create)
+	return err
+}

@@ -1,0 +1,134 @@
+package sql
+
+import (
+	"context"
+	"iter"
+	"reflect"
+
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql/internal/native"
+)
+
+// A Dataset is a DataFrame whose rows are values of T, by the rules of [Collect].
+//
+// Its functions run in parallel, once for each row that is needed. The optimizer cannot see into
+// them, so a condition that can be a [Column] is faster in [Dataset.Where].
+type Dataset[T any] struct {
+	df *DataFrame
+}
+
+// As returns df as a Dataset. An action reports it if the columns do not suit T.
+func As[T any](df *DataFrame) Dataset[T] {
+	return Dataset[T]{df}
+}
+
+// DF returns the DataFrame, for all that does not need T.
+func (d Dataset[T]) DF() *DataFrame {
+	return d.df
+}
+
+// callOnRows returns the call of f, in a step whose input is that of d.
+func callOnRows[T, U any](d Dataset[T], name string, f func(T) (U, error)) Column {
+	t := reflect.TypeFor[T]()
+	function := newRowFunction(name, []reflect.Type{t}, reflect.TypeFor[U](), unaryLoop(f))
+	function.wholeRow = true
+	udf := function.udf().Nondeterministic()
+	return newColumn(func(b *builder, at ast.At) ast.Expr {
+		columns := b.result(d.df, at).Columns()
+		_, err := native.NewDecoder[T](b.result(d.df, at).Schema(), native.Options{Zone: b.statement.Settings.Zone})
+		check(err, at)
+		check(udf.check(), at)
+		var row ast.Expr = &ast.Row{At: at, Items: []ast.Expr{&ast.Star{At: at}}}
+		if !native.TakesAllColumns(t) {
+			row = resolved(&columns[0], at)
+		}
+		return &ast.Call{At: at, Name: udf.id, Args: []ast.Expr{row}}
+	})
+}
+
+// Filter keeps the rows for which keep returns true.
+func (d Dataset[T]) Filter(keep func(T) bool) Dataset[T] {
+	return d.Where(callOnRows(d, "Filter", infallible(keep)))
+}
+
+// Where keeps the rows for which cond, a [Column] or a string of SQL, is true.
+func (d Dataset[T]) Where(cond any) Dataset[T] {
+	return As[T](d.df.Filter(cond))
+}
+
+// Map returns what f makes of each row, with columns as in [FromSlice].
+func Map[T, U any](d Dataset[T], f func(T) U) Dataset[U] {
+	return MapErr(d, infallible(f))
+}
+
+// MapErr is like [Map] for a function whose error fails the query.
+func MapErr[T, U any](d Dataset[T], f func(T) (U, error)) Dataset[U] {
+	return spread[U](d.df, callOnRows(d, "Map", f))
+}
+
+// FlatMap returns all the values that f makes of each row.
+func FlatMap[T, U any](d Dataset[T], f func(T) []U) Dataset[U] {
+	return spread[U](d.df, Call("explode", callOnRows(d, "FlatMap", infallible(f))))
+}
+
+// spread makes rows of a column of U.
+func spread[U any](df *DataFrame, value Column) Dataset[U] {
+	t := reflect.TypeFor[U]()
+	df = df.Select(value.As("value"))
+	switch {
+	case !native.IsRecord(t):
+		return As[U](df)
+	case t.Kind() == reflect.Pointer:
+		return As[U](df.Session().failed(sqlerr.New("ENCODER_NOT_FOUND", "a row cannot be nil, so the function must return a %s", t.Elem())))
+	}
+	return As[U](df.Select("value.*"))
+}
+
+// OrderBy sorts the rows, as [DataFrame.OrderBy] does.
+func (d Dataset[T]) OrderBy(columns ...any) Dataset[T] {
+	return As[T](d.df.OrderBy(columns...))
+}
+
+// Limit keeps the first n rows.
+func (d Dataset[T]) Limit(n int) Dataset[T] {
+	return As[T](d.df.Limit(n))
+}
+
+// Distinct keeps one of each set of rows that agree in all columns.
+func (d Dataset[T]) Distinct() Dataset[T] {
+	return As[T](d.df.Distinct())
+}
+
+// Union appends the rows of other, whose columns match by name.
+func (d Dataset[T]) Union(other Dataset[T]) Dataset[T] {
+	return As[T](d.df.UnionByName(other.df))
+}
+
+// Collect returns all rows.
+func (d Dataset[T]) Collect(ctx context.Context) ([]T, error) {
+	return Collect[T](ctx, d.df)
+}
+
+// All yields the rows as they are computed; see the function [All].
+func (d Dataset[T]) All(ctx context.Context) iter.Seq2[T, error] {
+	return All[T](ctx, d.df)
+}
+
+// Take returns the first n rows.
+func (d Dataset[T]) Take(ctx context.Context, n int) ([]T, error) {
+	return d.Limit(n).Collect(ctx)
+}
+
+// First returns the first row, or [ErrNoRows].
+func (d Dataset[T]) First(ctx context.Context) (T, error) {
+	return First[T](ctx, d.df)
+}
+
+// Count returns the number of rows.
+func (d Dataset[T]) Count(ctx context.Context) (int64, error) {
+	if _, err := queryAs[T](ctx, d.df, caller()); err != nil {
+		return 0, err
+	}
+	return d.df.Count(ctx)
+}

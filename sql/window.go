@@ -1,0 +1,86 @@
+package sql
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/columnar/types"
+)
+
+// The ends of a window's frame. Any other number is an offset, negative for preceding rows.
+const (
+	UnboundedPreceding int64 = math.MinInt64
+	CurrentRow         int64 = 0
+	UnboundedFollowing int64 = math.MaxInt64
+)
+
+// A Window says which rows a function sees, for [Column.Over]. It is immutable. The zero Window is
+// all rows. With an order and no frame, a row sees those up to it, and those that tie with it.
+type Window struct {
+	partition, order []Column
+	framed, byRange  bool
+	start, end       int64
+}
+
+// PartitionBy returns a window of the rows that agree in the given columns.
+func PartitionBy(columns ...any) Window {
+	return Window{}.PartitionBy(columns...)
+}
+
+// OrderBy returns a window of all rows, in the given order.
+func OrderBy(columns ...any) Window {
+	return Window{}.OrderBy(columns...)
+}
+
+// PartitionBy returns w with other partition columns.
+func (w Window) PartitionBy(columns ...any) Window {
+	w.partition = columnsOf(columns)
+	return w
+}
+
+// OrderBy returns w with another order.
+func (w Window) OrderBy(columns ...any) Window {
+	w.order = columnsOf(columns)
+	return w
+}
+
+// RowsBetween returns w with a frame that counts rows from the current one. Both ends are in it.
+func (w Window) RowsBetween(start, end int64) Window {
+	w.framed, w.byRange, w.start, w.end = true, false, start, end
+	return w
+}
+
+// RangeBetween returns w with a frame that measures the sort key from the current row's.
+func (w Window) RangeBetween(start, end int64) Window {
+	w.framed, w.byRange, w.start, w.end = true, true, start, end
+	return w
+}
+
+func (w Window) build(b *builder, at ast.At) *ast.Window {
+	window := &ast.Window{At: at, PartitionBy: b.exprs(w.partition), OrderBy: b.sortItems(w.order)}
+	if w.framed {
+		window.Frame = &ast.Frame{Range: w.byRange, Start: bound(w.start, at), End: bound(w.end, at)}
+	}
+	return window
+}
+
+func bound(offset int64, at ast.At) ast.Bound {
+	if i := slices.Index([]int64{UnboundedPreceding, CurrentRow, UnboundedFollowing}, offset); i >= 0 {
+		return ast.Bound{Kind: []ast.BoundKind{ast.UnboundedPreceding, ast.CurrentRow, ast.UnboundedFollowing}[i]}
+	}
+	if offset < 0 {
+		return ast.Bound{Kind: ast.Preceding, Offset: integer(-offset, at)}
+	}
+	return ast.Bound{Kind: ast.Following, Offset: integer(offset, at)}
+}
+
+// integer returns the literal that SQL has for a number.
+func integer(n int64, at ast.At) ast.Expr {
+	literal := &ast.Literal{At: at, Type: types.BigInt, Text: strconv.FormatInt(n, 10)}
+	if n == int64(int32(n)) {
+		literal.Type = types.Int
+	}
+	return literal
+}
