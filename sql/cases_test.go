@@ -99,7 +99,11 @@ func shown(t *testing.T, d *datadriven.TestData, frame *sql.DataFrame, err error
 		slices.Sort(lines)
 	}
 	var columns []string
-	for _, field := range frame.Schema() {
+	schema, err := frame.Schema(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, field := range schema {
 		columns = append(columns, field.Name+":"+field.Type.String())
 	}
 	if d.HasArg("schema") && columns != nil {

@@ -19,7 +19,7 @@ func TestParameters(t *testing.T) {
 	expect(t, session, "SELECT typeof(:n), :n", "bigint\t4000000000", sql.Named("n", int64(4_000_000_000)))
 	expectError(t, session, "SELECT ?", "UNBOUND_SQL_PARAMETER")
 	expectError(t, session, "SELECT ?", "INVALID_SQL_ARG", uint64(math.MaxUint64))
-	expectError(t, session, "SELECT ?", "INVALID_SQL_ARG", struct{}{})
+	expectError(t, session, "SELECT ?", "INVALID_SQL_ARG", func() {})
 	expectError(t, session, "CREATE TEMP VIEW v AS SELECT ? AS a", "UNSUPPORTED_FEATURE", 1)
 }
 

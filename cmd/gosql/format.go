@@ -16,8 +16,14 @@ import (
 	"github.com/gosql/gosql/sql"
 )
 
+// A result is the rows of a statement, with their columns.
+type result struct {
+	*sql.DataFrame
+	schema types.Schema
+}
+
 // A format prints a result that has columns.
-type format func(ctx context.Context, out io.Writer, frame *sql.DataFrame) error
+type format func(ctx context.Context, out io.Writer, frame result) error
 
 func formatNamed(name string) (format, error) {
 	switch strings.ToLower(name) {
@@ -36,7 +42,7 @@ func formatNamed(name string) (format, error) {
 }
 
 // printNothing runs a result without columns, which may still fail.
-func printNothing(ctx context.Context, frame *sql.DataFrame) error {
+func printNothing(ctx context.Context, frame result) error {
 	for _, err := range frame.Batches(ctx) {
 		if err != nil {
 			return err
@@ -73,8 +79,8 @@ func (l *layout) line(schema types.Schema) string {
 	return string(line) + l.end
 }
 
-func (l *layout) print(ctx context.Context, out io.Writer, frame *sql.DataFrame) error {
-	schema := frame.Schema()
+func (l *layout) print(ctx context.Context, out io.Writer, frame result) error {
+	schema := frame.schema
 	return printLines(ctx, out, frame, l.header, func() encoder {
 		cells := make([]text.Appender, len(schema))
 		for i, field := range schema {
@@ -89,7 +95,7 @@ type encoder func(dst []byte, batch *columnar.Batch) ([]byte, error)
 
 // printLines formats the rows inside the tasks, and writes them in order. The header waits for the
 // first rows, so that a query that fails at once prints only its error.
-func printLines(ctx context.Context, out io.Writer, frame *sql.DataFrame, header string, newEncoder func() encoder) error {
+func printLines(ctx context.Context, out io.Writer, frame result, header string, newEncoder func() encoder) error {
 	buffers := sync.Pool{New: func() any { return new([]byte) }}
 	writeHeader := func() (err error) {
 		if header != "" {
@@ -106,7 +112,7 @@ func printLines(ctx context.Context, out io.Writer, frame *sql.DataFrame, header
 			return buffer, err
 		}
 	}
-	err := sql.Stream(ctx, frame, newTask, func(buffer *[]byte) error {
+	err := sql.Stream(ctx, frame.DataFrame, newTask, func(buffer *[]byte) error {
 		defer buffers.Put(buffer)
 		if err := writeHeader(); err != nil {
 			return err
@@ -130,23 +136,23 @@ func (l *layout) appendRows(dst []byte, batch *columnar.Batch, cells []text.Appe
 	return dst
 }
 
-func printHive(ctx context.Context, out io.Writer, frame *sql.DataFrame) error {
-	l := layout{before: separators(len(frame.Schema()), "", "\t"), end: "\n", cell: func(t *types.Type, zone *time.Location) text.Appender {
+func printHive(ctx context.Context, out io.Writer, frame result) error {
+	l := layout{before: separators(len(frame.schema), "", "\t"), end: "\n", cell: func(t *types.Type, zone *time.Location) text.Appender {
 		return text.NewAppender(t, text.Hive, zone)
 	}}
 	return l.print(ctx, out, frame)
 }
 
-func printCSV(ctx context.Context, out io.Writer, frame *sql.DataFrame) error {
-	header, err := csv.NewPrinter(frame.Schema(), frame.TimeZone()).Header()
+func printCSV(ctx context.Context, out io.Writer, frame result) error {
+	header, err := csv.NewPrinter(frame.schema, frame.TimeZone()).Header()
 	if err != nil {
 		return err
 	}
-	return printLines(ctx, out, frame, string(header), func() encoder { return csv.NewPrinter(frame.Schema(), frame.TimeZone()).Append })
+	return printLines(ctx, out, frame, string(header), func() encoder { return csv.NewPrinter(frame.schema, frame.TimeZone()).Append })
 }
 
-func printMarkdown(ctx context.Context, out io.Writer, frame *sql.DataFrame) error {
-	schema := frame.Schema()
+func printMarkdown(ctx context.Context, out io.Writer, frame result) error {
+	schema := frame.schema
 	l := layout{before: separators(len(schema), "| ", " | "), end: " |\n", cell: markdownCell}
 	l.header = l.line(schema)
 	for _, field := range schema {

@@ -71,10 +71,14 @@ func (in input) read(stdin io.Reader) (name, text string, err error) {
 // runScript runs the statements of text, and reports those that fail.
 func (s *shell) runScript(ctx context.Context, name, text string) (failure error) {
 	for frame, err := range s.session.Script(ctx, name, text) {
-		if err == nil && len(frame.Schema()) > 0 {
-			err = s.format(ctx, s.stdout, frame)
+		rows := result{DataFrame: frame}
+		if err == nil {
+			rows.schema, err = frame.Schema(ctx)
+		}
+		if err == nil && len(rows.schema) > 0 {
+			err = s.format(ctx, s.stdout, rows)
 		} else if err == nil {
-			err = printNothing(ctx, frame)
+			err = printNothing(ctx, rows)
 		}
 		if err != nil {
 			report(s.stderr, err)
