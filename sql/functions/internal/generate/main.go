@@ -39,12 +39,12 @@ func generate() ([]byte, error) {
 	for _, name := range slices.DeleteFunc(registry.Names(), func(name string) bool { return !isWord(name) }) {
 		def := registry.Lookup(name)
 		variants := map[string]string{name: ""}
-		if def.Kind == catalyst.GeneratorFunction && name != "stack" && name != "json_tuple" && !strings.HasSuffix(name, "_outer") {
+		if def.Kind == catalyst.GeneratorFunction && !strings.HasSuffix(name, "_outer") && registry.Lookup(name+"_outer") == nil && name != "stack" && name != "json_tuple" {
 			variants[name+"_outer"] = " Where that yields no row, this yields one of NULLs."
 		}
 		for name, note := range variants {
 			exported := goName(name)
-			if _, taken := constructors[exported]; taken && registry.Lookup(name) != nil && note == "" || slices.Contains(byHand, exported) {
+			if _, taken := constructors[exported]; taken || slices.Contains(byHand, exported) {
 				return nil, fmt.Errorf("two functions would be named %s", exported)
 			}
 			constructors[exported] = constructor(exported, name, def, note)
@@ -59,12 +59,22 @@ func generate() ([]byte, error) {
 	return format.Source(out.Bytes())
 }
 
-var initialisms = []string{"aes", "ascii", "crc32", "csv", "id", "json", "ltz", "md5", "ntz", "url", "utc", "utf8", "uuid", "xml"}
+var initialisms = []string{"aes", "ascii", "crc32", "csv", "id", "json", "ltz", "md5", "ntz", "sha", "sha1", "sha2", "url", "utc", "utf8", "uuid", "xml"}
+
+// compounds are the names that run words together, as Go spells them.
+var compounds = []string{
+	"DayName", "DayOfMonth", "DayOfWeek", "DayOfYear", "EndsWith", "ForAll", "GetBit", "ILike", "IfNull", "InitCap", "IsNaN",
+	"IsNotNull", "IsNull", "ListAgg", "LocalTimestamp", "MonthName", "NullIf", "NullIfZero", "PosExplode", "RLike", "ShiftLeft",
+	"ShiftRight", "ShiftRightUnsigned", "StartsWith", "TimeDiff", "TimestampAdd", "TimestampDiff", "TypeOf", "UnixTime",
+	"WeekOfYear", "XPath", "XXHash64", "ZeroIfNull",
+}
 
 func goName(name string) string {
 	var exported strings.Builder
 	for word := range strings.SplitSeq(name, "_") {
-		if slices.Contains(initialisms, word) {
+		if i := slices.IndexFunc(compounds, func(compound string) bool { return strings.EqualFold(compound, word) }); i >= 0 {
+			exported.WriteString(compounds[i])
+		} else if slices.Contains(initialisms, word) {
 			exported.WriteString(strings.ToUpper(word))
 		} else if word != "" {
 			exported.WriteString(strings.ToUpper(word[:1]) + word[1:])
@@ -115,7 +125,7 @@ func parametersOf(def *function.Def) (required []string, more string) {
 			name += "Arg"
 		}
 		exported := goName(name)
-		if name = strings.ToLower(exported[:1]) + exported[1:]; slices.Contains(initialisms, names[i]) {
+		if name = strings.ToLower(exported[:1]) + exported[1:]; strings.EqualFold(name, names[i]) {
 			name = names[i]
 		}
 		if slices.Contains(required, name) {
