@@ -264,7 +264,7 @@ func TestCache(t *testing.T) {
 		df.Persist(level)
 		var actions sync.WaitGroup
 		for range 3 {
-			actions.Go(func() { wantRows(t, last, `n a|4999 [{"id":"4999"}]`) })
+			actions.Go(func() { wantRows(t, last, `n a|4999 [{"col1":"4999"}]`) })
 		}
 		actions.Wait()
 		calls.Store(0)
