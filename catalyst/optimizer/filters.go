@@ -43,7 +43,13 @@ func (p *pusher) push(n plan.Node, conds []expr.Expr, required expr.Set) plan.No
 	if f, ok := n.(*plan.Filter); ok {
 		own := p.conjuncts(f.Cond)
 		if expr.Deterministic(f.Cond) {
-			return p.push(f.Input, distinct(append(own, conds...)), required)
+			// A stack of filters is taken in one go, so that its conditions are compared once.
+			input, lists := f.Input, [][]expr.Expr{conds, own}
+			for next, ok := input.(*plan.Filter); ok && expr.Deterministic(next.Cond) && !hasSubquery(next.Cond); next, ok = input.(*plan.Filter) {
+				input, lists = next.Input, append(lists, p.conjuncts(next.Cond))
+			}
+			slices.Reverse(lists)
+			return p.push(input, distinct(slices.Concat(lists...)), required)
 		}
 		down, stay := split(own, true, expr.Deterministic)
 		return filter(filter(p.push(f.Input, down, nil), stay...), conds...)

@@ -19,7 +19,7 @@ func Load(statement *engine.Statement, create *ast.CreateView, morePaths []strin
 	r := runner{statement}
 	o := &engine.Object{Table: &catalog.Table{}, Kind: engine.Temporary, Name: create.Format}
 	for _, path := range morePaths {
-		absolute, err := fs.Absolute(path)
+		absolute, err := fs.Absolute(r.Locate(path))
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func (s *Save) ToFolder(statement *engine.Statement) error {
 	r, options := runner{statement}, engine.OptionValues(s.Options)
 	o := engine.FilesAt(cmp.Or(s.Format, r.Settings.DefaultFormat), "")
 	var err error
-	if o.Location, err = takeLocation(options, ""); err != nil {
+	if o.Location, err = r.takeLocation(options, ""); err != nil {
 		return err
 	}
 	if o.Location == "" {
