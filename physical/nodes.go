@@ -37,6 +37,8 @@ type Scan struct {
 	// Limit is a number of rows that suffices, or 0 for all.
 	Limit   int64
 	Columns []*expr.Column
+	// Statement is what a database is asked, if the relation is in one.
+	Statement string
 }
 
 // A RuntimeFilter tests Key against what a join or a top-N has learnt by the time that a scan runs.

@@ -22,6 +22,7 @@ func Choose(root plan.Node) (chosen *Plan, err error) {
 	p := &planner{estimator: cost.NewEstimator()}
 	p.estimator.Declare(root)
 	node := p.exact(root)
+	p.noteStatements(node)
 	return &Plan{Root: node, Relations: p.relations}, nil
 }
 
@@ -130,8 +131,12 @@ func (p *planner) scan(n *plan.Scan, filters []expr.Expr, needed expr.Set) Node 
 }
 
 func (p *planner) aggregate(n *plan.Aggregate) Node {
+	input := p.plan(n.Input, expr.References(plan.Expressions(n)...))
+	if remote := p.remoteAggregate(n, input); remote != nil {
+		return remote
+	}
 	partial := &PartialAggregate{
-		Input:      p.plan(n.Input, expr.References(plan.Expressions(n)...)),
+		Input:      input,
 		Keys:       n.Keys,
 		Aggregates: n.Aggregates,
 		InputRows:  p.estimator.Rows(n.Input),
@@ -172,6 +177,7 @@ func (p *planner) sort(n *plan.Sort, needed expr.Set) Node {
 func (p *planner) limit(n *plan.Limit, needed expr.Set) Node {
 	input := p.plan(n.Input, needed)
 	if n.Count != plan.NoLimit && n.Count <= math.MaxInt64-n.Offset {
+		p.enforceFilters(input)
 		input = firstRows(input, n.Count+n.Offset)
 	}
 	if _, exact := input.(*TopN); exact && n.Offset == 0 {

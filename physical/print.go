@@ -100,7 +100,11 @@ func (k JoinKey) String() string {
 }
 
 func (s *Scan) String() string {
-	return fmt.Sprintf("Scan %s [%s]", s.Name, expr.Join(s.Columns)) + clause("where", s.Filters...) + clause("narrowed", s.RuntimeFilters...)
+	text := fmt.Sprintf("Scan %s [%s]", s.Name, expr.Join(s.Columns)) + clause("where", s.Filters...) + clause("narrowed", s.RuntimeFilters...)
+	if s.Statement != "" {
+		text += " asking {" + s.Statement + "}"
+	}
+	return text
 }
 
 func (f *Filter) String() string {

@@ -40,7 +40,7 @@ func Compute(q *operator.Query, n *physical.Scan, relation sources.Relation, par
 		return nil, err
 	}
 	shares := share(splits, partitions)
-	return rdd.New(q.Cluster, "Scan "+n.Name, len(shares), func(t *rdd.Task, partition int, emit operator.Emit) (err error) {
+	rows := rdd.New(q.Cluster, "Scan "+n.Name, len(shares), func(t *rdd.Task, partition int, emit operator.Emit) (err error) {
 		reader, err := relation.NewReader(request, q.Memory)
 		if err != nil {
 			return err
@@ -63,7 +63,11 @@ func Compute(q *operator.Query, n *physical.Scan, relation sources.Relation, par
 			}
 		}
 		return nil
-	}), nil
+	})
+	if _, remote := relation.(sources.Remote); remote {
+		return rows.Nondeterministic(), nil
+	}
+	return rows, nil
 }
 
 // share cuts splits into runs of about equal cost: at least one, and at most partitions.

@@ -43,7 +43,7 @@ const excerptReach = 60
 
 // excerpt names the place, and shows its line with carets under the span.
 func (p Pos) excerpt() string {
-	text := p.Source.Text
+	text := Redact(p.Source.Text)
 	if text == "" {
 		return "  at " + p.Source.Name
 	}

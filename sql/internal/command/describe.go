@@ -100,7 +100,7 @@ func (r runner) addDetails(shown *report, o *engine.Object) {
 	add("Provider", o.Format)
 	add("Comment", o.Comment)
 	add("Table Properties", listProperties(o.Properties))
-	if o.View == nil {
+	if o.Location != "" {
 		add("Location", r.Location(o))
 	}
 	add("Storage Properties", listProperties(o.Options))

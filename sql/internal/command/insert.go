@@ -25,12 +25,17 @@ func (r runner) writable(name ast.Name) (*engine.Object, error) {
 	case o.Kind == engine.Stored:
 		return o, nil
 	}
+	view, table := *o, *o.Table
+	view.Table = &table
+	if o.Format == engine.JDBC {
+		table.Columns, err = r.columns(o)
+		return &view, err
+	}
 	opened, err := r.Open(o, nil)
 	if err != nil {
 		return nil, err
 	}
-	view, table := *o, *o.Table
-	view.Table, table.PartitionBy = &table, opened.PartitionBy
+	table.PartitionBy = opened.PartitionBy
 	if len(table.Columns) != len(opened.Relation.Schema()) {
 		table.Columns = catalog.ColumnsOf(opened.Relation.Schema())
 	}
@@ -54,6 +59,9 @@ func (r runner) insert(insert *ast.Insert) error {
 	o, err := r.writable(insert.Table)
 	if err != nil {
 		return err
+	}
+	if o.Format == engine.JDBC {
+		return r.insertIntoDatabase(insert, o)
 	}
 	options := engine.OptionValues(insert.Options)
 	r.WriteOptions = len(options) > 0

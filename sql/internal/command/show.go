@@ -176,7 +176,7 @@ func createStatement(o *engine.Object) string {
 	if o.Comment != "" {
 		lines = append(lines, "COMMENT "+text.Quote(o.Comment))
 	}
-	if o.View == nil && !o.Managed {
+	if o.Location != "" && !o.Managed {
 		lines = append(lines, "LOCATION "+text.Quote(o.Location))
 	}
 	if lines = appendProperties(lines, "TBLPROPERTIES", o.Properties); o.View != nil {

@@ -50,9 +50,12 @@ func (r runner) createTable(create *ast.CreateTable) error {
 	if ok, err := admit(cmp.Or(existing, &engine.Object{}).Table); !ok || err != nil {
 		return err
 	}
-	if create.Query != nil {
+	switch {
+	case o.Format == engine.JDBC:
+		err = r.defineDatabaseTable(o, create)
+	case create.Query != nil:
 		err = r.fillTable(o, create)
-	} else {
+	default:
 		err = r.declareTable(o, create)
 	}
 	published := false
@@ -84,14 +87,14 @@ func (r runner) placeTable(o *engine.Object, create *ast.CreateTable) (err error
 		}
 	}
 	o.Format = cmp.Or(o.Format, r.Settings.DefaultFormat)
-	if _, err := engine.Format(o.Format); err != nil {
+	if _, err := engine.Format(o.Format); err != nil && o.Format != engine.JDBC {
 		return err
 	}
 	maps.Copy(o.Options, engine.OptionValues(create.Options))
 	if o.Location, err = r.takeLocation(o.Options, create.Location); err != nil {
 		return err
 	}
-	if o.Managed = o.Location == ""; o.Managed {
+	if o.Managed = o.Location == "" && o.Format != engine.JDBC; o.Managed {
 		database, err := r.database(o.Database)
 		if err != nil {
 			return err

@@ -184,6 +184,9 @@ func (r runner) defineFileView(o *engine.Object, create *ast.CreateView) error {
 		o.Columns = append(o.Columns, catalog.Column{Name: column.Name, Type: catalog.Type{Type: column.Type}, Comment: column.Comment})
 	}
 	o.Format, o.Options = create.Format, engine.OptionValues(create.Options)
+	if o.Format == engine.JDBC {
+		return r.defineDatabaseView(o)
+	}
 	location, err := r.takeLocation(o.Options, "")
 	if _, unknown := engine.Format(o.Format); unknown != nil || err != nil {
 		return cmp.Or(unknown, err)

@@ -43,8 +43,11 @@ func Format(name string) (sources.FileFormat, error) {
 	if format := formats[name]; format != nil {
 		return format, nil
 	}
+	if name == JDBC {
+		return nil, sqlerr.New(sqlerr.Unsupported, "this is for files, and a jdbc table has none")
+	}
 	return nil, sqlerr.New("DATA_SOURCE_NOT_FOUND", "there is no format named %s", name).
-		WithHint("The formats are " + strings.Join(slices.Sorted(maps.Keys(formats)), ", ") + ".")
+		WithHint("The formats are " + strings.Join(slices.Sorted(maps.Keys(formats)), ", ") + " and jdbc.")
 }
 
 // FormatOf returns the name of the format that a file's extension implies, before any of compression.

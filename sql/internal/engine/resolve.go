@@ -182,11 +182,11 @@ func (s *Statement) resolve(o *Object, options []ast.Property) (*catalyst.Table,
 		view, err := s.view(o)
 		return &catalyst.Table{Name: o.Qualified(), View: view}, err
 	}
-	table, err := s.Open(o, OptionValues(options))
+	relation, err := s.Relation(o, OptionValues(options))
 	if err != nil {
 		return nil, err
 	}
-	return &catalyst.Table{Name: o.Qualified(), Relation: table.Relation, Declared: o.Schema()}, nil
+	return &catalyst.Table{Name: o.Qualified(), Relation: relation, Declared: o.Schema()}, nil
 }
 
 func (s *Statement) view(o *Object) (*catalyst.View, error) {

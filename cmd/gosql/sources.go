@@ -1,0 +1,7 @@
+package main
+
+// The command links every database and file system.
+import (
+	_ "github.com/gosql/gosql/sources/jdbc/postgres"
+	_ "github.com/gosql/gosql/sources/jdbc/sqlite"
+)

@@ -1,0 +1,143 @@
+package jdbc
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sources"
+)
+
+// An Address says how to reach a database.
+type Address struct {
+	// URL has no user and no password. That of an SQLite database has only a path.
+	URL            *url.URL
+	User, Password string
+	// Writing is set if the connection will change the database.
+	Writing bool
+}
+
+// packages has the driver's package for each scheme.
+var packages = map[string]string{"postgresql": "postgres", "postgres": "postgres", "mysql": "mysql", "mariadb": "mysql", "sqlite": "sqlite"}
+
+// parseURL reads the option url. Its errors never quote the text, which may hold a password.
+func parseURL(text string) (Address, error) {
+	scheme, rest, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(text), "jdbc:"), ":")
+	scheme = strings.ToLower(scheme)
+	if packages[scheme] == "" {
+		return Address{}, sqlerr.New("INVALID_OPTIONS", "option url must start with jdbc:postgresql:, jdbc:mysql:, jdbc:mariadb: or jdbc:sqlite:")
+	}
+	if scheme == "sqlite" {
+		path := strings.TrimPrefix(strings.TrimPrefix(rest, "file:"), "//")
+		if path == "" || path == ":memory:" || strings.Contains(path, "?") {
+			return Address{}, sqlerr.New("INVALID_OPTIONS", "option url must be jdbc:sqlite: and the path of a file, with no parameters")
+		}
+		path, err := filepath.Abs(path)
+		return Address{URL: &url.URL{Scheme: scheme, Path: path}}, err
+	}
+	if !strings.HasPrefix(rest, "//") {
+		rest = "///" + rest
+	}
+	malformed := sqlerr.New("INVALID_OPTIONS", "option url is not of the form jdbc:%s://host:port/database?name=value", scheme).
+		WithHint("Give the user and the password as options, or percent-encode their special characters.")
+	parsed, err := url.Parse(scheme + ":" + rest)
+	if err != nil || parsed.Fragment != "" || strings.ContainsAny(parsed.Path, "@;") {
+		return Address{}, malformed
+	}
+	query, err := url.ParseQuery(parsed.RawQuery)
+	if err != nil {
+		return Address{}, malformed
+	}
+	address := Address{URL: parsed, User: parsed.User.Username()}
+	address.Password, _ = parsed.User.Password()
+	for name := range query {
+		switch strings.ToLower(name) {
+		case "user":
+			address.User = query.Get(name)
+		case "password":
+			address.Password = query.Get(name)
+		default:
+			if strings.Contains(name, "@") {
+				return Address{}, malformed
+			}
+			continue
+		}
+		query.Del(name)
+	}
+	parsed.User, parsed.RawQuery = nil, query.Encode()
+	return address, nil
+}
+
+// readAddress returns the driver and the address that options name.
+func readAddress(options *sources.Options) (Driver, Address, error) {
+	address, err := parseURL(options.String("url", ""))
+	if err != nil {
+		return nil, address, err
+	}
+	name := packages[address.URL.Scheme]
+	driver, linked := drivers.Load(name)
+	if !linked {
+		return nil, address, sqlerr.New("DATA_SOURCE_NOT_FOUND", "this program has no driver for %s", address.URL.Scheme).
+			WithHint(`Add import _ "github.com/gosql/gosql/sources/jdbc/` + name + `".`)
+	}
+	// Spark names a Java class here, which says no more than the URL does.
+	if class, given := options.Lookup("driver"); given {
+		if class = strings.ReplaceAll(strings.ToLower(class), "mariadb", "mysql"); !strings.Contains(class, name) {
+			options.Reject("driver", "a driver for "+address.URL.Scheme)
+		}
+	}
+	address.User = options.String("user", address.User)
+	address.Password, err = readPassword(options, address.Password)
+	return driver.(Driver), address, err
+}
+
+func readPassword(options *sources.Options, inURL string) (string, error) {
+	password, literal := options.Lookup("password")
+	variable, fromEnv := options.Lookup("passwordEnv")
+	file, fromFile := options.Lookup("passwordFile")
+	switch {
+	case literal && (fromEnv || fromFile) || fromEnv && fromFile:
+		return "", sqlerr.New("INVALID_OPTIONS", "give only one of the options password, passwordEnv and passwordFile")
+	case literal:
+		return password, nil
+	case fromEnv:
+		if password, set := os.LookupEnv(variable); set {
+			return password, nil
+		}
+		return "", sqlerr.New("INVALID_OPTIONS", "the environment variable that option passwordEnv names is not set")
+	case fromFile:
+		content, err := os.ReadFile(file)
+		if err != nil {
+			return "", sqlerr.New("INVALID_OPTIONS", "cannot read passwordFile: %w", err)
+		}
+		return strings.TrimRight(string(content), "\r\n"), nil
+	}
+	return inURL, nil
+}
+
+// Pin makes the paths in options, whose names are in lower case, mean the same from any working
+// folder. It refuses a password if the options are to be stored.
+func Pin(options map[string]string, stored bool) error {
+	address, err := parseURL(options["url"])
+	if err != nil {
+		return err
+	}
+	if stored && (address.Password != "" || options["password"] != "" || address.URL.Query().Has("sslpassword")) {
+		return sqlerr.New("INVALID_OPTIONS", "a stored table cannot keep a password").
+			WithHint("Use the option passwordEnv or passwordFile, a .pgpass file, or a temporary view.")
+	}
+	if address.URL.Scheme == "sqlite" {
+		options["url"] = "jdbc:sqlite:" + address.URL.Path
+	}
+	if file, given := options["passwordfile"]; given {
+		options["passwordfile"], err = filepath.Abs(file)
+	}
+	return err
+}
+
+// String names the database, and nothing secret.
+func (a Address) String() string {
+	return a.URL.Scheme + "://" + a.URL.Host + a.URL.Path
+}
