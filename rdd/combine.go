@@ -43,17 +43,17 @@ type combiner[K comparable, V, C any] struct {
 	limit    int64
 }
 
-// combine returns the fold of each key in each partition of r, in the order of first appearance.
+// combine returns the fold of each key in each partition of r, in the order of first appearance if all fit in memory.
 // If partial is set, a key may come out more than once, so that memory stays bounded.
 func combine[K comparable, V, C any](r *RDD[Pair[K, V]], name string, k keying[K], f fold[V, C], partial bool) *RDD[Pair[K, C]] {
 	return narrow(r, name, func(t *Task, partition int, emit func(Pair[K, C]) error) error {
+		if !partial {
+			return combineWhole(t, k, f, 0, func(func(Pair[K, C]) error) error { return nil }, r.input(t, partition), emit)
+		}
 		c := newCombiner(t, k, f)
 		defer c.reservation.Release()
-		if partial {
-			// The limit is fixed, not what is free now, so that a rerun emits the same pairs.
-			c.overflow, c.limit = emit, c.store.budget.Limit()/int64(16*r.node.context.Parallelism())
-		}
-		if err := r.each(t, partition, c.adder()); err != nil {
+		c.overflow, c.limit = emit, taskShare(t)/4
+		if err := r.each(t, partition, c.add); err != nil {
 			return err
 		}
 		if err := c.flush(); err != nil {
@@ -79,14 +79,12 @@ func newCombiner[K comparable, V, C any](t *Task, k keying[K], f fold[V, C]) *co
 	}
 }
 
-func (c *combiner[K, V, C]) adder() func(Pair[K, V]) error {
-	return func(pair Pair[K, V]) error {
-		c.keys[c.pending], c.values[c.pending] = pair.Key, pair.Value
-		if c.pending++; c.pending < keys.BatchSize {
-			return nil
-		}
-		return c.flush()
+func (c *combiner[K, V, C]) add(pair Pair[K, V]) error {
+	c.keys[c.pending], c.values[c.pending] = pair.Key, pair.Value
+	if c.pending++; c.pending < keys.BatchSize {
+		return nil
 	}
+	return c.flush()
 }
 
 // flush folds the pending pairs.

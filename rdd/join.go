@@ -20,7 +20,7 @@ type either[L, R any] struct {
 }
 
 // Cogroup gathers, for each key of either RDD, its values in both. A side that is already partitioned
-// as the result will be is not shuffled. Each partition of the result must fit in memory.
+// as the result will be is not shuffled. The values of one key must fit in memory.
 func Cogroup[K comparable, L, R any](left *RDD[Pair[K, L]], right *RDD[Pair[K, R]], partitioner ...Partitioner[K]) *RDD[Pair[K, Joined[[]L, []R]]] {
 	return cogroup("Cogroup", left, right, partitioner)
 }

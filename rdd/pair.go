@@ -63,8 +63,8 @@ func AggregateByKey[K comparable, V, A any](r *RDD[Pair[K, V]], zero func() A, a
 	return combineByKey(r, k, values, partials).using(zero, add, merge)
 }
 
-// GroupByKey gathers the values of each key, in the order that they have in r. Each partition of the
-// result must fit in memory; [ReduceByKey] and [AggregateByKey] move and hold far less.
+// GroupByKey gathers the values of each key, in the order that they have in r. The values of one
+// key must fit in memory; [ReduceByKey] and [AggregateByKey] move and hold far less.
 func GroupByKey[K comparable, V any](r *RDD[Pair[K, V]], partitioner ...Partitioner[K]) *RDD[Pair[K, []V]] {
 	k := newKeying("GroupByKey", partitioner, r.node)
 	group := fold[V, []V]{

@@ -34,8 +34,8 @@ func SortByKey[K cmp.Ordered, V any](r *RDD[Pair[K, V]], order Order) *RDD[Pair[
 }
 
 // SortFunc sorts r across all its partitions, and keeps the order of elements that compare equal.
-// The result has as many partitions as r, and each must fit in memory. It reads r twice, first for
-// a sample that decides where partitions begin.
+// The result has as many partitions as r, and uses disk if they do not fit in memory. It reads r twice,
+// first for a sample that decides where partitions begin.
 func (r *RDD[T]) SortFunc(compare func(a, b T) int) *RDD[T] {
 	return sorted(r, compare).using(compare)
 }
@@ -126,24 +126,51 @@ func sortPartition[T any](t *Task, in Input[T], compare func(a, b T) int, emit f
 	store := t.job.context.store
 	reservation := store.budget.Reserve("one partition of Sort")
 	defer reservation.Release()
-	sizer := codec.NewSizer[T]()
+	sizer, f := codec.NewSizer[T](), formatOf[T]()
+	runs := newOverflow(t, f, 0)
+	defer runs.close()
 	var items []T
 	var size int64
+	sortInto := func(emit func(T) error) error {
+		if err := mergeSort(t, items, make([]T, len(items)/2), compare); err != nil {
+			return err
+		}
+		return emitAll(t, items, emit)
+	}
+	endRun := func() error {
+		runs.drafts = append(runs.drafts, draft[T]{})
+		err := sortInto(func(item T) error { return runs.put(len(runs.drafts)-1, item) })
+		items, size = nil, 0
+		sizer.Forget()
+		return err
+	}
+	share := taskShare(t)
 	err := in(func(item T) error {
 		items = append(items, item)
 		// The second term is the element's place in the merge buffer.
-		if size += sizer.Of(&items[len(items)-1]) + int64(unsafe.Sizeof(item)); size <= reservation.Size() {
+		switch size += sizer.Of(&items[len(items)-1]) + int64(unsafe.Sizeof(item)); {
+		case size > share && f.err == nil:
+			return endRun()
+		case size > reservation.Size():
+			return reservePartition(store, reservation, size+min(size, chunkSize))
+		default:
 			return nil
 		}
-		return reservePartition(store, reservation, size+min(size, chunkSize))
 	})
 	if err != nil {
 		return err
 	}
-	if err := mergeSort(t, items, make([]T, len(items)/2), compare); err != nil {
+	if len(runs.drafts) == 0 {
+		return sortInto(emit)
+	}
+	if err := endRun(); err != nil {
 		return err
 	}
-	return emitAll(t, items, emit)
+	blocks, err := runs.blocks()
+	if err != nil {
+		return err
+	}
+	return mergeRuns(t, f, blocks, compare, emit)
 }
 
 // mergeSort is stable, can be cancelled, and moves less than slices.SortStableFunc, which has no buffer.

@@ -1,7 +1,6 @@
 package rdd
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -86,7 +85,6 @@ func TestWhatCannotFitIsAnError(t *testing.T) {
 	c := smallContext(t, 200000)
 	numbers := counting(c, 1, 100000)
 	for _, r := range []*RDD[int]{
-		numbers.SortFunc(cmp.Compare),
 		Keys(GroupBy(numbers, func(int) int { return 0 })),
 		Map(Map(numbers, func(x int) any { return x }).Repartition(1), func(any) int { return 0 }),
 	} {

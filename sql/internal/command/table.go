@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources/files"
 	"github.com/gosql/gosql/sql/internal/catalog"
@@ -25,9 +27,10 @@ func (r runner) createTable(create *ast.CreateTable) error {
 	if err != nil {
 		return err
 	}
+	vanished := false
 	admit := func(old *catalog.Table) (bool, error) {
 		switch {
-		case old == nil:
+		case old == nil, vanished && !create.IfNotExists && old.Location == o.Location:
 			return true, nil
 		case create.IfNotExists:
 			return false, nil
@@ -47,6 +50,7 @@ func (r runner) createTable(create *ast.CreateTable) error {
 	if err := r.placeTable(o, create); err != nil {
 		return err
 	}
+	vanished = existing != nil && create.Query != nil && r.hasVanished(existing.Table, o.Location)
 	if ok, err := admit(cmp.Or(existing, &engine.Object{}).Table); !ok || err != nil {
 		return err
 	}
@@ -71,6 +75,19 @@ func (r runner) createTable(create *ast.CreateTable) error {
 		err = cmp.Or(err, r.removeFiles(o))
 	}
 	return err
+}
+
+// hasVanished reports whether table is an external table at a location that has been deleted. It has no
+// rows to lose, so a script that clears its output and runs again may create it there anew.
+func (r runner) hasVanished(table *catalog.Table, location string) bool {
+	if table.Managed || table.View != nil || table.Location != location || fs.CheckRead(r.Context, location) != nil {
+		return false
+	}
+	system, path, err := fs.Resolve(location)
+	if err == nil {
+		_, err = system.Stat(r.Context, path)
+	}
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // holds reports whether a location is within the folder of a table.
