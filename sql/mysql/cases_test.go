@@ -1,0 +1,251 @@
+package mysql_test
+
+import (
+	"context"
+	dbsql "database/sql"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cockroachdb/datadriven"
+	_ "github.com/go-sql-driver/mysql"
+
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/text"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql"
+	_ "github.com/gosql/gosql/sql/mysql"
+)
+
+// TestRecorded checks that gosql gives the column names and the rows that MariaDB gave.
+func TestRecorded(t *testing.T) {
+	if flag.Lookup("rewrite").Value.String() == "true" {
+		t.Skip("only TestServer records these answers")
+	}
+	session := sessionWithTables(t)
+	datadriven.Walk(t, "testdata/mariadb", func(t *testing.T, path string) {
+		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
+			rows, err := run(session, d.Input)
+			if class := sqlerr.ClassOf(err); err != nil && (class == sqlerr.Internal || d.Expected != "error\n") {
+				t.Errorf("%s: %s: %v", d.Pos, d.Input, err)
+			} else if got := show(d, rows, err); got != d.Expected {
+				t.Errorf("%s: %s\ngot:\n%swant:\n%s", d.Pos, d.Input, got, d.Expected)
+			}
+			return d.Expected
+		})
+	})
+}
+
+// TestServer checks the recorded answers against the MariaDB that GOSQL_TEST_MYSQL names, as in
+// root@tcp(127.0.0.1:3306)/. With -rewrite it records them. It works in a database of its own.
+func TestServer(t *testing.T) {
+	dsn := os.Getenv("GOSQL_TEST_MYSQL")
+	if dsn == "" {
+		t.Skip("GOSQL_TEST_MYSQL is not set")
+	}
+	db, err := dbsql.Open("mysql", dsn)
+	if err != nil {
+		t.Fatal(err)
+	}
+	db.SetMaxOpenConns(1)
+	execute := func(statement string) {
+		if _, err := db.Exec(statement); err != nil {
+			t.Fatalf("%s: %v", statement, err)
+		}
+	}
+	database := fmt.Sprintf("gosql_test_%d", time.Now().UnixNano())
+	execute("CREATE DATABASE " + database + " COLLATE utf8mb4_nopad_bin")
+	t.Cleanup(func() {
+		execute("DROP DATABASE " + database)
+		if err := db.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	execute("USE " + database)
+	execute("SET NAMES utf8mb4 COLLATE utf8mb4_nopad_bin, time_zone = '+00:00'")
+	execute("SET sql_mode = 'ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE'")
+	for _, statement := range tables(t) {
+		execute(strings.ReplaceAll(statement, "TIMESTAMP_NTZ", "DATETIME"))
+	}
+	datadriven.Walk(t, "testdata/mariadb", func(t *testing.T, path string) {
+		datadriven.RunTest(t, path, func(_ *testing.T, d *datadriven.TestData) string {
+			rows, err := ask(db, d.Input)
+			return show(d, rows, err)
+		})
+	})
+}
+
+// TestOwn has what MariaDB cannot answer: refusals, gosql's statements, and MySQL's features that it lacks.
+func TestOwn(t *testing.T) {
+	session := sessionWithTables(t)
+	datadriven.RunTest(t, "testdata/own", func(_ *testing.T, d *datadriven.TestData) string {
+		rows, err := run(session, d.Input)
+		if failure, ok := err.(*sql.Error); ok {
+			return fmt.Sprintf("%s at %q: %s\n", failure.Class, failure.Pos.Text(), failure.Msg)
+		}
+		return show(d, rows, err)
+	})
+}
+
+func newSession(t testing.TB) *sql.Session {
+	session, err := sql.NewSession(sql.WithWarehouse(t.TempDir()), sql.WithMaster("local[2]"),
+		sql.WithConfig("gosql.dialect", "mysql"), sql.WithConfig("spark.sql.session.timeZone", "UTC"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := session.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return session
+}
+
+func sessionWithTables(t *testing.T) *sql.Session {
+	session := newSession(t)
+	if _, err := run(session, strings.Join(tables(t), ";")); err != nil {
+		t.Fatal(err)
+	}
+	return session
+}
+
+func tables(t *testing.T) []string {
+	script, err := os.ReadFile("testdata/tables.sql")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(strings.TrimSuffix(string(script), ";\n"), ";\n")
+}
+
+// show prints the names and then the rows, sorted unless the case is "ordered".
+func show(d *datadriven.TestData, rows [][]string, err error) string {
+	if err != nil {
+		return "error\n"
+	}
+	var lines []string
+	for _, row := range rows {
+		line := strconv.Quote("| " + strings.Join(row, " | ") + " |")
+		lines = append(lines, strings.NewReplacer(`\"`, `"`).Replace(line[1:len(line)-1])+"\n")
+	}
+	if d.Cmd != "ordered" && len(lines) > 0 {
+		slices.Sort(lines[1:])
+	}
+	return strings.Join(lines, "")
+}
+
+// run returns the names and the rows of the last statement of script.
+func run(session *sql.Session, script string) (rows [][]string, err error) {
+	for frame, err := range session.Script(context.Background(), "", script) {
+		if err == nil {
+			rows, err = collect(frame)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+func collect(frame *sql.DataFrame) ([][]string, error) {
+	if len(frame.Schema()) == 0 {
+		return nil, nil
+	}
+	rows := [][]string{nil}
+	for _, field := range frame.Schema() {
+		rows[0] = append(rows[0], field.Name)
+	}
+	for batch, err := range frame.Batches(context.Background()) {
+		if err != nil {
+			return nil, err
+		}
+		for i := range batch.Columns[0].Len() {
+			var row []string
+			for _, column := range batch.Columns {
+				row = append(row, cell(column.Value(i)))
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}
+
+// cell prints a value as the server does.
+func cell(x columnar.Value) string {
+	switch {
+	case x.Null:
+		return "NULL"
+	case x.Type.IsFloating():
+		return floatCell(x.Float)
+	case x.Type.Kind == types.KindDayTimeInterval:
+		sign, micros := "", x.Int
+		if micros < 0 {
+			sign, micros = "-", -micros
+		}
+		seconds := micros / 1e6
+		return timeCell(fmt.Sprintf("%s%02d:%02d:%02d.%06d", sign, seconds/3600, seconds/60%60, seconds%60, micros%1e6))
+	case x.Type.Kind == types.KindBinary:
+		return x.Text
+	}
+	return text.Format(x, text.Cast, time.UTC)
+}
+
+// floatCell drops the last digits, which depend on the order of a sum and on the math library.
+func floatCell(x float64) string {
+	return strconv.FormatFloat(x+0, 'g', 14, 64)
+}
+
+func timeCell(written string) string {
+	if !strings.Contains(written, ".") {
+		return written
+	}
+	return strings.TrimSuffix(strings.TrimRight(written, "0"), ".")
+}
+
+// ask is like run, for the server.
+func ask(db *dbsql.DB, query string) ([][]string, error) {
+	result, err := db.Query(query)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := result.ColumnTypes()
+	if err != nil {
+		return nil, err
+	}
+	rows := [][]string{nil}
+	cells, targets := make([]dbsql.NullString, len(columns)), make([]any, len(columns))
+	for i, column := range columns {
+		rows[0], targets[i] = append(rows[0], column.Name()), &cells[i]
+	}
+	for result.Next() {
+		if err := result.Scan(targets...); err != nil {
+			return nil, err
+		}
+		row := make([]string, len(cells))
+		for i, value := range cells {
+			row[i] = serverCell(value, columns[i].DatabaseTypeName())
+		}
+		rows = append(rows, row)
+	}
+	return rows, result.Err()
+}
+
+func serverCell(value dbsql.NullString, typeName string) string {
+	if !value.Valid {
+		return "NULL"
+	}
+	switch typeName {
+	case "DOUBLE", "FLOAT":
+		if x, err := strconv.ParseFloat(value.String, 64); err == nil {
+			return floatCell(x)
+		}
+	case "DATETIME", "TIMESTAMP", "TIME":
+		return timeCell(value.String)
+	}
+	return value.String
+}
