@@ -6,6 +6,7 @@ import (
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
@@ -172,19 +173,23 @@ func (e *env) recursiveBody(t *commonTable, def ast.CommonTable, q ast.Query) *r
 	}
 	anchor := inputs[0]
 	if last > 1 {
-		anchor = e.union(union, inputs)
+		anchor = e.combine(union, inputs)
+	}
+	if union.WideRecursion {
+		anchor = e.withWideIntegers(anchor, union.Pos)
 	}
 	t.rel = named(anchor, def)
 	step, pos := e.query(union.Inputs[last]), union.Inputs[last].Position()
 	if !t.used {
-		return e.union(union, append(inputs, step))
+		return e.combine(union, append(inputs, step))
 	}
 	if !union.All {
 		fail(union.Pos, "UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE", "a recursive definition needs UNION ALL")
 	}
 	e.checkRecursion(step.node, t, true, pos)
 	for i, common := range e.widenTypes(union, anchor.types(), step, last) {
-		if first := anchor.attrs[i].column.T; !common.Equal(first) {
+		first := anchor.attrs[i].column.T
+		if rounds := union.WideRecursion && first.Kind == types.KindDecimal && common.Kind == first.Kind; !rounds && !common.Equal(first) {
 			panic(sqlerr.New("CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE", "column %d of %s starts as %s, and becomes %s", i+1, t.name, first.SQL(), common.SQL()).
 				At(pos).WithHint("Cast it in the first input of UNION ALL."))
 		}

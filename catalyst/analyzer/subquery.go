@@ -171,6 +171,9 @@ func (s *scope) inQuery(in *ast.InQuery, inner *env) *plan.Subquery {
 	if len(operands) != len(rel.attrs) {
 		fail(in.Pos, "DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH", "IN has %d values on its left, but its subquery has %d columns", len(operands), len(rel.attrs))
 	}
+	if in.Converter != "" {
+		rel = s.convertCompared(in, operands, rel)
+	}
 	common := rel.types()
 	for i, operand := range operands {
 		t, ok := s.rules.Common(operand.Type(), common[i])

@@ -219,6 +219,9 @@ type InQuery struct {
 	At
 	Expr  Expr
 	Query Query
+	// Converter, if not empty, names the function that converts each of two values of different types
+	// before they are compared. It takes one, and then a NULL of the other's type.
+	Converter string
 	// ThreeValued makes the result NULL where the standard does. Spark mostly makes it false.
 	ThreeValued bool
 }

@@ -142,6 +142,9 @@ type SetOp struct {
 	// Converter, if not empty, names the function that gives a column's values their common type when
 	// the inputs disagree on it. It takes a value, and then a NULL of each of those types.
 	Converter string
+	// WideRecursion, in a recursive definition, makes the integers of the first rows BIGINT, and rounds
+	// the decimals of later rows to the type of the first.
+	WideRecursion bool
 }
 
 // A Values is an inline table. VALUES (1, 2), (3, 4) has two rows of two; VALUES 1, 2 has two

@@ -35,6 +35,8 @@ func (l *lowering) call(e *tidb.FuncCallExpr) ast.Expr {
 			return inCharset(codes, set)
 		}
 		return codes
+	case name == tidb.Rand && len(args) > 0:
+		panic(l.refuse(e, "RAND with a seed"))
 	case name == tidb.GetFormat:
 		panic(l.refuse(e, "the function GET_FORMAT"))
 	case name == tidb.InsertFunc:

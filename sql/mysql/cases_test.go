@@ -3,6 +3,7 @@ package mysql_test
 import (
 	"context"
 	dbsql "database/sql"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -30,15 +31,19 @@ func TestRecorded(t *testing.T) {
 	}
 	session := sessionWithTables(t)
 	datadriven.Walk(t, "testdata/mariadb", func(t *testing.T, path string) {
-		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
+		var faults []error // kept for the end, since a file stops at its first failure
+		datadriven.RunTest(t, path, func(_ *testing.T, d *datadriven.TestData) string {
 			rows, err := run(session, d.Input)
 			if class := sqlerr.ClassOf(err); err != nil && (class == sqlerr.Internal || d.Expected != "error\n") {
-				t.Errorf("%s: %s: %v", d.Pos, d.Input, err)
+				faults = append(faults, fmt.Errorf("%s: %s: %w", d.Pos, d.Input, err))
 			} else if got := show(d, rows, err); got != d.Expected {
-				t.Errorf("%s: %s\ngot:\n%swant:\n%s", d.Pos, d.Input, got, d.Expected)
+				faults = append(faults, fmt.Errorf("%s: %s\ngot:\n%swant:\n%s", d.Pos, d.Input, got, d.Expected))
 			}
 			return d.Expected
 		})
+		if err := errors.Join(faults...); err != nil {
+			t.Error(err)
+		}
 	})
 }
 
@@ -164,7 +169,7 @@ func collect(frame *sql.DataFrame) ([][]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		for i := range batch.Columns[0].Len() {
+		for i := range batch.Rows {
 			var row []string
 			for _, column := range batch.Columns {
 				row = append(row, cell(column.Value(i)))

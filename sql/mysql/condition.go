@@ -8,6 +8,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql/mysql/internal/functions"
 )
 
 // condition lowers node to a BOOLEAN. Any value that is not zero is true.
@@ -165,7 +166,7 @@ func (l *lowering) in(e *tidb.PatternInExpr) ast.Expr {
 
 func (l *lowering) inQuery(left, query tidb.ExprNode) ast.Expr {
 	operands := l.operands(left)
-	in := &ast.InQuery{At: l.start(left), Expr: operands[0], Query: l.query(query)}
+	in := &ast.InQuery{At: l.start(left), Expr: operands[0], Query: l.query(query), Converter: functions.Prefix + "as compared"}
 	if len(operands) > 1 {
 		in.Expr = &ast.Row{At: in.At, Items: operands}
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 func init() {
-	dialect.Register(&dialect.Dialect{Name: "mysql", Next: next, Incomplete: incomplete, Functions: functions.All})
+	dialect.Register(&dialect.Dialect{Name: "mysql", Next: next, Incomplete: incomplete, RecursionLevels: 1000, Functions: functions.All})
 }
 
 func next(source *sqlerr.Source, offset int, options parser.Options) (statement ast.Statement, end int, err error) {

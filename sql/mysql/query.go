@@ -157,7 +157,7 @@ func (l *lowering) combine(operands []setOperand) ast.Query {
 		if run == nil || run.Kind != operand.kind || run.All != operand.all {
 			run = &ast.SetOp{
 				At: ast.At{Pos: operand.query.Position()}, Kind: operand.kind, All: operand.all,
-				Inputs: []ast.Query{result}, Converter: functions.Prefix + "as common",
+				Inputs: []ast.Query{result}, Converter: functions.Prefix + "as common", WideRecursion: true,
 			}
 			result, runs = run, runs+1
 		}

@@ -17,7 +17,7 @@ func (l *lowering) selectStatement(q *tidb.SelectStmt) ast.Query {
 	case q.SelectIntoOpt != nil:
 		panic(l.refuseClause("INTO", "SELECT ... INTO").WithHint("COPY (query) TO 'path' writes a file."))
 	case q.LockInfo != nil && q.LockInfo.LockType != tidb.SelectLockNone:
-		panic(l.refuseClause("FOR", "locking rows, as FOR UPDATE does,"))
+		panic(l.refuseClause("FOR", "locking rows"))
 	case q.SelectStmtOpts != nil && q.CalcFoundRows:
 		panic(l.refuseClause("SQL_CALC_FOUND_ROWS", "SQL_CALC_FOUND_ROWS"))
 	case q.Kind == tidb.SelectStmtKindValues:
@@ -86,9 +86,6 @@ func (l *lowering) item(field *tidb.SelectField) ast.Expr {
 		case bool:
 			name = strings.ToUpper(strconv.FormatBool(text))
 		case string:
-			if length := literal.GetProjectionOffset(); length >= 0 {
-				text = text[:length]
-			}
 			name = strings.TrimLeft(text, " \t\r\n")
 		default:
 			name = l.at(literal).Pos.To(at.Pos).Text()

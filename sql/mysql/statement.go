@@ -28,7 +28,7 @@ func parseStatement(list tokens, options parser.Options) ast.Statement {
 	if inner != nil {
 		query = parseQuery(inner)
 		// gosql's parser is shown the shortest of queries in place of MySQL's.
-		const standIn = "TABLE t"
+		const standIn = "SELECT*"
 		hole := text[inner[0].Start-list[0].Start : inner.span().End-list[0].Start]
 		copy(hole, standIn+strings.Repeat(" ", len(hole)))
 	}
@@ -185,7 +185,9 @@ func adopt(statement ast.Statement, query ast.Query, inner tokens) {
 		}
 		return
 	}
-	if _, isTable := (*place).(*ast.Table); !isTable {
+	_, isTable := (*place).(*ast.Table)
+	standIn, isSelect := (*place).(*ast.Select)
+	if query == nil && !isTable || query != nil && (!isSelect || standIn.From != nil) {
 		panic(sqlerr.New(classSyntax, "expected a query that starts with SELECT, WITH or VALUES").At((*place).Position()))
 	}
 	if query == nil {

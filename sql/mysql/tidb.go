@@ -19,6 +19,7 @@ import (
 func parseQuery(list tokens) ast.Query {
 	text := list.withoutComments()
 	l := &lowering{tokens: list, base: list[0].Start, files: quotePaths(list, text), block: &block{}}
+	separateIntervals(list, text)
 	prefix := ""
 	if list[0].is("VALUES") && list.at(1).is("(") {
 		prefix = "INSERT INTO t " // only there does a row go without ROW
@@ -51,6 +52,30 @@ func quotePaths(list tokens, text []byte) map[string]bool {
 		}
 	}
 	return paths
+}
+
+// separateIntervals respells INTERVAL (n) DAY in text, which TiDB's parser takes for a call of the
+// function INTERVAL and an alias. A call has a comma.
+func separateIntervals(list tokens, text []byte) {
+	for i, t := range list {
+		if !t.is("INTERVAL") || !list.at(i+1).is("(") {
+			continue
+		}
+		group := list[i+1:]
+		end, isCall := closer(group), false
+		for k := 1; k < end && !isCall; k++ {
+			if isCall = group[k].is(","); group[k].is("(") {
+				k += closer(group[k:])
+			}
+		}
+		switch open := group[0].Start - list[0].Start; {
+		case isCall && !startsQuery(group), end == len(group):
+		case group[0].Start > t.End:
+			text[open-1] = '+'
+		case group.at(end+1).kind == tokenWord && !group.at(end+1).is("DIV", "MOD") && !startsQuery(group):
+			text[open], text[group[end].Start-list[0].Start] = ' ', ' '
+		}
+	}
 }
 
 func (l *lowering) parse(text string) tidb.StmtNode {
@@ -96,7 +121,7 @@ var installDriver = sync.OnceFunc(func() {
 		if known, ok := value.(*valueNode); ok {
 			return known
 		}
-		return &valueNode{value: value, firstPart: -1}
+		return &valueNode{value: value}
 	}
 	tidb.NewParamMarkerExpr = func(offset int) tidb.ParamMarkerExpr { return &valueNode{value: markerOffset(offset)} }
 	tidb.NewDecimal = func(text string) (any, error) { return decimalText(text), nil }
@@ -129,17 +154,15 @@ func digitsOf(literal string, bits int) byteString {
 type valueNode struct {
 	tidb.TexprNode
 	value any
-	// firstPart is the length of the first of several adjacent strings, or -1.
-	firstPart int
 }
 
-func (n *valueNode) SetValue(value any)             { n.value = value }
-func (n *valueNode) GetValue() any                  { return n.value }
-func (n *valueNode) GetDatumString() string         { return n.GetString() }
-func (n *valueNode) GetProjectionOffset() int       { return n.firstPart }
-func (n *valueNode) SetProjectionOffset(length int) { n.firstPart = length }
-func (n *valueNode) SetOrder(int)                   {}
-func (n *valueNode) Format(io.Writer)               {}
+func (n *valueNode) SetValue(value any)       { n.value = value }
+func (n *valueNode) GetValue() any            { return n.value }
+func (n *valueNode) GetDatumString() string   { return n.GetString() }
+func (n *valueNode) GetProjectionOffset() int { return -1 }
+func (n *valueNode) SetProjectionOffset(int)  {}
+func (n *valueNode) SetOrder(int)             {}
+func (n *valueNode) Format(io.Writer)         {}
 
 func (n *valueNode) GetString() string {
 	text, _ := n.value.(string)

@@ -133,6 +133,14 @@ func (s *Settings) Get(key string) (string, bool) {
 	return setting.Default, true
 }
 
+// RecursionLimit returns the most levels of a recursive query: as it was set, or else the dialect's.
+func (s *Settings) RecursionLimit() int64 {
+	if _, set := s.given[recursionLevels]; set || s.Dialect.RecursionLevels == 0 {
+		return s.RecursionLevels
+	}
+	return s.Dialect.RecursionLevels
+}
+
 // Given returns the keys that were set, sorted.
 func (s *Settings) Given() []string {
 	return slices.Sorted(maps.Keys(s.given))

@@ -18,6 +18,8 @@ import (
 // TimeZone is the key of the session's time zone.
 const TimeZone = "spark.sql.session.timeZone"
 
+const recursionLevels = "spark.sql.cteRecursionLevelLimit"
+
 // maxPartitions keeps a mistyped number from making millions of tasks.
 const maxPartitions = 100_000
 
@@ -78,7 +80,7 @@ func operational() []Setting {
 		number("spark.sql.files.maxRecordsPerFile", 0, 0, math.MaxInt32, "The most rows in a written file, or 0 for any number.",
 			func(s *Settings, n int) { s.MaxRecordsPerFile = n }),
 		number("spark.sql.shuffle.partitions", 0, 0, maxPartitions, "Another name for gosql.partitions.", setPartitions),
-		number("spark.sql.cteRecursionLevelLimit", 100, -1, math.MaxInt32, "The most levels of a recursive query, or -1 for any number.",
+		number(recursionLevels, 100, -1, math.MaxInt32, "The most levels of a recursive query, or -1 for any number.",
 			func(s *Settings, n int) { s.RecursionLevels = int64(n) }),
 		number("spark.sql.cteRecursionRowLimit", 1_000_000, -1, math.MaxInt32, "The most rows of a recursive query, or -1 for any number.",
 			func(s *Settings, n int) { s.RecursionRows = int64(n) }),

@@ -28,6 +28,8 @@ type Dialect struct {
 	Next func(source *sqlerr.Source, offset int, options parser.Options) (statement ast.Statement, next int, err error)
 	// Incomplete is like [parser.Incomplete].
 	Incomplete func(text string, options parser.Options) bool
+	// RecursionLevels, if not 0, is the default limit on the levels of a recursive query.
+	RecursionLevels int64
 	// Functions, if not nil, returns the functions that its trees call. Each is hidden, and has the
 	// dialect's name and a dot before its own, which lets a tree call it all the same.
 	Functions func() []function.Def

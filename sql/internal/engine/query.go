@@ -83,7 +83,7 @@ func (q *Query) Execution(ctx context.Context, chosen *physical.Plan) *exec.Exec
 		ScratchDir:      q.Settings.ScratchDir,
 		ForceSpill:      q.Settings.ForceSpill,
 		InjectFaults:    q.Settings.InjectFaults,
-		RecursionLevels: q.Settings.RecursionLevels,
+		RecursionLevels: q.Settings.RecursionLimit(),
 		RecursionRows:   q.Settings.RecursionRows,
 	}, chosen)
 }

@@ -15,6 +15,11 @@ func aggregates() []function.Def {
 			return b.unsigned(expr.Coalesce(b.Apply(name, x[0]), bigint(empty)))
 		})
 	}
+	extremum := func(name string) function.Def {
+		return define(name, "a", func(b binder, x []expr.Expr) expr.Expr {
+			return b.shownTo(b.Apply(name, unrounded(x[0])), x[0].Type().Scale)
+		})
+	}
 	groupConcat := define("group_concat", "aa*", bindGroupConcat)
 	groupConcat.Clauses = function.TakesWithinGroup
 	defs := []function.Def{
@@ -22,7 +27,7 @@ func aggregates() []function.Def {
 		define("avg", "n", func(b binder, x []expr.Expr) expr.Expr {
 			return b.divide(b.sum(x[0]), b.Apply("count", b.summand(x[0])))
 		}),
-		same("min", "a"), same("max", "a"), same("any_value", "a"), same("approx_count_distinct", "a"),
+		extremum("min"), extremum("max"), same("any_value", "a"), same("approx_count_distinct", "a"),
 		same("stddev_pop,stddev,std", "f"), same("stddev_samp", "f"), same("var_pop,variance", "f"), same("var_samp", "f"),
 		bitwise("bit_and", -1), bitwise("bit_or", 0), bitwise("bit_xor", 0),
 		groupConcat,

@@ -22,6 +22,7 @@ func comparisons() []function.Def {
 			}
 			return x[0]
 		}),
+		define("as compared", "aa", func(b binder, x []expr.Expr) expr.Expr { return b.comparedWith(x[0], x[1]) }),
 		define("any or all", "aaaa", bindQuantified),
 		define("isnull", "a", func(b binder, x []expr.Expr) expr.Expr { return b.number(expr.IsNull(x[0])) }),
 	}

@@ -2,6 +2,7 @@ package functions
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar/types"
@@ -64,26 +65,27 @@ func (b binder) regexp(pattern expr.Expr) expr.Expr {
 	return b.folded(b.own("java pattern", pattern))
 }
 
-// javaPattern respells a regular expression for the built-in functions, which read Java's. They lack
-// classes such as [:alpha:], and by default know only ASCII's letters and digits.
+// posixClasses respells the classes that Java's patterns lack. Any other escape stays whole.
+var posixClasses = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer(`\\`, `\\`, `\[`, `\[`,
+		"[:alpha:]", `\p{L}`, "[:alnum:]", `\p{L}\p{Nd}`, "[:digit:]", `\p{Nd}`, "[:upper:]", `\p{Lu}`, "[:lower:]", `\p{Ll}`,
+		"[:space:]", `\s`, "[:blank:]", `\p{Zs}\t`, "[:cntrl:]", `\p{Cc}`, "[:punct:]", `\p{P}`, "[:xdigit:]", "0-9a-fA-F",
+		"[:word:]", `\w`, "[:ascii:]", `\x00-\x7F`,
+		"[:graph:]", `\p{L}\p{M}\p{N}\p{P}\p{S}`, "[:print:]", `\p{L}\p{M}\p{N}\p{P}\p{S}\p{Zs}`,
+		"[[:<:]]", `\b(?=\w)`, "[[:>:]]", `\b(?<=\w)`)
+})
+
+// javaPattern respells a regular expression for the built-in functions, which read Java's. There \w,
+// its kin and (?i) know only ASCII unless told otherwise.
 func javaPattern(r *row) {
-	const classes = " alnum alpha blank cntrl digit graph lower print punct space upper xdigit "
-	pattern, out := r.text(0), append(r.scratch[:0], "(?U)"...)
-	for pattern != "" {
-		size := 1
-		if pattern[0] == '\\' {
-			size = min(2, len(pattern))
+	pattern, out := posixClasses().Replace(r.text(0)), r.scratch[:0]
+	for _, needsUnicode := range [...]string{`\w`, `\W`, `\d`, `\D`, `\s`, `\S`, `\b`, `\B`, "(?"} {
+		if strings.Contains(pattern, needsUnicode) {
+			out = append(out, "(?U)"...)
+			break
 		}
-		rest, opens := strings.CutPrefix(pattern, "[:")
-		if name, _, closes := strings.Cut(rest[:min(len(rest), len("xdigit:]"))], ":]"); opens && closes && strings.Contains(classes, " "+name+" ") {
-			capitals := 1 + strings.Count(name, "xdigit")
-			out = append(out, `\p{`+strings.ToUpper(name[:capitals])+name[capitals:]+"}"...)
-			pattern = rest[len(name)+len(":]"):]
-			continue
-		}
-		out, pattern = append(out, pattern[:size]...), pattern[size:]
 	}
-	r.setBuilt(out)
+	r.setBuilt(append(out, pattern...))
 }
 
 func bindRegexpLike(b binder, x []expr.Expr) expr.Expr {
