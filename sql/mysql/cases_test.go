@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"net/url"
 	"os"
 	"slices"
 	"strconv"
@@ -48,11 +49,15 @@ func TestRecorded(t *testing.T) {
 }
 
 // TestServer checks the recorded answers against the MariaDB that GOSQL_TEST_MYSQL names, as in
-// root@tcp(127.0.0.1:3306)/. With -rewrite it records them. It works in a database of its own.
+// mysql://root@127.0.0.1:3306/test. With -rewrite it records them. It works in a database of its own.
 func TestServer(t *testing.T) {
 	dsn := os.Getenv("GOSQL_TEST_MYSQL")
 	if dsn == "" {
 		t.Skip("GOSQL_TEST_MYSQL is not set")
+	}
+	if address, err := url.Parse(dsn); err == nil && address.Scheme == "mysql" {
+		password, _ := address.User.Password()
+		dsn = fmt.Sprintf("%s:%s@tcp(%s)/", address.User.Username(), password, address.Host)
 	}
 	db, err := dbsql.Open("mysql", dsn)
 	if err != nil {
@@ -64,7 +69,7 @@ func TestServer(t *testing.T) {
 			t.Fatalf("%s: %v", statement, err)
 		}
 	}
-	database := fmt.Sprintf("gosql_test_%d", time.Now().UnixNano())
+	database := fmt.Sprintf("test_gosql_%d", time.Now().UnixNano())
 	execute("CREATE DATABASE " + database + " COLLATE utf8mb4_nopad_bin")
 	t.Cleanup(func() {
 		execute("DROP DATABASE " + database)
@@ -158,11 +163,12 @@ func run(session *sql.Session, script string) (rows [][]string, err error) {
 }
 
 func collect(frame *sql.DataFrame) ([][]string, error) {
-	if len(frame.Schema()) == 0 {
-		return nil, nil
+	schema, err := frame.Schema(context.Background())
+	if len(schema) == 0 {
+		return nil, err
 	}
 	rows := [][]string{nil}
-	for _, field := range frame.Schema() {
+	for _, field := range schema {
 		rows[0] = append(rows[0], field.Name)
 	}
 	for batch, err := range frame.Batches(context.Background()) {

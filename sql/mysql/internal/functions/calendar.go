@@ -154,7 +154,7 @@ func weekOf(date int32, mode int) (year, week int) {
 
 // bindExtract gives one field, or for a unit such as DAY_MINUTE the digits of a run of them.
 func bindExtract(b binder, x []expr.Expr) expr.Expr {
-	unit := b.Constant(0).Text
+	unit := b.unit(0)
 	first, last, isRun := strings.Cut(unit, "_")
 	if !isRun {
 		return b.own(strings.ToLower(unit), x[1])

@@ -12,9 +12,9 @@ import (
 
 func shifts() []function.Def {
 	return []function.Def{
-		define("date_add,adddate", "aau", func(b binder, x []expr.Expr) expr.Expr { return b.shift(x[0], x[1], b.Constant(2).Text, 1) }),
-		define("date_sub,subdate", "aau", func(b binder, x []expr.Expr) expr.Expr { return b.shift(x[0], x[1], b.Constant(2).Text, -1) }),
-		define("timestampadd", "uaa", func(b binder, x []expr.Expr) expr.Expr { return b.shift(x[2], x[1], b.Constant(0).Text, 1) }),
+		define("date_add,adddate", "aau", func(b binder, x []expr.Expr) expr.Expr { return b.shift(x[0], x[1], b.unit(2), 1) }),
+		define("date_sub,subdate", "aau", func(b binder, x []expr.Expr) expr.Expr { return b.shift(x[0], x[1], b.unit(2), -1) }),
+		define("timestampadd", "uaa", func(b binder, x []expr.Expr) expr.Expr { return b.shift(x[2], x[1], b.unit(0), 1) }),
 		same("timestampdiff", "utt"),
 		computed("plus months", "tl", types.TimestampNTZ, plusMonths),
 		computed("plus micros", "tl", types.TimestampNTZ, func(r *row) {
@@ -37,6 +37,16 @@ var fieldSizes = [...]int64{12, 1, datetime.MicrosPerDay, datetime.MicrosPerHour
 
 func fieldIndex(name string) int {
 	return slices.Index(fieldNames[:], name)
+}
+
+// unit returns the unit of time that argument i names. The grammar checks it, unless the function's name is in backticks.
+func (b binder) unit(i int) string {
+	unit := b.Constant(i).Text
+	first, last, isRun := strings.Cut(unit, "_")
+	if unit != "WEEK" && unit != "QUARTER" && fieldIndex(first) < 0 || isRun && fieldIndex(last) <= fieldIndex(first) {
+		b.Fail("INVALID_PARAMETER_VALUE.DATETIME_UNIT", "%q is not a unit of time", unit)
+	}
+	return unit
 }
 
 func inRange(local int64) bool {
