@@ -28,7 +28,7 @@ func (df *DataFrame) Cache() *DataFrame {
 
 // Persist makes df keep its rows from the next action on, for itself and for all that is made from
 // it, and returns df. A partition that is evicted is computed again, and so are all when the files
-// that they came from change. The rows stay until [DataFrame.Unpersist] or CLEAR CACHE.
+// that they came from change, or the session writes to their database. The rows stay until [DataFrame.Unpersist] or CLEAR CACHE.
 func (df *DataFrame) Persist(level rdd.StorageLevel) *DataFrame {
 	if df == nil {
 		return df
@@ -75,7 +75,7 @@ func (r *resolver) throughCache(df *DataFrame, source *analyzer.Result) *analyze
 		return source
 	}
 	if c.source != source {
-		rows := r.query(df.state, source, ast.At{}).Persist(c.level)
+		rows := r.query(df.state, source, ast.At{}).Persist(c.level, r.statement.Uses)
 		if c.rows != nil {
 			c.rows.Release()
 		}

@@ -156,7 +156,8 @@ func (r Reader) Text(paths ...string) *DataFrame {
 	return r.Format("text").Load(paths...)
 }
 
-// JDBC reads a table of a database, whose driver the program must import.
+// JDBC reads a table of a database. The program must import its driver for that effect: a package below
+// sources/jdbc, such as sqlite or postgres.
 func (r Reader) JDBC(url, table string) *DataFrame {
 	return r.Format("jdbc").Option("url", url).Option("dbtable", table).Load()
 }

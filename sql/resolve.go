@@ -4,9 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/analyzer"
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sources"
 	"github.com/gosql/gosql/sql/internal/engine"
 )
 
@@ -91,9 +93,17 @@ func (r *resolver) analyze(df *DataFrame) *analyzer.Result {
 	}
 }
 
-// sameRows reports whether two analyses of a table found the same files.
+// sameRows reports whether two analyses of a table found the same files. A database is asked
+// for its rows by each scan, so it is enough that it would be asked the same.
 func sameRows(a, b *analyzer.Result) bool {
-	return a.Schema().Equal(b.Schema()) && slices.Equal(a.Relations(), b.Relations())
+	return a.Schema().Equal(b.Schema()) && slices.EqualFunc(a.Relations(), b.Relations(), func(x, y catalyst.Relation) bool {
+		first, isRemote := x.(sources.Remote)
+		second, bothRemote := y.(sources.Remote)
+		if isRemote && bothRemote {
+			return first.Schema().Equal(second.Schema()) && first.Statement(&sources.Request{}) == second.Statement(&sources.Request{})
+		}
+		return x == y
+	})
 }
 
 // query returns what computes the rows of result.

@@ -26,7 +26,9 @@ func explodes(int) int {
 func TestUDF(t *testing.T) {
 	s := newSession(t)
 	df := staff(s)
-	describe := sql.NewUDF("describe", func(salary int, boss *int64) point { return point{int16(salary), map[bool]*string{true: new("top")}[boss == nil]} })
+	describe := sql.NewUDF("describe", func(salary int, boss *int64) point {
+		return point{int16(salary), map[bool]*string{true: new("top")}[boss == nil]}
+	})
 	wantRows(t, df.Select(describe.Call(col("salary"), col("boss")).Field("y").As("y"), describe.Call(col("salary"), col("boss")).IsNull()).Offset(0).Select("y"), "y|top|NULL|NULL|NULL")
 	wantRows(t, df.Limit(1).Select(sql.NewUDF("shout", strings.ToUpper).Call(col("name"))), "shout(name)|ANN")
 

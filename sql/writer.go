@@ -120,6 +120,14 @@ func (w Writer) Text(ctx context.Context, path string) error {
 	return w.Format("text").Save(ctx, path)
 }
 
+// JDBC writes to a table of a database, and makes it if need be. The program must import the driver,
+// as for [Reader.JDBC].
+func (w Writer) JDBC(ctx context.Context, url, table string) error {
+	return w.Option("url", url).Option("dbtable", table).run(ctx, func(statement *engine.Statement, save *command.Save) error {
+		return save.ToDatabase(statement)
+	})
+}
+
 // SaveAsTable makes a table of the rows. If it exists, Append matches its columns by name, and
 // Overwrite replaces it, columns and all.
 func (w Writer) SaveAsTable(ctx context.Context, name string) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources/files"
+	"github.com/gosql/gosql/sources/jdbc"
 	"github.com/gosql/gosql/sql/internal/catalog"
 	"github.com/gosql/gosql/sql/internal/engine"
 )
@@ -81,6 +82,24 @@ func (s *Save) ToFolder(statement *engine.Statement) error {
 		target.PartitionBy = append(target.PartitionBy, target.Schema[at].Name)
 	}
 	return r.Write(query, target)
+}
+
+// ToDatabase writes to the table that the options url and dbtable name.
+func (s *Save) ToDatabase(statement *engine.Statement) error {
+	r, o := runner{statement}, engine.FilesAt(engine.JDBC, "")
+	if s.PartitionBy != nil {
+		return sqlerr.New(sqlerr.Unsupported, "a jdbc table has no partitions")
+	}
+	o.Options = engine.OptionValues(s.Options)
+	if err := jdbc.Pin(o.Options, false); err != nil {
+		return err
+	}
+	query, err := r.storable(s.Query)
+	if err != nil {
+		return err
+	}
+	modes := map[files.Mode]jdbc.Mode{files.ErrorIfExists: jdbc.ErrorIfExists, files.Ignore: jdbc.Ignore, files.Append: jdbc.Append, files.Overwrite: jdbc.Overwrite}
+	return r.WriteDatabase(query, query.Schema(), o, modes[s.Mode], nil)
 }
 
 // ToTable makes or replaces a table, or appends to one by the names of its columns.

@@ -77,6 +77,11 @@ func (c *Cache) Invalidate(changed string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.changes.Add(1)
+	for rows := range c.persisted {
+		if rows.databases[changed] {
+			rows.forget()
+		}
+	}
 	for key, entry := range c.entries {
 		if entry != nil && slices.ContainsFunc(slices.Collect(maps.Keys(entry.uses)), func(used string) bool { return overlaps(used, changed) }) {
 			c.drop(key)

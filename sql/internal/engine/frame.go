@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -119,11 +120,15 @@ type Persisted struct {
 	cache   *Cache
 	rows    atomic.Pointer[operator.Rows]
 	dropped atomic.Bool
+	// databases has the keys of those that the rows may have come from. A change to files shows in their list.
+	databases map[string]bool
 }
 
 // Persist returns the relation that keeps the rows of q, until it is released or the cache is cleared.
-func (q *Query) Persist(level rdd.StorageLevel) *Persisted {
-	p := &Persisted{cache: &q.engine.Cache}
+// uses has at least what q looked up.
+func (q *Query) Persist(level rdd.StorageLevel, uses map[string]bool) *Persisted {
+	p := &Persisted{cache: &q.engine.Cache, databases: maps.Clone(uses)}
+	maps.DeleteFunc(p.databases, func(key string, _ bool) bool { return !strings.HasPrefix(key, "database ") })
 	turn := make(chan struct{}, 1)
 	p.Computed = Computed{Columns: q.Schema(), Estimate: q.estimateRows(), Compute: func(ctx context.Context) (*operator.Rows, error) {
 		select {
@@ -167,6 +172,10 @@ func (p *Persisted) Release() {
 
 func (p *Persisted) drop() {
 	p.dropped.Store(true)
+	p.forget()
+}
+
+func (p *Persisted) forget() {
 	if rows := p.rows.Swap(nil); rows != nil {
 		rows.Unpersist()
 	}
