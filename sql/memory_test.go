@@ -82,3 +82,8 @@ func TestCancellingLeavesNoGoroutine(t *testing.T) {
 		time.Sleep(time.Millisecond) // a goroutine that is left makes the test time out
 	}
 }
+
+func TestStatementTimeout(t *testing.T) {
+	session := newSession(t, sql.WithConfig("gosql.statementTimeout", "20ms"))
+	expectError(t, session, "SELECT sum(hash(id)) FROM range(1000000000000000)", "STATEMENT_TIMEOUT")
+}

@@ -30,6 +30,7 @@ type Settings struct {
 	MaxRecordsPerFile int
 
 	BatchSize, Partitions          int
+	StatementTimeout               time.Duration
 	ScratchDir                     string
 	ForceSpill, InjectFaults       bool
 	OptionalRules, ValidatePlans   bool

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
@@ -87,6 +88,7 @@ func operational() []Setting {
 		number("gosql.partitions", 0, 0, maxPartitions, "The number of partitions of a stage, or 0 for a few a core.", setPartitions),
 		number("gosql.batchSize", columnar.BatchSize, 1, 1<<20, "The number of rows that operators handle at a time.",
 			func(s *Settings, n int) { s.BatchSize = n }),
+		{Key: "gosql.statementTimeout", Default: "0", Doc: "How long a query may run, such as 30s or 5m, or 0 for any time.", apply: setTimeout},
 		{Key: "spark.local.dir", Doc: "The folder for rows that do not fit in memory, or empty for the system's temporary one.",
 			apply: func(s *Settings, dir string) error {
 				s.ScratchDir = dir
@@ -153,6 +155,13 @@ func number(key string, fallback, least, most int, doc string, set func(*Setting
 		set(s, n)
 		return nil
 	}}
+}
+
+func setTimeout(s *Settings, value string) (err error) {
+	if s.StatementTimeout, err = time.ParseDuration(strings.TrimSpace(value)); err != nil || s.StatementTimeout < 0 {
+		return invalid("gosql.statementTimeout", value, "a time such as 30s or 5m")
+	}
+	return nil
 }
 
 func setZone(s *Settings, name string) error {

@@ -161,7 +161,7 @@ func (s *Statement) Fill(o *Object) error {
 func (q *Query) retained(owner string) (relation *inmemory.Relation, release func()) {
 	held := &holdings{budget: q.engine.Memory, owner: owner}
 	relation = inmemory.Lazy(q.Schema(), q.estimateRows(), func(ctx context.Context) (batches []*columnar.Batch, err error) {
-		err = q.Run(ctx, func(rows *operator.Rows) error {
+		err = q.Run(ctx, func(ctx context.Context, rows *operator.Rows) error {
 			parts, err := rdd.RunJob(ctx, rows, func(_ *rdd.Task, in operator.Input) ([]*columnar.Batch, error) {
 				var chunks []*columnar.Batch
 				reservation := held.reserve()

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/gosql/gosql/catalyst"
@@ -88,13 +89,27 @@ func (q *Query) Execution(ctx context.Context, chosen *physical.Plan) *exec.Exec
 	}, chosen)
 }
 
-// Run gives use the rows of q, in a few partitions a core. They are good until it returns.
-func (q *Query) Run(ctx context.Context, use func(*operator.Rows) error) error {
+// A Consumer runs jobs on the rows of a query, under the given context. The rows are good until it returns.
+type Consumer func(ctx context.Context, rows *operator.Rows) error
+
+// Run gives use the rows of q, in a few partitions a core.
+func (q *Query) Run(ctx context.Context, use Consumer) error {
 	return q.run(ctx, (*exec.Execution).Rows, use)
 }
 
 // run does not recover a panic of use, which may be the caller's own.
-func (q *Query) run(ctx context.Context, compile func(*exec.Execution) (*operator.Rows, error), use func(*operator.Rows) error) error {
+func (q *Query) run(ctx context.Context, compile func(*exec.Execution) (*operator.Rows, error), use Consumer) (err error) {
+	if limit := q.Settings.StatementTimeout; limit > 0 {
+		late := sqlerr.New("STATEMENT_TIMEOUT", "the query ran for longer than gosql.statementTimeout, which is %s", limit)
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, late)
+		defer cancel()
+		defer func() {
+			if err != nil && errors.Is(context.Cause(ctx), late) {
+				err = late
+			}
+		}()
+	}
 	_, chosen, err := q.Plans()
 	if err != nil {
 		return err
@@ -109,7 +124,7 @@ func (q *Query) run(ctx context.Context, compile func(*exec.Execution) (*operato
 		return err
 	}
 	defer rows.FreeShuffles()
-	return use(rows)
+	return use(ctx, rows)
 }
 
 // Stream runs q. Each task encodes its batches with a function of its own from newEncoder, and
@@ -122,7 +137,7 @@ func Stream[R any](ctx context.Context, q *Query, newEncoder func() func(*column
 	if q.drawsRandomly() {
 		compile = (*exec.Execution).Rows
 	}
-	return q.run(ctx, compile, func(rows *operator.Rows) error {
+	return q.run(ctx, compile, func(ctx context.Context, rows *operator.Rows) error {
 		return rdd.Stream(ctx, rows, func(_ *rdd.Task, in operator.Input, send func(R) error) error {
 			encode := newEncoder()
 			return in(func(batch *columnar.Batch) error {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"maps"
 	"strings"
 
@@ -67,8 +68,8 @@ func (s *Statement) writeParts(q *Query, write *files.Write) ([]commit.Part, err
 		rows  int64
 	}
 	var parts []commit.Part
-	err := q.Run(s.Context, func(rows *operator.Rows) error {
-		tasks, err := rdd.RunJob(s.Context, rows, func(t *rdd.Task, in operator.Input) (w written, err error) {
+	err := q.Run(s.Context, func(ctx context.Context, rows *operator.Rows) error {
+		tasks, err := rdd.RunJob(ctx, rows, func(t *rdd.Task, in operator.Input) (w written, err error) {
 			w.parts, err = write.Task(t.Context(), func(emit func(*columnar.Batch) error) error {
 				return in(func(batch *columnar.Batch) error {
 					w.rows += int64(batch.Rows)
