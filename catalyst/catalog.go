@@ -25,6 +25,8 @@ type Origin struct {
 	Database string
 	// Stored marks the text of a permanent view or function, which sees no temporary object.
 	Stored bool
+	// Session has the settings that the text was written under, or is nil for those in force.
+	Session *Session
 }
 
 // A Table is what a name in FROM refers to. It has a Relation or a View.
@@ -32,6 +34,8 @@ type Table struct {
 	// Name qualifies the columns, as in {"spark_catalog", "db", "t"}. It is nil for files.
 	Name     ast.Name
 	Relation Relation
+	// WithPaths, if not nil, returns Relation with one more column: the path of each row's file.
+	WithPaths func() Relation
 	// Declared, if not nil, is the schema of Relation as it was declared, with its CHAR types.
 	Declared types.Schema
 	View     *View
@@ -48,6 +52,8 @@ type View struct {
 	// QueryColumns, if not nil, names the query's column for each of Columns, so that a view over *
 	// outlives a change to its table. Otherwise they match by position.
 	QueryColumns []string
+	// Schema says what is done where the query's types are no longer those of Columns.
+	Schema ast.SchemaMode
 }
 
 // A SQLFunction is a function whose body is SQL.

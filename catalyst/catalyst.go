@@ -77,6 +77,10 @@ type Session struct {
 	NoGroupByAliases, NoGroupByOrdinals, NoOrderByOrdinals bool
 	// KeepDecimalScale makes decimal arithmetic overflow where it would otherwise round.
 	KeepDecimalScale bool
+	// LastKeyWins lets a map be made with a key twice, and keeps the later value.
+	LastKeyWins bool
+	// These make the result of concat and of elt a string even if all arguments are binary.
+	ConcatAsString, EltAsString bool
 	// Timestamp is what the type name TIMESTAMP means: types.Timestamp or types.TimestampNTZ.
 	Timestamp *types.Type
 	// Now is when the statement began.

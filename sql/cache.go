@@ -101,7 +101,7 @@ func (df *DataFrame) CreateOrReplaceGlobalTempView(ctx context.Context, name str
 }
 
 func (df *DataFrame) createView(ctx context.Context, name string, create *ast.CreateView) error {
-	create.Temporary, create.SchemaEvolution, create.Query = true, true, df.deferred(create.At)
+	create.Temporary, create.Schema, create.Query = true, ast.SchemaEvolution, df.deferred(create.At)
 	if err := attempt(func() { create.Name = splitName(name, create.At) }); err != nil {
 		return err
 	}

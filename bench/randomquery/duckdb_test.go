@@ -1,6 +1,7 @@
 package randomquery_test
 
 import (
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -9,40 +10,48 @@ import (
 
 // database is an in-memory DuckDB that orders NULLs as Spark does.
 type database struct {
+	t          *testing.T
+	setup      []string
+	instance   duckdb.Database
 	connection duckdb.Connection
 }
 
-func openDuckDB(t *testing.T) database {
-	var instance duckdb.Database
-	var db database
-	if duckdb.Open(":memory:", &instance) == duckdb.StateError || duckdb.Connect(instance, &db.connection) == duckdb.StateError {
-		t.Fatal("cannot open DuckDB")
-	}
-	t.Cleanup(func() {
-		duckdb.Disconnect(&db.connection)
-		duckdb.Close(&instance)
-	})
-	if set := db.run("SET threads = 1; SET default_null_order = 'nulls_first_on_asc_last_on_desc'"); set.failure != "" {
-		t.Fatal(set.failure)
-	}
+func openDuckDB(t *testing.T, setup []string) *database {
+	db := &database{t: t, setup: setup}
+	db.open()
+	t.Cleanup(db.close)
 	return db
 }
 
-// run executes statements for their effect.
-func (db database) run(sql string) answer {
+func (db *database) open() {
+	if duckdb.Open(":memory:", &db.instance) == duckdb.StateError || duckdb.Connect(db.instance, &db.connection) == duckdb.StateError {
+		db.t.Fatal("cannot open DuckDB")
+	}
+	db.run("SET threads = 1; SET default_null_order = 'nulls_first_on_asc_last_on_desc';" + strings.Join(db.setup, ";"))
+}
+
+func (db *database) close() {
+	duckdb.Disconnect(&db.connection)
+	duckdb.Close(&db.instance)
+}
+
+// run executes statements that must succeed.
+func (db *database) run(sql string) {
 	var result duckdb.Result
 	defer duckdb.DestroyResult(&result)
 	if duckdb.Query(db.connection, sql, &result) == duckdb.StateError {
-		return answer{failure: duckdb.ResultError(&result)}
+		db.t.Fatal(duckdb.ResultError(&result))
 	}
-	return answer{}
 }
 
-func (db database) query(sql string) answer {
+func (db *database) query(sql string) answer {
 	var result duckdb.Result
 	defer duckdb.DestroyResult(&result)
 	if duckdb.Query(db.connection, "SELECT coalesce(CAST(COLUMNS(*) AS VARCHAR), 'NULL') FROM ("+sql+")", &result) == duckdb.StateError {
-		return answer{failure: duckdb.ResultError(&result)}
+		failure, _, _ := strings.Cut(duckdb.ResultError(&result), "\n")
+		db.close() // after an internal error it would refuse every query
+		db.open()
+		return answer{failure: failure}
 	}
 	var a answer
 	for chunk := duckdb.FetchChunk(result); chunk.Ptr != nil; chunk = duckdb.FetchChunk(result) {
@@ -60,7 +69,7 @@ func (db database) query(sql string) answer {
 }
 
 // queryAsWritten answers without DuckDB's optimizer, which has faults that random queries find.
-func (db database) queryAsWritten(sql string) answer {
+func (db *database) queryAsWritten(sql string) answer {
 	db.run("PRAGMA disable_optimizer")
 	defer db.run("PRAGMA enable_optimizer")
 	return db.query(sql)

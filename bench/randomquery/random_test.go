@@ -22,6 +22,9 @@ var (
 // roundSize is the number of queries that share a seed, their tables and a gosql process.
 const roundSize = 250
 
+// maxUnanswered is the number of queries in a round on which DuckDB may break down.
+const maxUnanswered = 2
+
 // An answer is the rows of a query, each as one line, or its error.
 type answer struct {
 	rows    []string
@@ -53,30 +56,34 @@ func configurations(seed uint64) [][]string {
 }
 
 func runRound(t *testing.T, binary string, seed uint64, count int) {
-	generator, folder, reference := randomquery.New(seed), t.TempDir(), openDuckDB(t)
-	var setup []string
+	generator, folder := randomquery.New(seed), t.TempDir()
+	var tables, views []string
 	for i, table := range generator.Tables {
 		path := filepath.Join(folder, table.Name+".parquet")
-		if made := reference.run(fmt.Sprintf("CREATE TABLE %s AS %s; COPY %[1]s TO '%[3]s'", table.Name, table.Query, path)); made.failure != "" {
-			t.Fatal(made.failure)
-		}
+		tables = append(tables, fmt.Sprintf("CREATE TABLE %s AS %s; COPY %[1]s TO '%[3]s'", table.Name, table.Query, path))
 		query := table.Query
 		if seed>>i&1 == 0 { // files bring statistics, dictionaries and filters in the scan
 			query = "SELECT * FROM parquet.`" + path + "`"
 		}
-		setup = append(setup, fmt.Sprintf("CREATE TEMPORARY VIEW %s AS %s", table.Name, query))
+		views = append(views, fmt.Sprintf("CREATE TEMPORARY VIEW %s AS %s", table.Name, query))
 	}
+	reference := openDuckDB(t, tables)
 	queries, wanted := make([]randomquery.Query, count), make([]answer, count)
 	for i := range queries {
 		queries[i] = generator.Next()
 		wanted[i] = reference.query(queries[i].SQL)
 	}
+	unanswered := 0
 	for _, settings := range configurations(seed) {
-		for i, got := range runGosql(t, binary, settings, setup, queries) {
+		for i, got := range runGosql(t, binary, settings, views, queries) {
 			switch q := queries[i]; {
 			case same(got, wanted[i], q.Ordered):
 			case same(got, reference.queryAsWritten(q.SQL), q.Ordered):
-				t.Logf("query %d: DuckDB contradicts itself, and agrees with gosql when its optimizer is off", i)
+				t.Logf("query %d: DuckDB agrees with gosql only when its optimizer is off", i)
+			case strings.HasPrefix(wanted[i].failure, "INTERNAL Error") && got.failure == "" && unanswered < maxUnanswered:
+				t.Logf("query %d: DuckDB has an internal error, so gosql is compared with itself", i)
+				wanted[i] = got
+				unanswered++
 			default:
 				t.Errorf("query %d, with %s:\n%s\ngosql:  %s\nDuckDB: %s", i, settings, q.SQL, got, wanted[i])
 			}

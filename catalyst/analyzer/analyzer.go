@@ -40,6 +40,8 @@ type Analyzer struct {
 type Result struct {
 	// Plan has the result's column names; see [plan.Schema].
 	Plan plan.Node
+	// CharLengths has, for each column, its length if it is a table's CHAR column, and otherwise 0.
+	CharLengths []int
 
 	relation *relation
 	inputs   []resultInput
@@ -50,7 +52,11 @@ func (a *Analyzer) Query(q ast.Query) (result *Result, err error) {
 	defer sqlerr.Recover(&err)
 	e := a.newEnv()
 	rel := e.query(q)
-	return &Result{Plan: e.finish(rel), relation: rel, inputs: e.inputs}, nil
+	result = &Result{Plan: e.finish(rel), relation: rel, inputs: e.inputs}
+	for _, attr := range rel.attrs {
+		result.CharLengths = append(result.CharLengths, e.charLength[attr.column.ID])
+	}
+	return result, nil
 }
 
 // Value evaluates value, which uses no column and no subquery. If t is not nil the value is converted
@@ -60,7 +66,7 @@ func (a *Analyzer) Value(value ast.Expr, t *types.Type) (result columnar.Value, 
 	e, pos := a.newEnv(), value.Position()
 	bound := e.scope(unit(), inConstant).bind(value)
 	if expr.Any(bound, is[*plan.Subquery]) {
-		fail(pos, sqlerr.Unsupported, "a subquery is not allowed here")
+		fail(pos, "INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION", "a subquery is not allowed here")
 	}
 	if t != nil {
 		bound = e.store(bound, types.Field{Name: "the value", Type: t}, false, pos)
@@ -87,6 +93,8 @@ type statement struct {
 	qualifierLength map[*ast.Column]int
 	// shifts has the types of the operands of each addition to a date or a timestamp, which its name depends on.
 	shifts map[*ast.Call][]*types.Type
+	// picksField marks the subscripts of structs, which are named as fields are.
+	picksField map[*ast.Subscript]bool
 	// correlations has the outer columns that each subquery uses, for its name.
 	correlations map[ast.Expr][]*expr.Column
 	// charLength has the length of each column that was declared CHAR.
@@ -122,24 +130,35 @@ const (
 func (a *Analyzer) newEnv() *env {
 	return &env{statement: &statement{
 		Analyzer:        a,
-		rules:           coerce.Rules{Settings: a.Session.Settings, CaseSensitive: a.Session.CaseSensitive, Now: a.Session.Now, CastsNull: a.Session.CastsNull},
+		rules:           a.coercion(),
 		sizes:           map[expr.Expr]int{},
 		indexes:         map[*relation]map[string][]int{},
 		qualifierLength: map[*ast.Column]int{},
 		shifts:          map[*ast.Call][]*types.Type{},
+		picksField:      map[*ast.Subscript]bool{},
 		correlations:    map[ast.Expr][]*expr.Column{},
 		charLength:      map[expr.ID]int{},
 		distincts:       map[*plan.Aggregate]bool{},
 	}}
 }
 
-// stored returns the env of the text of a view or a function, which sees nothing of its caller.
-func (e *env) stored(origin catalyst.Origin, pos sqlerr.Pos) *env {
+func (a *Analyzer) coercion() coerce.Rules {
+	return coerce.Rules{Settings: a.Session.Settings, CaseSensitive: a.Session.CaseSensitive, Now: a.Session.Now, CastsNull: a.Session.CastsNull}
+}
+
+// stored binds the text of a view or a function, which sees nothing of its caller and keeps its own settings.
+func stored[T any](e *env, origin catalyst.Origin, pos sqlerr.Pos, bind func(*env) T) T {
 	if e.depth >= maxDepth {
 		fail(pos, "VIEW_EXCEED_MAX_NESTED_DEPTH", "views and functions are nested more than %d deep, or refer to themselves", maxDepth)
 	}
 	e.grow(pos)
-	return &env{statement: e.statement, origin: origin, depth: e.depth + 1}
+	if origin.Session != nil {
+		caller, rules := e.Analyzer, e.rules
+		defer func() { e.Analyzer, e.rules = caller, rules }()
+		e.Analyzer = edited(caller, func(a *Analyzer) { a.Session = origin.Session })
+		e.rules = e.coercion()
+	}
+	return bind(&env{statement: e.statement, origin: origin, depth: e.depth + 1})
 }
 
 func (s *statement) grow(pos sqlerr.Pos) {

@@ -24,6 +24,8 @@ func (s *scope) call(c *ast.Call) expr.Expr {
 	switch {
 	case function != nil:
 		return s.once(c.Pos, func() expr.Expr { return s.scalarFunction(function, c) })
+	case kind == catalyst.GeneratorFunction && s.clause == inFunctionBody:
+		fail(c.Pos, invalidFunctionBody, "%s yields rows, so it belongs in a function that returns a table", c.Name)
 	case kind == catalyst.GeneratorFunction:
 		fail(c.Pos, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "%s yields rows, so it must be a whole item of SELECT, or be in FROM", c.Name)
 	case c.Over != nil && kind == catalyst.ScalarFunction && c.WithinGroup != nil:
@@ -44,7 +46,7 @@ func (s *scope) call(c *ast.Call) expr.Expr {
 	} else if slices.Contains(unifying, c.Name) {
 		call.Args = s.alike(call.Args, c.Pos)
 	}
-	if (c.Name == "+" || c.Name == "-") && len(call.Args) == 2 && call.Args[0].Type().IsDatetime() != call.Args[1].Type().IsDatetime() {
+	if (c.Name == "+" || c.Name == "-") && len(call.Args) == 2 && isShift(c.Name, call.Args[0].Type(), call.Args[1].Type()) {
 		s.shifts[c] = expr.Types(call.Args)
 	}
 	return s.invoke(call)
@@ -54,6 +56,7 @@ func (s *scope) call(c *ast.Call) expr.Expr {
 func (e *env) lookup(c *ast.Call) (catalyst.FunctionKind, *catalyst.SQLFunction) {
 	kind, function, ok := e.findFunction(c)
 	if !ok {
+		refuseLeftOut(c.Name, c.Pos)
 		panic(sqlerr.New("UNRESOLVED_ROUTINE", "no function named %s", quoted(functionName(c))).
 			At(c.Pos).WithHint(sqlerr.DidYouMean(c.Name, e.Functions.Names())))
 	}

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,7 +21,10 @@ var (
 		"e", "exp", "expm1", "hypot", "log", "log10", "log1p", "log2", "percent_rank", "pi", "power", "radians", "rank",
 		"regexp", "regexp_like", "rlike", "sec", "signum", "sin", "sinh", "sqrt", "tan", "tanh",
 	}
-	firstArgumentOnly = []string{"from_csv", "from_json", "from_xml", "schema_of_csv", "schema_of_json", "schema_of_xml", "to_csv", "to_json", "to_xml"}
+	firstArgumentOnly = []string{
+		"any_value", "first", "first_value", "last", "last_value",
+		"from_csv", "from_json", "from_xml", "schema_of_csv", "schema_of_json", "schema_of_xml", "to_csv", "to_json", "to_xml",
+	}
 )
 
 // shownName returns the name under which Spark writes a function.
@@ -31,17 +35,18 @@ func shownName(name string, arguments int) string {
 		return strings.ToUpper(name)
 	case name == "array_agg":
 		return "collect_list"
-	case name == "string_agg":
-		return "listagg"
 	case name == "dateadd":
 		return "date_add"
 	case name == "current_database":
 		return "current_schema"
-	case name == "to_varchar":
-		return "to_char"
 	default:
 		return name
 	}
+}
+
+// isShift reports whether + or - moves a date or a timestamp, and does not take the distance between two.
+func isShift(operator string, left, right *types.Type) bool {
+	return left.IsDatetime() != right.IsDatetime() && (operator == "+" || right.IsInterval() || right.IsIntegral())
 }
 
 // shifted writes a date or a timestamp plus or minus a number or an interval, whose types are given.
@@ -91,10 +96,25 @@ func (n *namer) call(c *ast.Call) {
 		n.print("(", args, " IS NOT NULL)")
 	case name == "like":
 		n.print(args[0], " LIKE ", args[1])
+		if len(args) > 2 {
+			n.print(" ESCAPE '", args[2], "'")
+		}
+	case (name == "trim" || name == "ltrim" || name == "rtrim") && len(args) == 2:
+		n.print("TRIM(", when(name == "trim", "BOTH "), when(name == "ltrim", "LEADING "), when(name == "rtrim", "TRAILING "), args[0], " FROM ", args[1], ")")
+	case (name == "first_value" || name == "last_value") && c.Nulls == ast.IgnoreNulls:
+		n.print(strings.TrimSuffix(name, "_value"), "(", args[0], ")")
+	case name == "log" && len(args) == 1:
+		n.print("LOG(E(), ", args, ")")
+	case name == "nth_value":
+		n.print(name, "(", args, ")", when(c.Nulls == ast.IgnoreNulls, " ignore nulls"))
+	case name == "rank", name == "dense_rank", name == "percent_rank":
+		n.print(shownName(name, 0), "()")
+	case name == "convert_timezone" && len(args) == 2:
+		n.print(name, "(current_timezone(), ", args, ")")
 	case name == "if":
 		n.print("(IF(", args, "))")
 	case slices.Contains(firstArgumentOnly, name):
-		n.print(name, "(", args[0], ")")
+		n.print(name, "(", when(c.Distinct, "DISTINCT "), args[0], ")")
 	case (name == "extract" || name == "datepart") && len(args) == 2:
 		n.print(name, "(", args[0], " FROM ", args[1], ")")
 	case countsRows(c):
@@ -156,6 +176,22 @@ func omittedArguments(name string, given int) string {
 		required, defaults = 2, []string{"true"}
 	case "percentile_approx", "approx_percentile":
 		required, defaults = 2, []string{"10000"}
+	case "make_ym_interval":
+		required, defaults = 1, []string{"0"}
+	case "make_dt_interval":
+		required, defaults = 1, []string{"0", "0", "0.000000"}
+	case "make_interval", "try_make_interval":
+		required, defaults = 1, []string{"0", "0", "0", "0", "0", "0.000000"}
+	case "aggregate", "reduce":
+		required, defaults = 3, []string{"lambdafunction(" + lambdaVariable + ", " + lambdaVariable + ")"}
+	case "aes_decrypt", "try_aes_decrypt":
+		required, defaults = 2, []string{"GCM", "DEFAULT", ""}
+	case "aes_encrypt":
+		required, defaults = 2, []string{"GCM", "DEFAULT", "", ""}
+	case "regexp_instr":
+		required, defaults = 2, []string{"0"}
+	case "sentences":
+		required, defaults = 1, []string{"", ""}
 	}
 	if given < required || given >= required+len(defaults) {
 		return ""
@@ -179,12 +215,14 @@ func (n *namer) window(c *ast.Call, w *ast.Window) {
 		n.print(" AND ")
 		n.bound(w.Frame.End)
 	case c.Name == "lag" || c.Name == "lead":
-		var offset any = "1"
+		offset := int64(1)
 		if len(c.Args) > 1 {
-			offset = c.Args[1]
+			offset = n.evaluate(n.rules.Cast(n.perRow().bind(c.Args[1]), types.Int, c.Pos), c.Pos).Int
 		}
-		sign := when(c.Name == "lag", "-")
-		n.print("ROWS BETWEEN ", sign, offset, " FOLLOWING AND ", sign, offset, " FOLLOWING")
+		if c.Name == "lag" {
+			offset = -offset
+		}
+		n.print(fmt.Sprintf("ROWS BETWEEN %d FOLLOWING AND %[1]d FOLLOWING", offset))
 	case w.OrderBy == nil:
 		n.print("ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING")
 	case kind == catalyst.WindowFunction && c.Name != "cume_dist" && c.Name != "nth_value":

@@ -49,7 +49,9 @@ func (s *scope) bind(e ast.Expr) expr.Expr {
 	case *ast.Field:
 		return s.outerLookup(s.field(s.bind(e.Expr), e.Name, e.Pos))
 	case *ast.Subscript:
-		return s.outerLookup(s.subscript(s.bind(e.Expr), s.bind(e.Index), e.Pos))
+		whole := s.bind(e.Expr)
+		s.picksField[e] = whole.Type().Kind == types.KindStruct
+		return s.outerLookup(s.subscript(whole, s.bind(e.Index), e.Pos))
 	case *ast.Alias:
 		return s.bind(e.Expr)
 	case *ast.Star:

@@ -197,5 +197,9 @@ func (s *statement) store(value expr.Expr, column types.Field, byName bool, pos 
 	if !rules.Assignable(value.Type(), to) {
 		fail(pos, "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST", "%s is %s, and cannot take a %s without a CAST", column.Name, column.Type.SQL(), value.Type().SQL())
 	}
-	return rules.Cast(rules.Cast(rules.Cast(value, to, pos), column.Type, pos), to, pos)
+	converted := rules.Cast(value, to, pos)
+	if cast, ok := converted.(*expr.Cast); ok && converted != value {
+		converted = edited(cast, func(cast *expr.Cast) { cast.Target = column.Name })
+	}
+	return rules.Cast(rules.Cast(converted, column.Type, pos), to, pos)
 }

@@ -36,6 +36,9 @@ func (e *env) join(q *ast.Join) *relation {
 	if q.On != nil {
 		pair := both.over(&plan.Join{Left: left.node, Right: right.node})
 		join.Cond = e.scope(pair, inJoin).condition(q.On, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE")
+		if !expr.Deterministic(join.Cond) {
+			fail(q.On.Position(), "INVALID_NON_DETERMINISTIC_EXPRESSIONS", "the condition of a join must be deterministic; move the rest to WHERE or a subquery")
+		}
 		checkJoinSubqueries(join, q.On.Position())
 	}
 	if !join.Kind.YieldsRight() {

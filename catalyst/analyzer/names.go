@@ -42,20 +42,24 @@ func (s *scope) columnName(e ast.Expr) string {
 	if _, ok := e.(*ast.Alias); ok {
 		return label(e)
 	}
-	if c, ok := e.(*ast.Column); ok && len(c.Name) == 1 && s.find(s.input, c.Name).attrs == nil {
-		if name := strings.ToLower(c.Name[0]); slices.Contains(niladic, name) {
-			return name + "()"
-		}
+	if c, ok := e.(*ast.Column); ok && s.callsNiladic(c) {
+		return strings.ToLower(c.Name[0]) + "()"
 	}
 	if c, ok := converted(e).(*ast.Column); ok && s.qualifierLength[c] == len(c.Name)-1 {
 		return c.Name.Last()
 	}
-	if name := cmp.Or(label(e), resolvedLabel(converted(e))); name != "" {
+	_, computed := e.(*ast.Field)
+	if name := cmp.Or(label(e), resolvedLabel(converted(e))); name != "" && !computed {
 		return name
 	}
 	n := namer{scope: s}
 	n.expr(e)
 	return n.String()
+}
+
+// callsNiladic reports whether c is a call without parentheses, such as current_date.
+func (s *scope) callsNiladic(c *ast.Column) bool {
+	return len(c.Name) == 1 && slices.Contains(niladic, strings.ToLower(c.Name[0])) && s.find(s.input, c.Name).attrs == nil
 }
 
 // converted returns the operand of e if e is a cast, or a function named for a type, and otherwise nil.
@@ -127,7 +131,11 @@ func (n *namer) expr(e ast.Expr) {
 	case *ast.Call:
 		n.call(e)
 	case *ast.Cast:
-		n.print(when(e.Try, "TRY_"), "CAST(", e.Expr, " AS ", plainType(e.Type).SQL(), ")")
+		if e.Type.IsNested() {
+			n.print(e.Expr)
+		} else {
+			n.print(when(e.Try, "TRY_"), "CAST(", e.Expr, " AS ", plainType(e.Type).SQL(), ")")
+		}
 	case *ast.Case:
 		n.caseWhen(e)
 	case *ast.In:
@@ -145,7 +153,11 @@ func (n *namer) expr(e ast.Expr) {
 	case *ast.Field:
 		n.print(e.Expr, ".", e.Name)
 	case *ast.Subscript:
-		n.print(e.Expr, "[", e.Index, "]")
+		if n.picksField[e] {
+			n.print(e.Expr, ".", e.Index)
+		} else {
+			n.print(e.Expr, "[", e.Index, "]")
+		}
 	case *ast.Alias:
 		n.print(e.Expr, " AS ", types.QuoteIfNeeded(e.Name))
 	case *ast.NamedArg:
@@ -170,6 +182,9 @@ func (n *namer) column(c *ast.Column) {
 	if slices.ContainsFunc(n.params, func(param string) bool { return n.sameName(param, c.Name[0]) }) {
 		name = append(ast.Name{lambdaVariable}, c.Name[1:]...)
 	}
+	if n.callsNiladic(c) {
+		name = ast.Name{strings.ToLower(c.Name[0]) + "()"}
+	}
 	n.print(name.String())
 }
 
@@ -181,6 +196,8 @@ func (n *namer) constant(literal *expr.Literal, pos sqlerr.Pos) {
 		n.print(strconv.FormatInt(value.Int, 10))
 	case value.Type.IsNumeric(), value.Type.Kind == types.KindString:
 		n.print(n.text(value, pos))
+	case value.Type.Kind == types.KindTimestamp:
+		n.print("TIMESTAMP '", n.text(value, pos), "'")
 	default:
 		n.print(literal.String())
 	}

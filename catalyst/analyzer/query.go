@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/ast"
@@ -73,6 +74,9 @@ func (e *env) namedTable(q *ast.Table) *relation {
 		}
 		return e.useCommon(common, q.Pos)
 	}
+	if e.params != nil && e.params.function.ReadsNoData {
+		fail(q.Pos, "INVALID_SQL_FUNCTION_DATA_ACCESS", "a function that reads %s must say READS SQL DATA, not CONTAINS SQL", q.Name)
+	}
 	table, err := e.Catalog.Table(q.Name, q.Options, e.origin)
 	check(err, q.Pos)
 	return e.table(table, q.Name.String(), q.Pos)
@@ -83,7 +87,7 @@ func (e *env) table(table *catalyst.Table, name string, pos sqlerr.Pos) *relatio
 		return e.view(table.View, name, pos).as(table.Name, nil)
 	}
 	schema := table.Relation.Schema()
-	scan := &plan.Scan{Name: name, Relation: table.Relation}
+	scan := &plan.Scan{Name: name, Relation: table.Relation, WithPaths: table.WithPaths}
 	for i, field := range schema {
 		scan.Columns = append(scan.Columns, expr.NewColumn(field.Name, plainType(field.Type)))
 		scan.Indexes = append(scan.Indexes, i)
@@ -105,7 +109,7 @@ func (e *env) view(view *catalyst.View, name string, pos sqlerr.Pos) *relation {
 	if resolved, ok := q.(*ast.ResolvedQuery); ok {
 		rel, _ = e.copied(e.resultOf(resolved).bound(), pos)
 	} else {
-		rel = e.stored(view.Origin, pos).query(q)
+		rel = stored(e, view.Origin, pos, func(e *env) *relation { return e.query(q) })
 	}
 	if view.Columns == nil {
 		return rel
@@ -114,16 +118,26 @@ func (e *env) view(view *catalyst.View, name string, pos sqlerr.Pos) *relation {
 	to := make([]*types.Type, len(attrs))
 	for i, column := range view.Columns {
 		attrs[i].name, attrs[i].repeat, to[i] = column.Name, false, attrs[i].column.T
-		if column.Type == nil {
+		if column.Type == nil || view.Schema == ast.SchemaTypeEvolution {
 			continue
 		}
-		if to[i] = plainType(column.Type); !e.rules.Castable(attrs[i].column.T, to[i]) {
+		to[i] = plainType(column.Type)
+		if now := attrs[i].column.T; !e.rules.Castable(now, to[i]) || view.Schema == ast.SchemaBinding && !e.widens(now, to[i]) {
 			fail(pos, "CANNOT_UP_CAST_DATATYPE", "column %s of the view %s was %s, and is now %s", column.Name, name, to[i].SQL(), attrs[i].column.T.SQL())
 		}
 	}
 	node := e.converted(&relation{node: rel.node, attrs: attrs}, to, pos)
 	e.keepCharLengths(attrs, node.Output())
 	return relationOf(node, nil)
+}
+
+// widens reports whether every value of type from is kept by a cast to the type to.
+func (s *statement) widens(from, to *types.Type) bool {
+	if from.IsNested() {
+		return from.Kind == to.Kind && slices.EqualFunc(from.Children(), to.Children(), s.widens)
+	}
+	common, ok := s.losslessCommon(from, to)
+	return to.Kind == types.KindString || ok && common.Equal(to)
 }
 
 // viewAttributes returns the attribute of the view's query for each of the view's columns.
@@ -182,7 +196,9 @@ func (e *env) aliased(q *ast.Aliased) *relation {
 	class := aliasArity
 	switch q.Input.(type) {
 	case *ast.Values:
-		class = raggedValues
+		if !strings.HasPrefix(q.Pos.Text(), "(") {
+			class = raggedValues
+		}
 	case *ast.TableFunction:
 		class = "NUM_TABLE_VALUE_ALIASES_MISMATCH"
 	}
@@ -278,6 +294,7 @@ func (e *env) tableFunction(c *ast.Call) *relation {
 	case c.Name == "range" && c.Qualifier == nil:
 		return e.rangeTable(c)
 	case !ok || kind != catalyst.GeneratorFunction:
+		refuseLeftOut(c.Name, c.Pos)
 		fail(c.Pos, "UNRESOLVABLE_TABLE_VALUED_FUNCTION", "no table function named %s", quoted(functionName(c)))
 	}
 	input := unit()

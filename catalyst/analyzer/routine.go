@@ -31,20 +31,38 @@ func (a *Analyzer) Function(function *catalyst.SQLFunction) (returns types.Schem
 	if name, repeated := e.repeatedName(definedNames(def.Columns)); repeated {
 		fail(def.Pos, "DUPLICATE_ROUTINE_RETURNS_COLUMNS", "the function returns two columns named %s", name)
 	}
+	checkSignature(def)
 	values := make([]expr.Expr, len(def.Params))
 	for i, param := range def.Params {
-		values[i] = expr.NewColumn(param.Name, plainType(param.Type))
+		values[i] = expr.NewColumn(param.Name, param.Type)
 		if param.Default != nil {
-			e.argument(e.defaultOf(function, param), param)
+			if expr.Any(e.argument(e.defaultOf(function, param), param), is[*plan.Subquery]) {
+				fail(param.Pos, "USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_EXPRESSION", "the default of %s cannot have a subquery", param.Name)
+			}
 		} else if i > 0 && def.Params[i-1].Default != nil {
 			fail(param.Pos, "USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_PARAMETER_POSITION", "%s follows a parameter with a default, so it needs one too", param.Name)
 		}
 	}
-	body := e.body(function, values, def.Pos)
 	if def.Query != nil {
-		return plan.Schema(body.tableBody(def).exact()), nil
+		return plan.Schema(inBody(e, function, values, def.Pos, (*env).tableBody).exact()), nil
 	}
-	return types.Schema{{Name: def.Name.Last(), Type: body.scalarBody(def).Type()}}, nil
+	return types.Schema{{Name: def.Name.Last(), Type: inBody(e, function, values, def.Pos, (*env).scalarBody).Type()}}, nil
+}
+
+// checkSignature refuses the constraints that a call would not enforce.
+func checkSignature(def *ast.CreateFunction) {
+	columns := slices.Concat(def.Params, def.Columns)
+	if def.Returns != nil {
+		columns = append(columns, ast.ColumnDef{At: def.At, Type: def.Returns})
+	}
+	for _, column := range columns {
+		if column.NotNull {
+			fail(column.Pos, "USER_DEFINED_FUNCTIONS.NOT_NULL_ON_FUNCTION_PARAMETERS", "%s cannot be NOT NULL in a function", column.Name)
+		}
+		if hasBound(column.Type, types.Fixed, types.Varying) {
+			fail(column.Pos, "UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING", "a function cannot take or return %s; use STRING", column.Type.SQL())
+		}
+	}
 }
 
 func definedNames(columns []ast.ColumnDef) []string {
@@ -69,11 +87,12 @@ func (e *env) parameter(name ast.Name) (reference, bool) {
 	return reference{}, false
 }
 
-// body returns the env of a function's body, given the value of each parameter.
-func (e *env) body(function *catalyst.SQLFunction, values []expr.Expr, pos sqlerr.Pos) *env {
-	inner := e.stored(function.Origin, pos)
-	inner.params = &parameters{function: function.Definition, values: values}
-	return inner
+// inBody binds a function's body, given the value of each parameter.
+func inBody[T any](e *env, function *catalyst.SQLFunction, values []expr.Expr, pos sqlerr.Pos, bind func(*env, *ast.CreateFunction) T) T {
+	return stored(e, function.Origin, pos, func(e *env) T {
+		e.params = &parameters{function: function.Definition, values: values}
+		return bind(e, function.Definition)
+	})
 }
 
 func (e *env) scalarBody(def *ast.CreateFunction) expr.Expr {
@@ -81,28 +100,36 @@ func (e *env) scalarBody(def *ast.CreateFunction) expr.Expr {
 	if def.Returns == nil {
 		return body
 	}
-	return explicitCast(e.rules, body, plainType(def.Returns), def.Body.Position())
+	return explicitCast(e.rules, body, def.Returns, def.Body.Position())
 }
 
 func (e *env) tableBody(def *ast.CreateFunction) *relation {
 	rel := e.query(def.Query)
 	if def.Columns == nil {
+		if block, ok := def.Query.(*ast.Select); ok && slices.ContainsFunc(block.Items, isUnnamed) {
+			fail(block.Pos, "USER_DEFINED_FUNCTIONS.SQL_TABLE_UDF_MISSING_COLUMN_NAMES", "give each computed column an alias, or list the columns after RETURNS TABLE")
+		}
 		return rel.as(ast.Name{def.Name.Last()}, nil)
 	}
 	requireNames(rel, definedNames(def.Columns), "USER_DEFINED_FUNCTIONS.RETURN_COLUMN_COUNT_MISMATCH", def.Pos)
 	items := make([]expr.Named, len(def.Columns))
 	for i, column := range def.Columns {
-		items[i] = expr.Name(column.Name, explicitCast(e.rules, rel.attrs[i].column, plainType(column.Type), column.Pos))
+		items[i] = expr.Name(column.Name, explicitCast(e.rules, rel.attrs[i].column, column.Type, column.Pos))
 	}
 	return relationOf(&plan.Project{Input: rel.node, Items: items}, ast.Name{def.Name.Last()})
 }
 
+func isUnnamed(item ast.Expr) bool {
+	_, several := item.(*ast.MultiAlias)
+	return label(item) == "" && !several && !isStar(item)
+}
+
 func (e *env) defaultOf(function *catalyst.SQLFunction, param ast.ColumnDef) expr.Expr {
-	return e.stored(function.Origin, param.Pos).scope(unit(), inConstant).bind(param.Default)
+	return stored(e, function.Origin, param.Pos, func(e *env) expr.Expr { return e.scope(unit(), inConstant).bind(param.Default) })
 }
 
 func (e *env) argument(value expr.Expr, param ast.ColumnDef) expr.Expr {
-	return explicitCast(e.rules, value, plainType(param.Type), param.Pos)
+	return explicitCast(e.rules, value, param.Type, param.Pos)
 }
 
 // functionArguments returns the value of each parameter in a call.
@@ -159,7 +186,7 @@ func (s *scope) scalarFunction(function *catalyst.SQLFunction, c *ast.Call) expr
 			values[i] = expr.NewColumn(def.Params[i].Name, arg.Type())
 		}
 	}
-	body := s.body(function, values, c.Pos).scalarBody(def)
+	body := inBody(s.env, function, values, c.Pos, (*env).scalarBody)
 	definitions := map[expr.ID]expr.Expr{}
 	for i, value := range values {
 		switch param, ok := value.(*expr.Column); {
@@ -196,7 +223,7 @@ func (e *env) tableFunctionBody(function *catalyst.SQLFunction, c *ast.Call) *re
 			args[i] = computed[len(computed)-1].Column
 		}
 	}
-	rel := e.body(function, args, c.Pos).tableBody(function.Definition)
+	rel := inBody(e, function, args, c.Pos, (*env).tableBody)
 	if computed == nil {
 		return rel
 	}

@@ -67,8 +67,7 @@ type CreateView struct {
 	Properties []Property
 	Query      Query
 	QueryText  string
-	// SchemaEvolution lets the view's columns follow those of its query as the tables change.
-	SchemaEvolution bool
+	Schema     SchemaMode
 	// Format is in lower case.
 	Format  string
 	Options []Property
@@ -88,6 +87,8 @@ type CreateFunction struct {
 	Comment string
 	Body    Expr
 	Query   Query
+	// ReadsNoData is CONTAINS SQL.
+	ReadsNoData bool
 	// BodyText is Body or Query, as text that parses to it again.
 	BodyText string
 }
@@ -111,6 +112,17 @@ type Truncate struct {
 	Partition []PartitionValue
 }
 
+// A SchemaMode says what becomes of a view's columns as its tables change. It is spelled as after WITH SCHEMA.
+type SchemaMode string
+
+// The modes.
+const (
+	SchemaCompensation  SchemaMode = ""               // values are cast to the types that the view was made with
+	SchemaBinding       SchemaMode = "BINDING"        // likewise, but only to a wider type
+	SchemaTypeEvolution SchemaMode = "TYPE EVOLUTION" // the types follow the query
+	SchemaEvolution     SchemaMode = "EVOLUTION"      // the names and the number of columns follow it too
+)
+
 // An AlterAction says what an [Alter] changes, and so which of its fields are set.
 type AlterAction uint8
 
@@ -129,6 +141,7 @@ const (
 	AlterAddPartitions                      // Partitions, IfExists for IF NOT EXISTS
 	AlterDropPartitions                     // Partitions, IfExists
 	AlterViewQuery                          // Query, Text
+	AlterViewSchema                         // Schema
 )
 
 // An Alter is ALTER TABLE, VIEW or DATABASE, or COMMENT ON one.
@@ -144,6 +157,7 @@ type Alter struct {
 	IfExists   bool
 	Query      Query
 	Text       string
+	Schema     SchemaMode
 }
 
 func (*CreateDatabase) statement() {}

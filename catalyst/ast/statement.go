@@ -55,6 +55,12 @@ type Insert struct {
 	Query       Query
 }
 
+// A MultiInsert is FROM source INSERT ... SELECT ..., with one or more INSERTs that each have the source in their query.
+type MultiInsert struct {
+	At
+	Inserts []*Insert
+}
+
 // An InsertDirectory is INSERT OVERWRITE DIRECTORY. Path is empty if an option gives it.
 type InsertDirectory struct {
 	At
@@ -201,6 +207,7 @@ type DescribeQuery struct {
 func (*QueryStatement) statement()  {}
 func (*Explain) statement()         {}
 func (*Insert) statement()          {}
+func (*MultiInsert) statement()     {}
 func (*InsertDirectory) statement() {}
 func (*CopyTo) statement()          {}
 func (*Use) statement()             {}

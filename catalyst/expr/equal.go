@@ -44,7 +44,7 @@ func sameNode(a, b Expr) bool {
 		return ok && x.Value.Identical(y.Value)
 	case *Call:
 		y, ok := b.(*Call)
-		return ok && x.Name == y.Name && !x.Volatile && x.Settings == y.Settings && x.T.Equal(y.T)
+		return ok && x.Name == y.Name && (!x.Volatile || x.Name == OpFileName) && x.Settings == y.Settings && x.T.Equal(y.T)
 	case *Cast:
 		y, ok := b.(*Cast)
 		return ok && x.Settings == y.Settings && x.To.Equal(y.To)

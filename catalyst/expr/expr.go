@@ -86,7 +86,9 @@ type Cast struct {
 	Arg Expr
 	To  *types.Type
 	Settings
-	Pos sqlerr.Pos
+	// Target names the column that the result is stored in, if the cast was made for that.
+	Target string
+	Pos    sqlerr.Pos
 }
 
 // A Case yields the result of the first condition that is true, and evaluates no other result.

@@ -21,7 +21,8 @@ const (
 	OpIn             = "in" // the value, and then the list
 	OpIsNull         = "isnull"
 	OpIsNotNull      = "isnotnull"
-	OpCoalesce       = "coalesce" // an operand is evaluated only for rows where those before it are NULL
+	OpCoalesce       = "coalesce"        // an operand is evaluated only for rows where those before it are NULL
+	OpFileName       = "input_file_name" // volatile, so that it is never folded, yet the same wherever one row meets it
 )
 
 // The boolean constants.

@@ -78,10 +78,11 @@ func newFixture(t *testing.T) *fixture {
 			claimed: 1000, distinct: []float64{0, 0}},
 		"sale": {query: "VALUES (1, 1, 1, 5, 1.50), (1, 1, 1, 6, 2.25), (1, 2, 2, 7, 3.00), (2, 2, 1, NULL, 4.00), (9, NULL, 2, 1, NULL) t(buyer, item, shop, units, paid)",
 			claimed: 1e7, distinct: []float64{1e5, 1e4, 100, 50, 900}},
-		"person":  {query: "VALUES (1, 'ann', 1), (2, 'bo', 2), (2, 'bo', 1), (3, 'cy', 1) t(person_id, name, town)", claimed: 1e5, distinct: []float64{1e5, 1e5, 500}},
-		"town":    {query: "VALUES (1, 'north'), (2, 'south') t(town_id, region)", claimed: 500, distinct: []float64{500, 20}},
-		"product": {query: "VALUES (1, 'red'), (2, 'blue') t(product_id, colour)", claimed: 1e4, distinct: []float64{1e4, 50}},
-		"stock":   {query: "VALUES (1, 1, 3), (2, 2, 4) t(stock_item, stock_shop, held)", claimed: 5e4, distinct: []float64{1e4, 100, 10}},
+		"person":     {query: "VALUES (1, 'ann', 1), (2, 'bo', 2), (2, 'bo', 1), (3, 'cy', 1) t(person_id, name, town)", claimed: 1e5, distinct: []float64{1e5, 1e5, 500}},
+		"town":       {query: "VALUES (1, 'north'), (2, 'south') t(town_id, region)", claimed: 500, distinct: []float64{500, 20}},
+		"town_paths": {query: "VALUES (1, 'north', 'n.csv'), (2, 'south', 's.csv') t(town_id, region, path)", claimed: 500, distinct: []float64{500, 20, 2}},
+		"product":    {query: "VALUES (1, 'red'), (2, 'blue') t(product_id, colour)", claimed: 1e4, distinct: []float64{1e4, 50}},
+		"stock":      {query: "VALUES (1, 1, 3), (2, 2, 4) t(stock_item, stock_shop, held)", claimed: 5e4, distinct: []float64{1e4, 100, 10}},
 	}
 	for _, table := range f.tables {
 		n := f.analyze(t, table.query)
@@ -95,7 +96,11 @@ func newFixture(t *testing.T) *fixture {
 
 func (f *fixture) Table(name ast.Name, _ []ast.Property, _ catalyst.Origin) (*catalyst.Table, error) {
 	if table := f.tables[name[0]]; table != nil {
-		return &catalyst.Table{Name: name, Relation: table}, nil
+		found := &catalyst.Table{Name: name, Relation: table}
+		if paths := f.tables[name[0]+"_paths"]; paths != nil {
+			found.WithPaths = func() catalyst.Relation { return paths }
+		}
+		return found, nil
 	}
 	return nil, sqlerr.New("TABLE_OR_VIEW_NOT_FOUND", "no table named %s", name)
 }

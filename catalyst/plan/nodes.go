@@ -19,6 +19,8 @@ type Node interface {
 type Scan struct {
 	Name     string
 	Relation catalyst.Relation
+	// WithPaths is that of the [catalyst.Table].
+	WithPaths func() catalyst.Relation
 	// Columns are the output. The type of one may lack struct fields that the query does not use.
 	Columns []*expr.Column
 	// Indexes has the position of each column in the relation's schema.

@@ -2,6 +2,7 @@
 package cast
 
 import (
+	"errors"
 	"time"
 
 	"github.com/gosql/gosql/catalyst/expr"
@@ -29,6 +30,17 @@ func Compile(from, to *types.Type, mode expr.Mode, zone *time.Location) (functio
 		return nil, err
 	}
 	return func(out *columnar.Vector, args []*columnar.Vector) error { return convert(out, args[0]) }, nil
+}
+
+// Storing makes the kernel of a cast blame an overflow on the column that the result is for.
+func Storing(kernel function.Kernel, column string) function.Kernel {
+	return func(out *columnar.Vector, args []*columnar.Vector) error {
+		err := kernel(out, args)
+		if cause, ok := errors.AsType[*sqlerr.Error](err); ok && (cause.Class == overflowClass || cause.Class == outOfRangeClass) {
+			return sqlerr.New("CAST_OVERFLOW_IN_TABLE_INSERT", "a value does not fit %s: %s", column, cause.Msg).WithHint(cause.Hint)
+		}
+		return err
+	}
 }
 
 func (c *caster) compile() (converter, error) {
@@ -108,6 +120,11 @@ const (
 	undefined        // the result is NULL in every mode
 )
 
+const (
+	overflowClass   sqlerr.Class = "CAST_OVERFLOW"
+	outOfRangeClass sqlerr.Class = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
+)
+
 // reject deals with row i, which has no result: it returns an error, or makes the row NULL.
 func (c *caster) reject(out, in *columnar.Vector, i int, why fault) error {
 	// Intervals came after ANSI mode, and have no lenient casts.
@@ -116,12 +133,12 @@ func (c *caster) reject(out, in *columnar.Vector, i int, why fault) error {
 		out.SetNull(i)
 		return nil
 	}
-	class, problem := sqlerr.Class("CAST_OVERFLOW"), "is out of range"
+	class, problem := overflowClass, "is out of range"
 	switch why {
 	case malformed:
 		class, problem = "CAST_INVALID_INPUT", "is malformed"
 	case outOfRange:
-		class, problem = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "has too many digits"
+		class, problem = outOfRangeClass, "has too many digits"
 	case tooLong:
 		class, problem = "NUMERIC_OUT_OF_SUPPORTED_RANGE", "has more than 38 digits"
 	}

@@ -81,6 +81,9 @@ func (c *compiler) build(e expr.Expr) node {
 	switch e := e.(type) {
 	case *expr.Cast:
 		kernel := must(cast.Compile(e.Arg.Type(), e.To, e.Mode, must(datetime.Zone(e.Zone))))
+		if e.Target != "" {
+			kernel = cast.Storing(kernel, e.Target)
+		}
 		return newCallNode(kernel, e.To, true, e.Pos, []node{c.flat(e.Arg)})
 	case *expr.Field:
 		return &fieldNode{input: c.flat(e.Arg), index: e.Index}

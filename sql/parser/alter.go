@@ -34,7 +34,7 @@ func (p *parser) commentOn(at ast.At) *ast.Alter {
 func (p *parser) alter(at ast.At) *ast.Alter {
 	alter := &ast.Alter{At: at, Object: p.objectKind("TABLE", "VIEW", "DATABASE", "SCHEMA", "NAMESPACE"), Name: p.name()}
 	p.refuse("SET SERDE", "SET SERDEPROPERTIES", "SET FILEFORMAT", "PARTITION", "RECOVER PARTITIONS", "REPLACE COLUMNS",
-		"CLUSTER BY", "CLUSTERED BY", "ADD CONSTRAINT", "DROP CONSTRAINT", "DEFAULT COLLATION", "WITH SCHEMA")
+		"CLUSTER BY", "CLUSTERED BY", "ADD CONSTRAINT", "DROP CONSTRAINT", "DEFAULT COLLATION")
 	switch {
 	case alter.Object != ast.ObjectView && p.accept("SET", "LOCATION"):
 		alter.Action, alter.Text = ast.AlterSetLocation, p.location()
@@ -48,6 +48,9 @@ func (p *parser) alter(at ast.At) *ast.Alter {
 		panic(p.unexpected("SET or UNSET"))
 	case p.accept("RENAME", "TO"):
 		alter.Action, alter.NewName = ast.AlterRename, p.name()
+	case alter.Object == ast.ObjectView && p.at("WITH", "SCHEMA"):
+		p.skip(1)
+		alter.Action, alter.Schema = ast.AlterViewSchema, p.schemaMode()
 	case alter.Object == ast.ObjectView:
 		p.accept("AS")
 		alter.Action = ast.AlterViewQuery
@@ -84,6 +87,9 @@ func (p *parser) alterTable(alter *ast.Alter) {
 		p.accept("COLUMN")
 		column := p.namedColumn()
 		p.refuse("SET NOT NULL", "DROP NOT NULL", "SET DEFAULT", "DROP DEFAULT", "FIRST", "AFTER")
+		if next := p.peek(0); next.isName() && !oneOf(next.word, "TYPE", "COMMENT") {
+			panic(p.unsupported("CHANGE COLUMN with a new name").WithHint("Use ALTER COLUMN ... COMMENT."))
+		}
 		if p.expectAny("TYPE", "COMMENT") == "TYPE" {
 			alter.Action, column.Type = ast.AlterColumnType, p.dataType()
 		} else {

@@ -220,15 +220,27 @@ func (p *parser) createView(h createHeader) *ast.CreateView {
 		case "TBLPROPERTIES":
 			view.Properties = p.properties()
 		case "WITH":
-			p.refuse("SCHEMA BINDING", "SCHEMA COMPENSATION", "SCHEMA TYPE EVOLUTION")
-			p.expect("SCHEMA", "EVOLUTION")
-			view.SchemaEvolution = true
+			view.Schema = p.schemaMode()
 		}
 	})
 	p.refuse("PARTITIONED ON", "DEFAULT COLLATION")
 	p.expect("AS")
 	view.Query, view.QueryText = kept(p, p.query)
 	return view
+}
+
+// schemaMode reads what follows WITH in a view's definition.
+func (p *parser) schemaMode() ast.SchemaMode {
+	p.expect("SCHEMA")
+	switch word := p.expectAny("BINDING", "COMPENSATION", "EVOLUTION", "TYPE"); word {
+	case "COMPENSATION":
+		return ast.SchemaCompensation
+	case "TYPE":
+		p.expect("EVOLUTION")
+		return ast.SchemaTypeEvolution
+	default:
+		return ast.SchemaMode(word)
+	}
 }
 
 func (p *parser) viewColumn(typed bool) ast.ColumnDef {
@@ -259,6 +271,8 @@ func (p *parser) createFunction(h createHeader) *ast.CreateFunction {
 	p.expect("RETURN")
 	start := p.here()
 	switch {
+	case returnsTable && !p.atQuery():
+		panic(sqlerr.New("USER_DEFINED_FUNCTIONS.SQL_TABLE_UDF_BODY_MUST_BE_A_QUERY", "a function that returns a table must return a query").At(start))
 	case returnsTable:
 		function.Query, function.BodyText = kept(p, p.query)
 	case p.startsQuery(p.cursor) && (!p.at("(") || p.continuesQuery(p.peek(0).closer+1)):
@@ -270,8 +284,8 @@ func (p *parser) createFunction(h createHeader) *ast.CreateFunction {
 	return function
 }
 
-// functionTraits reads what comes before RETURN. Determinism and data access follow from the
-// body, which is inlined, so declaring them changes nothing.
+// functionTraits reads what comes before RETURN. Determinism follows from the body, which is
+// inlined, so declaring it changes nothing.
 func (p *parser) functionTraits(function *ast.CreateFunction) {
 	p.clauses([]string{"COMMENT", "LANGUAGE", "DETERMINISTIC", "NOT", "CONTAINS", "READS", "CALLED"}, func(word string) {
 		switch word {
@@ -285,6 +299,7 @@ func (p *parser) functionTraits(function *ast.CreateFunction) {
 			p.expect("DETERMINISTIC")
 		case "CONTAINS":
 			p.expect("SQL")
+			function.ReadsNoData = true
 		case "READS":
 			p.expect("SQL", "DATA")
 		case "CALLED":

@@ -26,6 +26,8 @@ type Options struct {
 	// Constant evaluates a string that is needed while parsing: the argument of IDENTIFIER(), or a
 	// parameter in place of a path or a comment. If it is nil, only literals and || will do there.
 	Constant func(ast.Expr) (string, error)
+	// Variable, if not nil, gives the text that replaces ${name} before a statement is parsed.
+	Variable func(name string) (string, bool)
 }
 
 // quotedKind says what a quote character encloses.

@@ -24,7 +24,7 @@ const (
 
 // Statement parses one statement, which may end with semicolons.
 func Statement(text string, opts Options) (ast.Statement, error) {
-	return parseText(text, opts, (*parser).statement)
+	return parseText(opts.substitute(text), opts, (*parser).statement)
 }
 
 // Query parses one query, such as the stored text of a view.

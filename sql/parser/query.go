@@ -132,9 +132,6 @@ func (p *parser) queryPrimary() ast.Query {
 		return p.table()
 	case p.accept("FROM"):
 		from := p.fromClause()
-		if p.at("INSERT") {
-			panic(p.unsupported("FROM ... INSERT"))
-		}
 		if p.at("SELECT") {
 			return p.selectBlock(from)
 		}

@@ -25,6 +25,10 @@ func (s *Script) Next(opts Options) (ast.Statement, error) {
 	if tokens == nil {
 		return nil, io.EOF
 	}
+	written := s.span(tokens).Text()
+	if text := opts.substitute(written); text != written {
+		return parseText(text, opts, (*parser).statement)
+	}
 	return parseTokens(s.lexer.source, tokens, opts, (*parser).statement)
 }
 
@@ -43,7 +47,11 @@ func (s *Script) Skip(opts Options) (sqlerr.Pos, bool) {
 	if tokens == nil {
 		return sqlerr.Pos{}, false
 	}
-	return sqlerr.Pos{Source: s.lexer.source, Start: tokens[0].start, End: tokens[len(tokens)-2].end}, true
+	return s.span(tokens), true
+}
+
+func (s *Script) span(tokens []token) sqlerr.Pos {
+	return sqlerr.Pos{Source: s.lexer.source, Start: tokens[0].start, End: tokens[len(tokens)-2].end}
 }
 
 func (s *Script) nextTokens(opts Options) []token {

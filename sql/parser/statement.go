@@ -92,6 +92,9 @@ func kept[T any](p *parser, read func() T) (T, string) {
 
 func (p *parser) queryOrInsert(at ast.At) ast.Statement {
 	with := p.withClause()
+	if p.at("FROM") && p.insertFollows() {
+		return p.multiInsert(at, with)
+	}
 	if !p.accept("INSERT") {
 		p.refuse("UPDATE", "DELETE", "MERGE")
 		return &ast.QueryStatement{At: at, Query: p.attach(with, p.queryBody())}
@@ -103,6 +106,39 @@ func (p *parser) queryOrInsert(at ast.At) ast.Statement {
 		insert.Query = p.attach(with, p.query())
 		return insert
 	}
+	insert := p.insertTarget(at, overwrite)
+	insert.Query = p.attach(with, p.query())
+	return insert
+}
+
+// insertFollows reports whether the rest of the statement has an INSERT clause.
+func (p *parser) insertFollows() bool {
+	for i := p.cursor; i < len(p.tokens); i++ {
+		if p.token(i).word == "INSERT" && oneOf(p.token(i+1).word, "INTO", "OVERWRITE") {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *parser) multiInsert(at ast.At, with *ast.With) *ast.MultiInsert {
+	p.expect("FROM")
+	from, statement := p.fromClause(), &ast.MultiInsert{At: at}
+	for start := p.here(); p.accept("INSERT"); start = p.here() {
+		p.refuse("OVERWRITE DIRECTORY", "OVERWRITE LOCAL DIRECTORY")
+		insert := p.insertTarget(at, p.expectAny("INTO", "OVERWRITE") == "OVERWRITE")
+		insert.Query = p.resultClauses(start, p.selectBlock(from))
+		if with != nil {
+			own := *with
+			insert.Query = p.attach(&own, insert.Query)
+		}
+		statement.Inserts = append(statement.Inserts, insert)
+	}
+	return statement
+}
+
+// insertTarget reads what comes between INTO or OVERWRITE and the query.
+func (p *parser) insertTarget(at ast.At, overwrite bool) *ast.Insert {
 	p.accept("TABLE")
 	insert := &ast.Insert{At: at, Overwrite: overwrite, Table: p.name(), Options: p.withOptions(), Partition: p.partition()}
 	insert.IfNotExists = overwrite && insert.Partition != nil && p.accept("IF", "NOT", "EXISTS")
@@ -112,7 +148,6 @@ func (p *parser) queryOrInsert(at ast.At) ast.Statement {
 		insert.ByName = p.accept("BY", "NAME")
 	}
 	p.refuse("REPLACE WHERE")
-	insert.Query = p.attach(with, p.query())
 	return insert
 }
 

@@ -48,6 +48,8 @@ func bindMode(b *function.Binder) (expr.Expr, error) {
 	b.Arity(0, 2)
 	tie := least
 	switch {
+	case b.Distinct:
+		b.Fail("INVALID_WITHIN_GROUP_EXPRESSION.DISTINCT_UNSUPPORTED", "does not take DISTINCT")
 	case len(b.Args) == 0:
 		key := takeOrder(b)
 		b.ExpectOrderable(key.Expr.Type())
@@ -57,6 +59,8 @@ func bindMode(b *function.Binder) (expr.Expr, error) {
 		}
 	case len(b.WithinGroup) > 0:
 		b.Fail("INVALID_WITHIN_GROUP_EXPRESSION.WRONG_NUM_ORDERINGS", "takes an argument or WITHIN GROUP, but not both")
+	case len(b.Args) == 2 && b.Type(1).Kind != types.KindBoolean:
+		b.Fail("UNEXPECTED_INPUT_TYPE", "argument 2 must be a BOOLEAN, but is %s", b.Type(1).SQL())
 	case len(b.Args) == 2:
 		requireConstant(b, 1, types.Boolean)
 	}

@@ -45,12 +45,14 @@ func lambdaFunctions() []function.Def {
 			Examples: example("transform_keys(map('a', 1), (k, v) -> upper(k))", `{"A":1}`),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				key := overEntries(b).Type()
-				return b.Call(mapOf(b, key, b.Type(0).Elem)), nil
+				return newMap(b, mapOf(b, key, b.Type(0).Elem)), nil
 			},
-			Compile: applying(func(w *workspace, out, results *columnar.Vector) error {
-				w.first.show(out, results, w.first.columns[1])
-				return w.numbering.checkKeys(out)
-			}),
+			Compile: func(site *function.Site) (function.Kernel, error) {
+				return applying(func(w *workspace, out, results *columnar.Vector) error {
+					w.first.show(out, results, w.first.columns[1])
+					return w.numbering.checkKeys(site, out)
+				})(site)
+			},
 		},
 		{
 			Name:     "transform_values",

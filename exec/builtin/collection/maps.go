@@ -35,7 +35,7 @@ func mapFunctions() []function.Def {
 			Examples: example("map_from_arrays(array('a'), array(1))", `{"a":1}`),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(2, 2)
-				return b.Call(mapOf(b, expectArray(b, 0).Elem, expectArray(b, 1).Elem)), nil
+				return newMap(b, mapOf(b, expectArray(b, 0).Elem, expectArray(b, 1).Elem)), nil
 			},
 			Compile: scratch(fromArrays),
 		},
@@ -50,7 +50,7 @@ func mapFunctions() []function.Def {
 				if len(fields) != 2 {
 					b.Mismatch(0, "an array of structs with two fields")
 				}
-				return b.Call(mapOf(b, fields[0].Type, fields[1].Type)), nil
+				return newMap(b, mapOf(b, fields[0].Type, fields[1].Type)), nil
 			},
 			Compile: scratch(fromEntries),
 		},
@@ -63,13 +63,13 @@ func mapFunctions() []function.Def {
 				if len(b.Args) == 0 {
 					return b.Call(types.Map(types.String, types.String)), nil
 				}
-				return b.Call(unifyAll(b, types.KindMap)), nil
+				return newMap(b, unifyAll(b, types.KindMap)), nil
 			},
 			Compile: scratch(func(n *numbering, site *function.Site, out *columnar.Vector, args []*columnar.Vector) error {
 				if err := concatenate(nil, site, out, args); err != nil {
 					return err
 				}
-				return n.checkKeys(out)
+				return n.checkKeys(site, out)
 			}),
 		},
 		{
@@ -144,13 +144,47 @@ func mapPart(name, part, want string, child int) function.Def {
 	}
 }
 
-// checkKeys refuses maps that have a NULL key, or one key twice.
-func (n *numbering) checkKeys(maps *columnar.Vector) error {
+// newMap returns the call of a function that makes maps of type t. Its mode is lenient if a repeated key is.
+func newMap(b *function.Binder, t *types.Type) *expr.Call {
+	b.Mode = expr.ANSI
+	if b.Session.LastKeyWins {
+		b.Mode = expr.Legacy
+	}
+	return b.Call(t)
+}
+
+// keepLastValues leaves each map one entry for a key, at the place of the first and with the value of the last.
+func (n *numbering) keepLastValues(maps *columnar.Vector, ids []int32) {
+	var keys, values []int32
+	for row, span := range spansOf(maps) {
+		start := len(keys)
+		for at := span.Start(); at < span.End(); at++ {
+			if place := int(n.marks[ids[at]]); place > start {
+				values[place-1] = int32(at)
+				continue
+			}
+			keys, values = append(keys, int32(at)), append(values, int32(at))
+			n.marks[ids[at]] = int32(len(keys))
+		}
+		spansOf(maps)[row] = columnar.MakeSpan(start, len(keys)-start)
+	}
+	for c, rows := range [][]int32{keys, values} {
+		n.kept[c].Take(maps.Children[c], rows)
+		maps.Children[c].Alias(&n.kept[c])
+	}
+}
+
+// checkKeys refuses maps that have a NULL key, or in a strict call one key twice.
+func (n *numbering) checkKeys(site *function.Site, maps *columnar.Vector) error {
 	keys := maps.Children[0]
 	if keys.NullCount() > 0 {
 		return sqlerr.New("NULL_MAP_KEY", "the key of a map cannot be NULL")
 	}
 	ids := n.number(keys)
+	if site.Mode == expr.Legacy {
+		n.keepLastValues(maps, ids)
+		return nil
+	}
 	for row, span := range spansOf(maps) {
 		for at := span.Start(); at < span.End(); at++ {
 			if n.marks[ids[at]] == int32(row)+1 {
@@ -162,7 +196,7 @@ func (n *numbering) checkKeys(maps *columnar.Vector) error {
 	return nil
 }
 
-func fromArrays(w *workspace, _ *function.Site, out *columnar.Vector, args []*columnar.Vector) error {
+func fromArrays(w *workspace, site *function.Site, out *columnar.Vector, args []*columnar.Vector) error {
 	for row, keys := range spansOf(args[0]) {
 		if values := args[1].Span(row); keys.Len() != values.Len() && !out.IsNull(row) {
 			return sqlerr.New("INVALID_PARAMETER_VALUE", "a map cannot have %d keys and %d values", keys.Len(), values.Len())
@@ -171,10 +205,10 @@ func fromArrays(w *workspace, _ *function.Site, out *columnar.Vector, args []*co
 	w.first.load(args[0], out)
 	w.second.load(args[1], out)
 	w.first.show(out, w.first.columns[0], w.second.columns[0])
-	return w.numbering.checkKeys(out)
+	return w.numbering.checkKeys(site, out)
 }
 
-func fromEntries(w *workspace, _ *function.Site, out *columnar.Vector, args []*columnar.Vector) error {
+func fromEntries(w *workspace, site *function.Site, out *columnar.Vector, args []*columnar.Vector) error {
 	for row := range out.Len() {
 		if hasNull(args[0], row) {
 			out.SetNull(row)
@@ -182,5 +216,5 @@ func fromEntries(w *workspace, _ *function.Site, out *columnar.Vector, args []*c
 	}
 	w.first.load(args[0], out)
 	w.first.show(out, w.first.columns[0].Children...)
-	return w.numbering.checkKeys(out)
+	return w.numbering.checkKeys(site, out)
 }

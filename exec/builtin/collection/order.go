@@ -1,7 +1,6 @@
 package collection
 
 import (
-	"math/rand/v2"
 	"slices"
 
 	"github.com/gosql/gosql/catalyst/expr"
@@ -11,6 +10,7 @@ import (
 	"github.com/gosql/gosql/exec/sorting"
 	"github.com/gosql/gosql/internal/simd"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/internal/twister"
 )
 
 func arrayOrders() []function.Def {
@@ -50,13 +50,18 @@ func arrayOrders() []function.Def {
 		extreme("array_min", "least", -1, "4"),
 		extreme("array_max", "greatest", 1, "6"),
 		{
-			Name:     "shuffle",
-			Usage:    "shuffle(array)",
-			Doc:      "Puts the elements in a random order.",
-			Examples: example("sort_array(shuffle(array(4, 5, 6)))", "[4,5,6]"),
-			Volatile: true,
-			Bind:     bindArray,
-			Compile:  scratch(shuffle),
+			Name:         "shuffle",
+			Usage:        "shuffle(array[, seed])",
+			Doc:          "Puts the elements in a random order. A seed makes the orders of each partition repeatable.",
+			Examples:     example("shuffle(array(1, 2, 3, 4), 1)", "[2,1,3,4]"),
+			Volatile:     true,
+			HandlesNulls: true, // a NULL seed is 0
+			Bind: func(b *function.Binder) (expr.Expr, error) {
+				b.Arity(1, 2)
+				b.Seed(1)
+				return b.Call(expectArray(b, 0)), nil
+			},
+			Compile: compileShuffle,
 		},
 	}
 }
@@ -148,12 +153,21 @@ func extreme(name, which string, sign int, want string) function.Def {
 	}
 }
 
-func shuffle(p *picks, _ *function.Site, out *columnar.Vector, args []*columnar.Vector) error {
-	return p.build(out, func(row int) error {
-		span := args[0].Span(row)
-		p.pickRange(int32(span.Start()), int32(span.End()))
-		rows := p.rows[p.start:]
-		rand.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-		return nil
-	}, args[0].Children[0])
+func compileShuffle(site *function.Site) (function.Kernel, error) {
+	var p picks
+	seed, _ := site.Constant(1)
+	random := twister.New(seed.Int + int64(site.Partition))
+	return func(out *columnar.Vector, args []*columnar.Vector) error {
+		out.KeepValid(args[0].Valid)
+		return p.build(out, func(row int) error {
+			span := args[0].Span(row)
+			p.pickRange(int32(span.Start()), int32(span.End()))
+			rows := p.rows[p.start:]
+			for i := range rows {
+				j := random.Intn(int32(i) + 1)
+				rows[i], rows[j] = rows[j], rows[i]
+			}
+			return nil
+		}, args[0].Children[0])
+	}, nil
 }

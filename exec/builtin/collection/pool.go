@@ -149,6 +149,8 @@ type numbering struct {
 	ids   []int32
 	// marks has, for each number, what its user last noted, or 0.
 	marks []int32
+	// kept holds the keys and the values of maps that have lost repeated keys.
+	kept [2]columnar.Vector
 }
 
 func (n *numbering) number(v *columnar.Vector) []int32 {

@@ -26,6 +26,19 @@ func sessionFunctions() []function.Def {
 		sessionText("version", "Returns the release of Spark whose answers gosql gives, a space, and the revision that gosql was built from.",
 			example("left(version(), 3)", "4.1"), func(*catalyst.Session) string { return sparkVersion + " " + revision() }),
 		{
+			Name:       expr.OpFileName,
+			Usage:      "input_file_name()",
+			Doc:        "Returns the URI of the file that the row was read from, or the empty string if there is none.",
+			Examples:   example("length(input_file_name())", "0"),
+			Volatile:   true,
+			Infallible: true,
+			// The optimizer replaces every call that has a file.
+			Overloads: []function.Overload{{Result: types.String, Kernel: func(out *columnar.Vector, _ []*columnar.Vector) error {
+				out.Alias(columnar.StringValue("").Repeat(out.Len()))
+				return nil
+			}}},
+		},
+		{
 			Name:       "spark_partition_id",
 			Usage:      "spark_partition_id()",
 			Doc:        "Returns the number of the partition that the row is in.",

@@ -39,6 +39,9 @@ func concatFunctions() []function.Def {
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			b.Arity(2, function.Many)
 			b.Expect(0, types.Int)
+			if b.Session.EltAsString {
+				b.Expect(1, types.String)
+			}
 			return b.Call(expectSubjects(b, 1)), nil
 		},
 		Compile: compileElt,
@@ -77,6 +80,9 @@ func bindConcat(b *function.Binder) (expr.Expr, error) {
 		if b.Type(i).Kind == types.KindCalendarInterval {
 			b.Cast(i, types.String)
 		}
+	}
+	if b.Session.ConcatAsString {
+		b.Expect(0, types.String)
 	}
 	result := expectSubjects(b, 0)
 	var flat []expr.Expr

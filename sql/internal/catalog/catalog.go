@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/parser"
@@ -122,9 +123,8 @@ type Definition struct {
 type View struct {
 	Definition
 	// QueryColumns names the query's column for each of the view's.
-	QueryColumns []string `json:"queryColumns,omitempty"`
-	// Evolves is set if the view's columns are whatever its query has when it is used.
-	Evolves bool `json:"evolves,omitempty"`
+	QueryColumns []string       `json:"queryColumns,omitempty"`
+	Schema       ast.SchemaMode `json:"schemaMode,omitempty"`
 }
 
 // A Function is an SQL function. Its text is the statement that made it.

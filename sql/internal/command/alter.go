@@ -35,6 +35,8 @@ func (r runner) alter(alter *ast.Alter) error {
 		return notTable(o)
 	}
 	switch alter.Action {
+	case ast.AlterViewSchema:
+		return r.setSchemaMode(o, alter.Schema)
 	case ast.AlterAddPartitions:
 		return r.addPartitions(o, alter)
 	case ast.AlterDropPartitions:
@@ -152,10 +154,34 @@ func (r runner) addColumns(o *engine.Object, table *catalog.Table, definitions [
 	return target.Check(r.Context)
 }
 
+// setSchemaMode changes the mode of a view, starting from the columns that it has now.
+func (r runner) setSchemaMode(o *engine.Object, mode ast.SchemaMode) error {
+	columns, err := r.columns(o)
+	if err != nil {
+		return err
+	}
+	return r.change(o, func(table *catalog.Table) error {
+		if table.View == nil {
+			return vanished(o)
+		}
+		if table.View.Schema == ast.SchemaEvolution {
+			table.View.QueryColumns = nil
+			for _, column := range columns {
+				table.View.QueryColumns = append(table.View.QueryColumns, column.Name)
+			}
+		}
+		table.Columns, table.View.Schema = columns, mode
+		return nil
+	})
+}
+
 func (r runner) redefineView(o *engine.Object, alter *ast.Alter) error {
 	redefined := *o
 	redefined.Table = &catalog.Table{Comment: o.Comment, Properties: o.Properties}
-	create := &ast.CreateView{Query: alter.Query, QueryText: alter.Text, SchemaEvolution: o.View != nil && o.View.Evolves}
+	create := &ast.CreateView{Query: alter.Query, QueryText: alter.Text}
+	if o.View != nil {
+		create.Schema = o.View.Schema
+	}
 	if err := r.defineView(&redefined, create, o); err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@
 package command
 
 import (
+	"strings"
+
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -48,6 +50,9 @@ func (r runner) perform(node ast.Statement) error {
 	}
 	switch node := node.(type) {
 	case *ast.Set:
+		if _, isVariable := r.Variables[strings.ToLower(node.Key)]; isVariable {
+			return sqlerr.New(sqlerr.Unsupported+".SET_VARIABLE_USING_SET", "%s is a variable", node.Key).WithHint("Use SET VARIABLE.")
+		}
 		return r.set(node.Key, node.Value)
 	case *ast.Reset:
 		return r.reset(node.Key)
@@ -69,6 +74,8 @@ func (r runner) perform(node ast.Statement) error {
 		return r.truncate(node)
 	case *ast.Insert:
 		return r.insert(node)
+	case *ast.MultiInsert:
+		return r.insert(node.Inserts...)
 	case *ast.InsertDirectory:
 		return r.insertDirectory(node)
 	case *ast.CopyTo:

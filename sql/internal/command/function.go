@@ -38,7 +38,7 @@ func (r runner) createFunction(create *ast.CreateFunction) error {
 			_, builtIn := state.Registry.Kind(name)
 			ok, err := admit(builtIn || state.Functions[name] != nil)
 			if ok {
-				state.Functions = state.Functions.With(name, create)
+				state.Functions = state.Functions.With(name, &engine.Function{Definition: create, Settings: r.Settings})
 			}
 			return err
 		})

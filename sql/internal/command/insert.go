@@ -55,23 +55,54 @@ func (r runner) target(o *engine.Object, mode files.Mode, options map[string]str
 	return target, err
 }
 
-func (r runner) insert(insert *ast.Insert) error {
+// An insertion is an INSERT that has been analyzed.
+type insertion struct {
+	table *engine.Object
+	write func() error
+}
+
+// insert analyzes all the inserts before it runs any, so that each reads the tables as they were.
+func (r runner) insert(inserts ...*ast.Insert) error {
+	var prepared []*insertion
+	for _, insert := range inserts {
+		next, err := r.prepareInsert(insert)
+		if err != nil {
+			return err
+		}
+		prepared = append(prepared, next)
+	}
+	for i, in := range prepared {
+		// Files were listed above, so appending to them does not show.
+		shows := inserts[i].Overwrite || in.table.Format == engine.JDBC
+		if i < len(prepared)-1 && shows && r.Uses[in.table.Key()] {
+			return sqlerr.New("UNSUPPORTED_OVERWRITE.TABLE", "the statement reads %s, so only its last INSERT can change that", in.table)
+		}
+	}
+	for _, in := range prepared {
+		if err := in.write(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r runner) prepareInsert(insert *ast.Insert) (*insertion, error) {
 	o, err := r.writable(insert.Table)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if o.Format == engine.JDBC {
-		return r.insertIntoDatabase(insert, o)
+		return &insertion{table: o, write: func() error { return r.insertIntoDatabase(insert, o) }}, nil
 	}
 	options := engine.OptionValues(insert.Options)
 	r.WriteOptions = len(options) > 0
 	mode, err := r.insertMode(insert, options)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	target, err := r.target(o, mode, options)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if o.Kind != engine.Stored {
 		// Finding the view's columns listed its files, and the query must not see them older than the snapshot.
@@ -79,20 +110,21 @@ func (r runner) insert(insert *ast.Insert) error {
 	}
 	columns, err := insertTarget(o)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	rows, static, err := r.Analyzer.Insert(insert, columns)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	target.Static = map[string]columnar.Value{}
 	for position, value := range static {
 		target.Static[o.Columns[position].Name] = value
 	}
 	if insert.IfNotExists && len(static) < len(o.PartitionBy) {
-		return sqlerr.New(sqlerr.Unsupported, "IF NOT EXISTS needs a value for every partition column")
+		return nil, sqlerr.New(sqlerr.Unsupported, "IF NOT EXISTS needs a value for every partition column")
 	}
-	return r.Write(r.Query(&analyzer.Result{Plan: rows}), target)
+	query := r.Query(&analyzer.Result{Plan: rows})
+	return &insertion{table: o, write: func() error { return r.Write(query, target) }}, nil
 }
 
 // insertMode takes the option partitionOverwriteMode out of options.

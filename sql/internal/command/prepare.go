@@ -59,6 +59,12 @@ func (r runner) columnsOf(node ast.Statement) (types.Schema, error) {
 		return newReport("plan").schema, err
 	case *ast.Insert:
 		return nil, r.analyzeInsert(node)
+	case *ast.MultiInsert:
+		for _, insert := range node.Inserts {
+			if err := r.analyzeInsert(insert); err != nil {
+				return nil, err
+			}
+		}
 	case *ast.CreateTable:
 		inner = node.Query
 	case *ast.InsertDirectory:

@@ -161,8 +161,11 @@ func createStatement(o *engine.Object) string {
 	list := " (\n  " + strings.Join(columns, ",\n  ") + ")"
 	lines := []string{"CREATE TABLE " + catalog.Name + "." + name + list, "USING " + o.Format}
 	if o.View != nil {
-		if lines = []string{"CREATE VIEW " + name + list}; o.View.Evolves {
-			lines = []string{"CREATE VIEW " + name, "WITH SCHEMA EVOLUTION"}
+		if o.View.Schema == ast.SchemaEvolution {
+			list = ""
+		}
+		if lines = []string{"CREATE VIEW " + name + list}; o.View.Schema != ast.SchemaCompensation {
+			lines = append(lines, "WITH SCHEMA "+string(o.View.Schema))
 		}
 	}
 	lines = appendProperties(lines, "OPTIONS", o.Options)

@@ -136,9 +136,13 @@ func (r runner) imitate(o *engine.Object, name ast.Name) error {
 	return nil
 }
 
+func evolves(view *catalog.View) bool {
+	return view.Schema == ast.SchemaEvolution || view.Schema == ast.SchemaTypeEvolution
+}
+
 // columns returns the columns of an object as they are now.
 func (r runner) columns(o *engine.Object) ([]catalog.Column, error) {
-	if o.View == nil && o.Kind == engine.Stored || o.View != nil && !o.View.Evolves {
+	if o.View == nil && o.Kind == engine.Stored || o.View != nil && !evolves(o.View) {
 		return slices.Clone(o.Columns), nil
 	}
 	query, err := r.Read(o)
@@ -275,6 +279,11 @@ func (r runner) fillTable(o *engine.Object, create *ast.CreateTable) error {
 	}
 	output := query.Plan.Output()
 	unordered := catalog.ColumnsOf(query.Schema())
+	for i, length := range query.CharLengths {
+		if length > 0 {
+			unordered[i].Type.Type = types.Char(length)
+		}
+	}
 	o.Columns = slices.Clone(unordered)
 	if err := r.partitionBy(o, create.PartitionedBy); err != nil {
 		return err

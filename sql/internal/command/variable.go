@@ -42,9 +42,14 @@ func (r runner) declare(declare *ast.DeclareVariable) error {
 		return err
 	}
 	variable := engine.Variable{Default: declare.Default}
-	if declare.Default == nil {
-		variable.Value = columnar.NullValue(r.Analyzer.Type(declare.Type))
-	} else if variable.Value, err = r.Analyzer.Value(declare.Default, declare.Type); err != nil {
+	initial := declare.Default
+	if initial == nil {
+		initial = &ast.Literal{At: declare.At, Type: types.Null}
+	}
+	if declare.Type != nil {
+		initial = &ast.Cast{At: ast.At{Pos: initial.Position()}, Expr: initial, Type: declare.Type}
+	}
+	if variable.Value, err = r.Analyzer.Value(initial, nil); err != nil {
 		return err
 	}
 	return r.updateVariables(names, func(_ int, old engine.Variable, exists bool) (engine.Variable, error) {

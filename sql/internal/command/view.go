@@ -137,7 +137,7 @@ func (r runner) defineView(o *engine.Object, create *ast.CreateView, replaced *e
 	}
 	schema := query.Schema()
 	o.Columns = catalog.ColumnsOf(schema)
-	o.View = &catalog.View{Definition: r.definition(create.QueryText), Evolves: create.SchemaEvolution && create.Columns == nil}
+	o.View = &catalog.View{Definition: r.definition(create.QueryText), Schema: create.Schema}
 	if o.Kind != engine.Stored {
 		o.Query = create.Query
 	}
@@ -147,8 +147,8 @@ func (r runner) defineView(o *engine.Object, create *ast.CreateView, replaced *e
 		}
 	}
 	if create.Columns != nil {
-		if create.SchemaEvolution {
-			return sqlerr.New(sqlerr.Unsupported, "a view with a list of columns cannot have SCHEMA EVOLUTION")
+		if create.Schema == ast.SchemaEvolution { // the list fixes the names
+			o.View.Schema = ast.SchemaTypeEvolution
 		}
 		if len(create.Columns) != len(schema) {
 			return sqlerr.New("CREATE_VIEW_COLUMN_ARITY_MISMATCH", "the view %s names %d columns, and its query has %d", o, len(create.Columns), len(schema))

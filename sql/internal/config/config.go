@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/dialect"
 	"github.com/gosql/gosql/sql/parser"
@@ -22,6 +23,8 @@ type Settings struct {
 	Dialect *dialect.Dialect
 	Parser  parser.Options
 	Zone    *time.Location
+
+	Substitute bool
 
 	DefaultFormat    string
 	DynamicOverwrite bool
@@ -36,6 +39,8 @@ type Settings struct {
 	OptionalRules, ValidatePlans   bool
 	RecursionLevels, RecursionRows int64
 
+	// doubleQuotedNames is the setting, which the parser follows only in ANSI mode.
+	doubleQuotedNames bool
 	// given has the text of each setting that was set, by its key.
 	given map[string]string
 }
@@ -85,6 +90,7 @@ func (s *Settings) With(key, value string) (*Settings, error) {
 			return nil, err
 		}
 	}
+	changed.Parser.DoubleQuotedIdentifiers = changed.doubleQuotedNames && changed.Binding.Mode == expr.ANSI
 	changed.given = maps.Clone(s.given)
 	if changed.given == nil {
 		changed.given = map[string]string{}
@@ -140,6 +146,23 @@ func (s *Settings) RecursionLimit() int64 {
 		return s.RecursionLevels
 	}
 	return s.Dialect.RecursionLevels
+}
+
+// Variable returns what ${name} stands for. The environment is out of reach, as a client of a server must not read it.
+func (s *Settings) Variable(name string) (string, bool) {
+	if scope, key, scoped := strings.Cut(name, ":"); scoped {
+		if !slices.Contains([]string{"hivevar", "hiveconf", "spark", "sparkconf"}, scope) {
+			return "", false
+		}
+		if value, ok := s.Get(name); ok {
+			return value, true
+		}
+		return s.Get(key)
+	}
+	if value, ok := s.Get("hivevar:" + name); ok {
+		return value, true
+	}
+	return s.Get(name)
 }
 
 // Given returns the keys that were set, sorted.

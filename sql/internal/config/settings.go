@@ -52,10 +52,16 @@ var known = sync.OnceValue(func() []Setting {
 			func(s *Settings, on bool) { s.Binding.NoGroupByOrdinals = !on }),
 		flag("spark.sql.orderByOrdinal", true, "A number in ORDER BY is a position in the select list.",
 			func(s *Settings, on bool) { s.Binding.NoOrderByOrdinals = !on }),
-		flag("spark.sql.ansi.doubleQuotedIdentifiers", false, "Double quotes enclose a name, not a string.",
-			func(s *Settings, on bool) { s.Parser.DoubleQuotedIdentifiers = on }),
+		flag("spark.sql.ansi.doubleQuotedIdentifiers", false, "In ANSI mode, double quotes enclose a name, not a string.",
+			func(s *Settings, on bool) { s.doubleQuotedNames = on }),
 		flag("spark.sql.parser.escapedStringLiterals", false, "Backslashes in string literals are kept as they are.",
 			func(s *Settings, on bool) { s.Parser.EscapedStringLiterals = on }),
+		flag("spark.sql.function.concatBinaryAsString", false, "concat of binary values is a string.",
+			func(s *Settings, on bool) { s.Binding.ConcatAsString = on }),
+		flag("spark.sql.function.eltOutputAsString", false, "elt of binary values is a string.",
+			func(s *Settings, on bool) { s.Binding.EltAsString = on }),
+		choice("spark.sql.mapKeyDedupPolicy", "What becomes of a key that a new map has twice.", []string{"EXCEPTION", "LAST_WIN"},
+			func(s *Settings, policy string) { s.Binding.LastKeyWins = policy == "LAST_WIN" }),
 		choice("spark.sql.timestampType", "What the type TIMESTAMP means.", []string{"TIMESTAMP_LTZ", "TIMESTAMP_NTZ"}, func(s *Settings, name string) {
 			s.Binding.Timestamp, s.Parser.TimestampNTZ = types.Timestamp, name == "TIMESTAMP_NTZ"
 			if s.Parser.TimestampNTZ {
@@ -94,6 +100,8 @@ func operational() []Setting {
 				s.ScratchDir = dir
 				return nil
 			}},
+		flag("spark.sql.variable.substitute", true, "In the Spark dialect, ${key} stands for the value of that setting.",
+			func(s *Settings, on bool) { s.Substitute = on }),
 		flag("gosql.forceSpill", false, "Make every operator act as if memory were short, for tests.",
 			func(s *Settings, on bool) { s.ForceSpill = on }),
 		flag("gosql.injectFaults", false, "Make tasks fail and shuffle output vanish at random, for tests.",
@@ -110,12 +118,8 @@ func fixed() []Setting {
 	var settings []Setting
 	for _, pair := range [][2]string{
 		{"spark.sql.crossJoin.enabled", "true"},
-		{"spark.sql.function.concatBinaryAsString", "false"},
-		{"spark.sql.function.eltOutputAsString", "false"},
 		{"spark.sql.legacy.timeParserPolicy", "CORRECTED"},
-		{"spark.sql.mapKeyDedupPolicy", "EXCEPTION"},
 		{"spark.sql.storeAssignmentPolicy", "ANSI"},
-		{"spark.sql.variable.substitute", "false"},
 	} {
 		key, only := pair[0], pair[1]
 		settings = append(settings, Setting{Key: key, Default: only, Doc: "Fixed at this value.", apply: func(_ *Settings, value string) error {

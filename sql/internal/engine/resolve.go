@@ -186,16 +186,23 @@ func (s *Statement) resolve(o *Object, options []ast.Property) (*catalyst.Table,
 	if err != nil {
 		return nil, err
 	}
-	return &catalyst.Table{Name: o.Qualified(), Relation: relation, Declared: o.Schema()}, nil
+	table := &catalyst.Table{Name: o.Qualified(), Relation: relation, Declared: o.Schema()}
+	if o.Format == JDBC {
+		return table, nil
+	}
+	opened, err := s.Open(o, OptionValues(options)) // the statement has kept it
+	table.WithPaths = func() catalyst.Relation { return opened.WithPaths() }
+	return table, err
 }
 
 func (s *Statement) view(o *Object) (*catalyst.View, error) {
 	view := &catalyst.View{Query: o.Query, Text: o.View.Text, Origin: catalyst.Origin{Database: o.View.Database, Stored: o.Kind == Stored}}
-	if !o.View.Evolves {
+	if view.Schema = o.View.Schema; view.Schema != ast.SchemaEvolution {
 		view.Columns, view.QueryColumns = s.ValueSchema(o.Schema()), o.View.QueryColumns
 	}
 	settings, err := s.Settings.Restore(o.View.Settings)
 	if err != nil || settings == s.Settings {
+		view.Origin.Session = s.Analyzer.Session // a function that reads the view may have others
 		return view, err
 	}
 	// The view was made under other settings, and keeps the meaning that they gave it.
@@ -251,10 +258,11 @@ func (s *Statement) Function(name ast.Name, from catalyst.Origin) (*catalyst.SQL
 		return nil, err
 	}
 	if len(name) == 1 {
-		if definition := s.Functions[function]; definition != nil && !from.Stored {
+		if temporary := s.Functions[function]; temporary != nil && !from.Stored {
 			s.Temporary = cmp.Or(s.Temporary, "function "+function)
 			s.Uses[FunctionKey("", function)] = true
-			return &catalyst.SQLFunction{Definition: definition}, nil
+			origin := catalyst.Origin{Session: s.under(temporary.Settings).Analyzer.Session}
+			return &catalyst.SQLFunction{Definition: temporary.Definition, Origin: origin}, nil
 		}
 		if _, builtIn := s.Registry.Kind(function); builtIn {
 			return nil, nil
@@ -286,7 +294,8 @@ func (s *Statement) storedFunction(stored *catalog.Function) (*catalyst.SQLFunct
 	if !ok {
 		return nil, sqlerr.New("CORRUPTED_METADATA", "a stored function is not one: %s", stored.Text)
 	}
-	return &catalyst.SQLFunction{Definition: definition, Origin: catalyst.Origin{Database: stored.Database, Stored: true}}, nil
+	origin := catalyst.Origin{Database: stored.Database, Stored: true, Session: s.under(settings).Analyzer.Session}
+	return &catalyst.SQLFunction{Definition: definition, Origin: origin}, nil
 }
 
 // Variable implements [catalyst.Catalog].

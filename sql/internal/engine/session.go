@@ -86,6 +86,13 @@ type Variable struct {
 	Default ast.Expr
 }
 
+// A Function is a temporary SQL function.
+type Function struct {
+	Definition *ast.CreateFunction
+	// Settings are those in force when it was made.
+	Settings *config.Settings
+}
+
 // State is what a session has of its own.
 type State struct {
 	Settings *config.Settings
@@ -93,7 +100,7 @@ type State struct {
 	// SearchPath has the databases in which a table is looked for after Database.
 	SearchPath []string
 	Views      Views
-	Functions  Names[*ast.CreateFunction]
+	Functions  Names[*Function]
 	Variables  Names[Variable]
 	// Registry has the functions that are written in Go.
 	Registry *function.Registry

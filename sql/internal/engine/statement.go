@@ -14,6 +14,7 @@ import (
 	"github.com/gosql/gosql/sources/files"
 	"github.com/gosql/gosql/sql/internal/catalog"
 	"github.com/gosql/gosql/sql/internal/config"
+	"github.com/gosql/gosql/sql/internal/dialect"
 	"github.com/gosql/gosql/sql/parser"
 )
 
@@ -97,6 +98,9 @@ func (s *Session) userName() string {
 // ParserOptions returns how the statement's text is to be read.
 func (s *Statement) ParserOptions() parser.Options {
 	options := s.Settings.Parser
+	if s.Settings.Substitute && s.Settings.Dialect == dialect.Spark {
+		options.Variable = s.Settings.Variable
+	}
 	options.Constant = func(e ast.Expr) (string, error) {
 		value, err := s.Analyzer.Value(e, nil)
 		switch {
