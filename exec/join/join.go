@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/physical"
@@ -36,6 +37,8 @@ const (
 	// swapFactor times those expected of the probe side.
 	swapRows   = 1 << 20
 	swapFactor = 4
+	// shuffleRows is the fewest build rows that are shuffled though they would fit in memory.
+	shuffleRows = 1 << 22
 )
 
 // Compute carries out n. It compiles and runs the build side, publishes the filters of its keys, and
@@ -82,7 +85,7 @@ func newJoin(q *operator.Query, n *physical.Join) *join {
 // run joins with the build rows in memory, if they leave room for the rest of the query.
 func (j *join) run(rows *operator.Table, probe func() (*operator.Rows, error)) (*operator.Rows, error) {
 	reservation, needed := j.q.Hold("a join"), rows.Bytes+indexBytes*int64(rows.Rows)
-	if !j.q.ForceSpill && rows.Rows <= math.MaxInt32 && j.q.Pin(reservation, needed) {
+	if !j.q.ForceSpill && rows.Rows <= math.MaxInt32 && !j.shufflingPays(rows) && j.q.Pin(reservation, needed) {
 		return j.shared(rows, reservation, probe)
 	}
 	probeRows, err := probe()
@@ -90,6 +93,27 @@ func (j *join) run(rows *operator.Table, probe func() (*operator.Rows, error)) (
 		return nil, err
 	}
 	return j.partitioned(rows, probeRows), nil
+}
+
+// shufflingPays reports whether the sides are of a like size, and their one hash table would be far larger
+// than the cache. Many small tables are then built in parallel, and probed without cache misses.
+func (j *join) shufflingPays(rows *operator.Table) bool {
+	if rows.Rows < shuffleRows || j.ProbeRows > 2*float64(rows.Rows) || len(j.Keys) == 0 {
+		return false
+	}
+	layout := columnar.LayoutOf(j.Keys[0].Build.Type())
+	if len(j.Keys) > 1 || layout != columnar.LayoutInt32 && layout != columnar.LayoutInt64 {
+		return true
+	}
+	lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
+	err := rows.Each(operator.ChunkRows, func(b *columnar.Batch) error {
+		if key := b.Columns[j.keyAt[0]]; !key.Wide() {
+			least, most := key.Bounds()
+			lo, hi = min(lo, least), max(hi, most)
+		}
+		return nil
+	})
+	return err == nil && !isDense(uint64(hi-lo), rows.Rows)
 }
 
 // reconsider runs the probe side too, when the build side has proved far larger than the planner

@@ -6,6 +6,7 @@ import (
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/hashtable"
+	"github.com/gosql/gosql/internal/decimal"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/simd"
 	"github.com/gosql/gosql/sources"
@@ -34,15 +35,12 @@ func newDenseSet(key *columnar.Vector) *denseSet {
 	switch {
 	case key.Layout() == columnar.LayoutInt32:
 		return denseSetOf(nonNull[int32](key))
-	case key.Layout() == columnar.LayoutInt64 && key.Type.Precision <= narrowDigits:
+	case key.Layout() == columnar.LayoutInt64 && key.Type.Precision <= decimal.MaxNarrowDigits:
 		return denseSetOf(nonNull[int64](key))
 	default:
 		return nil
 	}
 }
-
-// narrowDigits is the greatest precision whose decimals never have wide slots.
-const narrowDigits = 18
 
 func nonNull[T simd.Integer](key *columnar.Vector) []T {
 	values := columnar.Values[T](key)
@@ -55,13 +53,18 @@ func nonNull[T simd.Integer](key *columnar.Vector) []T {
 	return kept
 }
 
+// isDense reports whether keys whose greatest is width above their least are worth a bitmap.
+func isDense(width uint64, keys int) bool {
+	return width < min(max(smallDenseBits, denseBitsPerKey*uint64(keys)), maxDenseBits)
+}
+
 func denseSetOf[T simd.Integer](values []T) *denseSet {
 	if len(values) == 0 {
 		return nil
 	}
 	lo, hi := simd.MinMax(values)
 	width := uint64(int64(hi) - int64(lo))
-	if width >= min(max(smallDenseBits, denseBitsPerKey*uint64(len(values))), maxDenseBits) {
+	if !isDense(width, len(values)) {
 		return nil
 	}
 	words := memory.Make[uint64](columnar.BitmapWords(int(width) + 2))
