@@ -18,6 +18,7 @@ Usage:
   gosql [options]             a prompt on a terminal; otherwise runs standard input
   gosql [options] -e SQL      runs the statements in SQL
   gosql [options] -f FILE     runs the statements in FILE, or in standard input for -
+  gosql serve [options]       a PostgreSQL endpoint; gosql serve --help lists its options
 
 -e and -f may be repeated, and run in order in one session.
 
@@ -45,6 +46,8 @@ type flags struct {
 	keepGoing bool
 	version   bool
 	session   []sql.Option
+	// serve is nil unless the command is gosql serve.
+	serve *serveFlags
 }
 
 // An input is the text of -e, or the file of -f.
@@ -66,22 +69,12 @@ func parseFlags(args []string) (*flags, error) {
 			return err
 		})
 	}
-	set.BoolVar(&f.keepGoing, "keep-going", false, "")
-	set.BoolVar(&f.version, "version", false, "")
-	set.Func("e", "", func(text string) error {
-		f.inputs = append(f.inputs, input{text: text})
-		return nil
-	})
-	set.Func("f", "", func(file string) error {
-		if f.inputs = append(f.inputs, input{file: file}); file == "" {
-			return errors.New("it is empty")
-		}
-		return nil
-	})
-	set.Func("format", "", func(name string) (err error) {
-		f.format, err = formatNamed(name)
-		return err
-	})
+	if len(args) > 0 && args[0] == "serve" {
+		f.serve, args = &serveFlags{}, args[1:]
+		f.serve.declare(set)
+	} else {
+		f.declareShell(set)
+	}
 	option("master", func(master string) (sql.Option, error) { return sql.WithMaster(master), nil })
 	option("warehouse", func(folder string) (sql.Option, error) { return sql.WithWarehouse(folder), nil })
 	option("dialect", func(name string) (sql.Option, error) { return sql.WithConfig("gosql.dialect", name), nil })
@@ -100,12 +93,32 @@ func parseFlags(args []string) (*flags, error) {
 		return sql.WithConfig(strings.TrimSpace(key), value), nil
 	})
 	if err := set.Parse(args); err != nil {
-		return nil, err
+		return f, err
 	}
 	if set.NArg() > 0 {
 		return nil, fmt.Errorf("unexpected argument %q; give SQL with -e, or a file with -f", set.Arg(0))
 	}
 	return f, nil
+}
+
+// declareShell declares the options for running statements.
+func (f *flags) declareShell(set *flag.FlagSet) {
+	set.BoolVar(&f.keepGoing, "keep-going", false, "")
+	set.BoolVar(&f.version, "version", false, "")
+	set.Func("e", "", func(text string) error {
+		f.inputs = append(f.inputs, input{text: text})
+		return nil
+	})
+	set.Func("f", "", func(file string) error {
+		if f.inputs = append(f.inputs, input{file: file}); file == "" {
+			return errors.New("it is empty")
+		}
+		return nil
+	})
+	set.Func("format", "", func(name string) (err error) {
+		f.format, err = formatNamed(name)
+		return err
+	})
 }
 
 // parseSize reads a size such as 512MB, 1.5g or 2GiB. The units are powers of 1024.

@@ -33,6 +33,8 @@ func main() {
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	flags, err := parseFlags(args)
 	switch {
+	case errors.Is(err, flag.ErrHelp) && flags.serve != nil:
+		_, err = io.WriteString(stdout, serveUsage)
 	case errors.Is(err, flag.ErrHelp):
 		_, err = io.WriteString(stdout, usage)
 	case err != nil:
@@ -66,6 +68,9 @@ func runSession(ctx context.Context, flags *flags, stdin io.Reader, stdout, stde
 		return err
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
+	if flags.serve != nil {
+		return serve(ctx, session, flags.serve, stdout)
+	}
 	s := &shell{session: session, format: flags.format, keepGoing: flags.keepGoing, stdout: stdout, stderr: stderr}
 	if len(flags.inputs) == 0 && isTerminal(stdin) {
 		return s.prompt(ctx, stdin)

@@ -17,8 +17,8 @@ const Denied = "INSUFFICIENT_PERMISSIONS"
 // Limits confine the work of a context to some folders. [Local] checks them in every call, so they
 // hold however a path was come by: a name, a pattern, a listing, an option or a link.
 type Limits struct {
-	readable, writable []string
-	remote             bool
+	readable, writable, hidden []string
+	remote                     bool
 }
 
 // NewLimits returns limits under which only the given folders or URLs can be read, less the names
@@ -45,6 +45,15 @@ func NewLimits(readable, writable []string, remote bool) (*Limits, error) {
 	return l, nil
 }
 
+// Hide makes some files unreadable, before the limits are used. It skips empty names.
+func (l *Limits) Hide(files []string) error {
+	named, err := NewLimits(slices.DeleteFunc(slices.Clone(files), func(name string) bool { return name == "" }), nil, false)
+	if err == nil {
+		l.hidden = named.readable
+	}
+	return err
+}
+
 type limitsKey struct{}
 
 // WithLimits returns a context whose work is within limits.
@@ -61,7 +70,7 @@ func CheckRead(ctx context.Context, location string) error {
 	if l == nil {
 		return nil
 	}
-	if scheme, _ := split(location); scheme != "" && l.remote || within(location, l.readable, false) {
+	if scheme, _ := split(location); scheme != "" && l.remote || l.within(location, l.readable, false) {
 		return nil
 	}
 	return sqlerr.New(Denied, "%s is hidden, or outside the folder that is served", location).
@@ -70,7 +79,7 @@ func CheckRead(ctx context.Context, location string) error {
 
 // CheckWrite is like [CheckRead] for a change.
 func CheckWrite(ctx context.Context, location string) error {
-	if l, _ := ctx.Value(limitsKey{}).(*Limits); l == nil || within(location, l.writable, true) {
+	if l, _ := ctx.Value(limitsKey{}).(*Limits); l == nil || l.within(location, l.writable, true) {
 		return nil
 	}
 	return sqlerr.New(Denied, "clients cannot write to %s", location).
@@ -88,11 +97,11 @@ func CheckRemote(ctx context.Context) error {
 
 // within reports whether both a location and what it links to are in one of the folders. It looks
 // at the disk only for a name that is itself inside.
-func within(location string, folders []string, hiddenToo bool) bool {
+func (l *Limits) within(location string, folders []string, dotted bool) bool {
 	inside := func(name string) bool {
-		return slices.ContainsFunc(folders, func(folder string) bool {
+		return !slices.Contains(l.hidden, name) && slices.ContainsFunc(folders, func(folder string) bool {
 			rest, ok := strings.CutPrefix(name+"/", strings.TrimSuffix(folder, "/")+"/")
-			return ok && !strings.Contains("/"+rest, "/../") && (hiddenToo || !strings.Contains("/"+rest, "/."))
+			return ok && !strings.Contains("/"+rest, "/../") && (dotted || !strings.Contains("/"+rest, "/."))
 		})
 	}
 	name, err := Absolute(location)
