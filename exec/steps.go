@@ -1,11 +1,12 @@
 package exec
 
 import (
-	"math/rand/v2"
+	"math"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/eval"
 	"github.com/gosql/gosql/exec/operator"
+	"github.com/gosql/gosql/internal/xorshift"
 	"github.com/gosql/gosql/physical"
 	"github.com/gosql/gosql/rdd"
 )
@@ -45,7 +46,7 @@ func expand(q *operator.Query, n *physical.Expand, input *operator.Rows) *operat
 
 func sample(q *operator.Query, n *physical.Sample, input *operator.Rows) *operator.Rows {
 	return q.Step(input, "Sample", func(_ *rdd.Task, env eval.Env, emit operator.Emit) (operator.Emit, error) {
-		random := rand.New(rand.NewPCG(uint64(n.Seed), uint64(env.Partition)))
+		random := xorshift.New(n.Seed + int64(env.Partition))
 		var rows []int32
 		var out columnar.Batch
 		return func(b *columnar.Batch) error {
@@ -62,7 +63,7 @@ func sample(q *operator.Query, n *physical.Sample, input *operator.Rows) *operat
 }
 
 // copies draws how often one row is in a sample.
-func copies(n *physical.Sample, random *rand.Rand) int {
+func copies(n *physical.Sample, random *xorshift.Source) int {
 	if !n.WithReplacement {
 		if x := random.Float64(); x >= n.Lower && x < n.Upper {
 			return 1
@@ -71,7 +72,7 @@ func copies(n *physical.Sample, random *rand.Rand) int {
 	}
 	// A Poisson count is the number of exponential waits that fit in its mean.
 	count := 0
-	for left := n.Upper - n.Lower - random.ExpFloat64(); left > 0; left -= random.ExpFloat64() {
+	for left := n.Upper - n.Lower + math.Log(random.Float64()); left > 0; left += math.Log(random.Float64()) {
 		count++
 	}
 	return count

@@ -95,7 +95,7 @@ func (r runner) prepareInsert(insert *ast.Insert) (*insertion, error) {
 		return &insertion{table: o, write: func() error { return r.insertIntoDatabase(insert, o) }}, nil
 	}
 	options := engine.OptionValues(insert.Options)
-	r.WriteOptions = len(options) > 0
+	r.WriteOptions = r.WriteOptions || len(options) > 0
 	mode, err := r.insertMode(insert, options)
 	if err != nil {
 		return nil, err
