@@ -69,6 +69,9 @@ func (in *insertion) value(at int, given expr.Expr) expr.Expr {
 		given = in.scope(unit(), inConstant).bind(in.defaultAt(at))
 	}
 	column := in.Target.Columns[at]
+	if to := plainType(column.Type); in.Converter != "" && !to.IsNested() && in.rules.Assignable(given.Type(), to) {
+		given = in.apply(in.Converter, in.Pos, given, expr.Null(to))
+	}
 	stored := in.store(given, column, in.ByName, in.Pos)
 	if in.NotNull != nil && in.NotNull[at] {
 		refusal := in.apply("refuse_null", in.Pos, expr.Text(column.Name))

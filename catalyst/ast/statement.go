@@ -44,6 +44,9 @@ type PartitionValue struct {
 // DEFAULT as a value is a [Column] of that name.
 type Insert struct {
 	At
+	// Converter, if not empty, names the function that converts a value to the type of its column,
+	// given it and a NULL of that type.
+	Converter string
 	Table     Name
 	Overwrite bool
 	Options   []Property

@@ -14,7 +14,8 @@ import (
 	"github.com/gosql/gosql/internal/cpu"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql"
-	_ "github.com/gosql/gosql/sql/mysql" // registers the dialect
+	_ "github.com/gosql/gosql/sql/mysql"    // registers the dialect
+	_ "github.com/gosql/gosql/sql/postgres" // the postgres dialect
 )
 
 // The exit statuses.

@@ -121,3 +121,11 @@ func (Options) infix(word string) infix {
 	}
 	return infix{}
 }
+
+// converter is the [ast.Insert.Converter] of the dialect.
+func (o Options) converter() string {
+	if o.Postgres {
+		return PostgresPrefix + "cast to"
+	}
+	return ""
+}

@@ -67,9 +67,9 @@ func postgresInfix(word string) infix {
 		spark.precedence = pgOther
 	case "+", "-":
 		return own(pgAddition, word)
-	case "/":
+	case "*", "/":
 		return own(pgMultiplication, word)
-	case "*", "%", "DIV":
+	case "%", "DIV":
 		spark.precedence = pgMultiplication
 	case "^":
 		return own(pgPower, "power")

@@ -181,7 +181,7 @@ func (p *parser) postgresCast(start sqlerr.Pos, value ast.Expr, to postgresType)
 	switch isArray := to.holder.Kind == types.KindArray; {
 	case isArray && (to.holder.Elem.Bound != types.Unbounded || strings.HasPrefix(to.name, "reg") || to.sized && to.holder.Elem.IsDatetime()):
 		panic(p.errorSince(start, sqlerr.Unsupported, "a cast to an array of this type is not supported"))
-	case to.name == "numeric" && !to.sized:
+	case to.name == "numeric" && !to.sized, to.name == "interval":
 		cast = p.own(start, "read as", value, like)
 	case isArray:
 	case oneOf(to.name, "regclass", "regtype", "regnamespace", "regrole"):

@@ -147,6 +147,11 @@ func (s *Statement) readable(name ast.Name, from catalyst.Origin) (*Object, erro
 // Table implements [catalyst.Catalog].
 func (s *Statement) Table(name ast.Name, options []ast.Property, from catalyst.Origin) (*catalyst.Table, error) {
 	object, err := s.readable(name, from)
+	if err != nil && sqlerr.ClassOf(err) == NotFound && len(options) == 0 {
+		if table, err := s.systemTable(name); table != nil || err != nil {
+			return table, err
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -73,6 +73,7 @@ var all = sync.OnceValue(func() []Setting {
 		isolation(Isolation, "The isolation of this transaction."),
 		flag(ReadOnly, "This transaction refuses to write."),
 		{Name: Database, Default: "postgres", Doc: "The name that the client connected to."},
+		{Name: "default_table_access_method", Default: "heap", Doc: "What clients take an ordinary table to be."},
 		{Name: "in_hot_standby", Default: "off", Doc: "The server is a replica.", Reported: true},
 		{Name: "integer_datetimes", Default: "on", Doc: "Times are whole microseconds.", Reported: true},
 		{Name: "is_superuser", Default: "off", Doc: "The user may do anything.", Reported: true},

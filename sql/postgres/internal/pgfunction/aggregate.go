@@ -1,0 +1,132 @@
+package pgfunction
+
+import (
+	"slices"
+
+	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/function"
+)
+
+func aggregates() []function.Def {
+	sorted := Lowered("sorted values", 2, 2, func(b *function.Binder) expr.Expr {
+		return b.Call(types.Array(b.Type(0).Elem.Fields[0].Type))
+	})
+	sorted.Compile = compileSorted
+	return []function.Def{
+		aggregate("sum", 0, func(b *function.Binder) expr.Expr {
+			switch b.Type(0).Kind {
+			case types.KindBigInt:
+				b.Cast(0, integerDecimal(types.BigInt))
+			case types.KindFloat:
+				return b.Converted(b.Apply("sum", b.Args...), types.Float)
+			}
+			return b.Apply("sum", b.Args...)
+		}),
+		aggregate("avg", 0, average),
+		aggregate("array of", function.TakesWithinGroup, gather),
+		aggregate("array_agg", function.TakesWithinGroup, func(b *function.Binder) expr.Expr { return unlessEmpty(b, gather(b)) }),
+		aggregate("json_agg", function.TakesWithinGroup, func(b *function.Binder) expr.Expr {
+			b.Args[0] = jsonOf(b, b.Args[0])
+			items := b.Apply("array_join", unlessEmpty(b, gather(b)), expr.Text(", "))
+			return Own(b, "json text", b.Apply("concat", expr.Text("["), items, expr.Text("]")))
+		}),
+		sorted,
+	}
+}
+
+func aggregate(name string, clauses function.Clauses, lower func(b *function.Binder) expr.Expr) function.Def {
+	def := Lowered(name, 1, 1, lower)
+	def.Kind, def.Clauses = catalyst.AggregateFunction, clauses
+	return def
+}
+
+func average(b *function.Binder) expr.Expr {
+	t := b.Type(0)
+	if !t.IsIntegral() && t.Kind != types.KindDecimal {
+		return b.Apply("avg", b.Args...)
+	}
+	if t.IsIntegral() {
+		t = integerDecimal(t)
+	}
+	one := types.Decimal(1, 0)
+	total, count := readAs(b, Own(b, "sum", b.Args...), one), readAs(b, b.Apply("count", b.Args...), one)
+	return quotient(b, total, count, t.Precision-t.Scale, max(t.Scale, significantDigits))
+}
+
+// The flags of a sort key, which reach the kernel as one byte of a string.
+const (
+	descending = 1 << iota
+	nullsFirst
+	keyBase = '0'
+)
+
+// gather returns the array of all values of the argument, NULLs too, in the order that was asked for.
+func gather(b *function.Binder) expr.Expr {
+	keys, collect := b.WithinGroup, b.Args[:1]
+	if b.Distinct && keys == nil {
+		keys = []expr.SortKey{{Expr: b.Args[0]}}
+	}
+	var order []byte
+	for _, key := range keys {
+		if b.Distinct && !expr.Equal(key.Expr, b.Args[0]) {
+			b.Fail("INVALID_WITHIN_GROUP_EXPRESSION.MISMATCH_WITH_DISTINCT_INPUT", "with DISTINCT, it can be ordered only by its argument")
+		}
+		flags := byte(keyBase)
+		if key.Descending {
+			flags |= descending
+		}
+		if key.NullsFirst {
+			flags |= nullsFirst
+		}
+		collect, order = append(slices.Clip(collect), key.Expr), append(order, flags)
+	}
+	return Own(b, "sorted values", b.Apply("collect_list", b.Apply("struct", collect...)), expr.Text(string(order)))
+}
+
+func unlessEmpty(b *function.Binder, array expr.Expr) expr.Expr {
+	return b.Apply("let", array, lambda(func(array expr.Expr) expr.Expr {
+		return expr.If(expr.Compare(expr.OpEqual, b.Apply("array_size", array), integer(0)), expr.Null(array.Type()), array)
+	}))
+}
+
+// compileSorted sorts arrays of structs by the fields after the first, and keeps that first field.
+func compileSorted(*function.Site) (function.Kernel, error) {
+	var rows []int32
+	return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
+		fields, span, order := args[0].Children[0].Children, args[0].Span(i), args[1].Bytes(i)
+		rows = rows[:0]
+		for row := span.Start(); row < span.End(); row++ {
+			rows = append(rows, int32(row))
+		}
+		slices.SortStableFunc(rows, func(x, y int32) int {
+			for k, flags := range order {
+				if sign := compareKey(fields[k+1], int(x), int(y), flags); sign != 0 {
+					return sign
+				}
+			}
+			return 0
+		})
+		start := out.Children[0].Len()
+		out.Children[0].AppendRows(fields[0], rows)
+		out.SetList(i, start)
+		return nil
+	}), nil
+}
+
+func compareKey(key *columnar.Vector, x, y int, flags byte) int {
+	switch xNull, yNull := key.IsNull(x), key.IsNull(y); {
+	case xNull && yNull:
+		return 0
+	case xNull || yNull:
+		if xNull == (flags&nullsFirst != 0) {
+			return -1
+		}
+		return 1
+	case flags&descending != 0:
+		return columnar.Compare(key, y, key, x)
+	}
+	return columnar.Compare(key, x, key, y)
+}

@@ -1,0 +1,210 @@
+package pgfunction
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql/parser"
+)
+
+// JSON is held as strings. A call of "json text" or "as json" marks one that is not to be quoted again.
+func documents() []function.Def {
+	array := types.Array(types.String)
+	marker := Lowered("json text", 1, 1, func(b *function.Binder) expr.Expr { return b.Call(types.String) })
+	marker.Compile = function.Stateless(func(out *columnar.Vector, args []*columnar.Vector) error {
+		out.Alias(args[0])
+		return nil
+	})
+	return []function.Def{
+		marker,
+		mapText("json string", quoteJSON),
+		Lowered("to_json", 1, 1, func(b *function.Binder) expr.Expr {
+			return Own(b, "json text", expr.If(expr.IsNull(b.Args[0]), expr.Null(types.String), jsonOf(b, b.Args[0])))
+		}),
+		Lowered("json_build_array", 0, function.Many, func(b *function.Binder) expr.Expr {
+			return enclosed(b, "[", "]", func(i int) (string, expr.Expr) { return ", ", jsonOf(b, b.Args[i]) })
+		}),
+		Lowered("json_build_object", 0, function.Many, buildObject),
+		Lowered("->", 2, 2, func(b *function.Binder) expr.Expr { return Own(b, "json text", member(b)) }),
+		Lowered("->>", 2, 2, func(b *function.Binder) expr.Expr { return Own(b, "json scalar", member(b)) }),
+		Lowered("#>", 2, 2, func(b *function.Binder) expr.Expr { return Own(b, "json text", atPath(b)) }),
+		Lowered("#>>", 2, 2, func(b *function.Binder) expr.Expr { return Own(b, "json scalar", atPath(b)) }),
+		Lowered("json_extract_path", 2, function.Many, func(b *function.Binder) expr.Expr {
+			return Own(b, "#>", b.Args[0], b.Apply("array", b.Args[1:]...))
+		}),
+		Lowered("json_extract_path_text", 2, function.Many, func(b *function.Binder) expr.Expr {
+			return Own(b, "#>>", b.Args[0], b.Apply("array", b.Args[1:]...))
+		}),
+		ByRow("json path", function.Takes(types.String, array, types.String), 0, types.String, followPath),
+		ByRow("json scalar", stringParams(1), 0, types.String, func(args []columnar.Value) (columnar.Value, error) {
+			return scalarOf(args[0].Text), nil
+		}),
+		ByRow("json_array_elements", stringParams(1), 0, array, listing('[', func(_, value string) columnar.Value { return columnar.StringValue(value) })),
+		ByRow("json_array_elements_text", stringParams(1), 0, array, listing('[', func(_, value string) columnar.Value { return scalarOf(value) })),
+		ByRow("json_object_keys", stringParams(1), 0, array, listing('{', func(key, _ string) columnar.Value { return columnar.StringValue(key) })),
+		Lowered("json_array_length", 1, 1, func(b *function.Binder) expr.Expr {
+			return b.Apply("array_size", Own(b, "json_array_elements", b.Args[0]))
+		}),
+	}
+}
+
+func notJSON(text string) error {
+	return sqlerr.New(invalidInput, "%.100q is not valid JSON", text)
+}
+
+func quoteJSON(text string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // any string can be written
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// jsonOf returns the JSON of e, which is null for NULL.
+func jsonOf(b *function.Binder, e expr.Expr) expr.Expr {
+	call, _ := e.(*expr.Call)
+	switch t := e.Type(); {
+	case call != nil && (call.Name == parser.PostgresPrefix+"json text" || call.Name == parser.PostgresPrefix+"as json"):
+	case t.Kind == types.KindArray:
+		items := b.Apply("transform", e, lambda(func(item expr.Expr) expr.Expr { return jsonOf(b, item) }))
+		e = b.Apply("concat", expr.Text("["), b.Apply("array_join", items, expr.Text(",")), expr.Text("]"))
+	case t.IsFloating():
+		text := outputForm(b, e)
+		e = expr.If(b.Apply("rlike", text, expr.Text("N|I")), Own(b, "json string", text), text)
+	case t.IsNumeric() || t.Kind == types.KindBoolean || isJSON(t):
+		e = castTo(b, e, types.String)
+	case t.IsDatetime():
+		iso := b.Apply("replace", outputForm(b, e), expr.Text(" "), expr.Text("T"))
+		e = Own(b, "json string", Own(b, "regexp_replace", iso, expr.Text(`(T.*[+-]\d\d)$`), expr.Text(`\1:00`)))
+	default:
+		e = Own(b, "json string", outputForm(b, e))
+	}
+	return expr.Coalesce(e, expr.Text("null"))
+}
+
+// enclosed joins the JSON of each argument, after the separator that item gives it unless it is the first.
+func enclosed(b *function.Binder, open, closing string, item func(i int) (separator string, value expr.Expr)) expr.Expr {
+	parts := []expr.Expr{expr.Text(open)}
+	for i := range b.Args {
+		separator, value := item(i)
+		if i > 0 {
+			parts = append(parts, expr.Text(separator))
+		}
+		parts = append(parts, value)
+	}
+	return Own(b, "json text", b.Apply("concat", append(parts, expr.Text(closing))...))
+}
+
+func buildObject(b *function.Binder) expr.Expr {
+	if len(b.Args)%2 != 0 {
+		b.Fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "takes a value after each key")
+	}
+	return enclosed(b, "{", "}", func(i int) (string, expr.Expr) {
+		if i%2 == 1 {
+			return " : ", jsonOf(b, b.Args[i])
+		}
+		key := castTo(b, b.Args[i], types.String)
+		return ", ", required(b, Own(b, "json string", key), expr.IsNull(key), "the key of a JSON object cannot be NULL")
+	})
+}
+
+// document returns the first argument as JSON. A struct, a map or a variant is its JSON.
+func document(b *function.Binder) expr.Expr {
+	if b.Type(0).Kind == types.KindString || b.Type(0).Kind == types.KindNull {
+		return b.Args[0]
+	}
+	return Own(b, "to_json", b.Args[0])
+}
+
+func member(b *function.Binder) expr.Expr {
+	container := "{"
+	if b.Type(1).IsIntegral() {
+		container = "["
+	}
+	return Own(b, "json path", document(b), b.Apply("array", outputForm(b, b.Args[1])), expr.Text(container))
+}
+
+func atPath(b *function.Binder) expr.Expr {
+	expectArray(b, 1)
+	return Own(b, "json path", document(b), b.Args[1], expr.Text("{["))
+}
+
+// membersOf returns the first byte of a document, and the keys and the texts of the values in it.
+func membersOf(text string) (kind byte, keys, values []string, err error) {
+	if !json.Valid([]byte(text)) {
+		return 0, nil, nil, notJSON(text)
+	}
+	kind = strings.TrimSpace(text)[0]
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for _, err = decoder.Token(); err == nil && (kind == '{' || kind == '[') && decoder.More(); {
+		var key string
+		var value json.RawMessage
+		if kind == '{' {
+			token, _ := decoder.Token() // the text is valid, so this is a key
+			key, _ = token.(string)
+		}
+		err = decoder.Decode(&value)
+		keys, values = append(keys, key), append(values, string(value))
+	}
+	return kind, keys, values, err
+}
+
+// followPath takes steps into a document. Its last argument has the brackets of the containers that may be entered.
+func followPath(args []columnar.Value) (columnar.Value, error) {
+	text := args[0].Text
+	for _, step := range args[1].Elems {
+		kind, keys, values, err := membersOf(text)
+		if err != nil || step.Null || strings.IndexByte(args[2].Text, kind) < 0 {
+			return null, err
+		}
+		// The last of several equal keys counts.
+		slices.Reverse(keys)
+		at := len(keys) - 1 - slices.Index(keys, step.Text)
+		if index, err := strconv.Atoi(step.Text); kind == '[' {
+			if at = index; err != nil {
+				return null, nil
+			}
+			if at < 0 {
+				at += len(values)
+			}
+		}
+		if at < 0 || at >= len(values) {
+			return null, nil
+		}
+		text = values[at]
+	}
+	return columnar.StringValue(text), nil
+}
+
+// scalarOf returns a JSON string without its quotes, NULL for null, and any other value as it is.
+func scalarOf(text string) columnar.Value {
+	var unquoted string
+	if text == "null" {
+		return null
+	}
+	if strings.HasPrefix(text, `"`) && json.Unmarshal([]byte(text), &unquoted) == nil {
+		text = unquoted
+	}
+	return columnar.StringValue(text)
+}
+
+// listing returns the function that lists the members of the container that opens with a bracket.
+func listing(bracket byte, item func(key, value string) columnar.Value) Row {
+	return func(args []columnar.Value) (list columnar.Value, err error) {
+		kind, keys, values, err := membersOf(args[0].Text)
+		if err == nil && kind != bracket {
+			err = sqlerr.New(invalidArgument, "%.100q is not JSON that starts with %c", args[0].Text, bracket)
+		}
+		for i, key := range keys {
+			list.Elems = append(list.Elems, item(key, values[i]))
+		}
+		return list, err
+	}
+}

@@ -1,0 +1,163 @@
+package pgfunction
+
+import (
+	"math"
+
+	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/internal/decimal"
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+func numbers() []function.Def {
+	truncate := Lowered("truncate decimal", 3, 3, bindWithResult)
+	truncate.Compile = compileTruncate
+	return []function.Def{
+		Lowered("round", 1, 2, round),
+		Lowered("trunc", 1, 2, trunc),
+		truncate,
+		wholeNumber("ceil", "ceil", math.Ceil), wholeNumber("ceiling", "ceil", math.Ceil), wholeNumber("floor", "floor", math.Floor),
+		floating("truncate float", math.Trunc),
+		Lowered("sign", 1, 1, func(b *function.Binder) expr.Expr {
+			if b.ExpectNumeric(0).Kind == types.KindDecimal {
+				return b.Converted(b.Apply("sign", b.Args...), types.Decimal(1, 0))
+			}
+			return b.Apply("sign", b.Args...)
+		}),
+		Lowered("div", 2, 2, func(b *function.Binder) expr.Expr {
+			return b.Converted(b.Apply("div", b.Args...), integerDecimal(types.BigInt))
+		}),
+		Lowered("ln", 1, 1, func(b *function.Binder) expr.Expr { return logarithm(b, "ln", 0) }),
+		Lowered("log10", 1, 1, func(b *function.Binder) expr.Expr { return logarithm(b, "log10", 0) }),
+		Lowered("log", 1, 2, func(b *function.Binder) expr.Expr {
+			if len(b.Args) == 1 {
+				return logarithm(b, "log10", 0)
+			}
+			return b.Apply("/", logarithm(b, "log2", 1), logarithm(b, "log2", 0))
+		}),
+		checked("sqrt", 1, func(x, _ float64) float64 { return math.Sqrt(x) }),
+		checked("asin", 1, func(x, _ float64) float64 { return math.Asin(x) }),
+		checked("acos", 1, func(x, _ float64) float64 { return math.Acos(x) }),
+		checked("exp", 1, func(x, _ float64) float64 { return math.Exp(x) }),
+		checked("power", 2, math.Pow), checked("pow", 2, math.Pow),
+		ByRow("gcd", function.Takes(types.BigInt, types.BigInt), 0, types.BigInt, gcd),
+	}
+}
+
+func round(b *function.Binder) expr.Expr {
+	switch t := b.ExpectNumeric(0); {
+	case len(b.Args) == 1 && t.Kind != types.KindDecimal:
+		return b.Apply("rint", b.Args[0])
+	case len(b.Args) == 1:
+		return b.Apply("round", b.Args[0])
+	case t.IsFloating():
+		// PostgreSQL lacks this form, so it is Spark's.
+		return b.Apply("round", b.Args...)
+	}
+	return withPlaces(b, func(x expr.Expr, places int) expr.Expr { return b.Apply("round", x, integer(places)) })
+}
+
+func trunc(b *function.Binder) expr.Expr {
+	if b.Type(0).IsDatetime() || len(b.Args) == 2 && b.Type(1).Kind == types.KindString {
+		return b.Apply("trunc", b.Args...)
+	}
+	if t := b.ExpectNumeric(0); len(b.Args) == 1 && t.Kind != types.KindDecimal {
+		return Own(b, "truncate float", b.Args[0])
+	}
+	return withPlaces(b, func(x expr.Expr, places int) expr.Expr {
+		t := x.Type()
+		scale := max(min(places, t.Scale), 0)
+		return Own(b, "truncate decimal", x, integer(places), expr.Null(types.Decimal(max(t.Precision-t.Scale+scale, 1), scale)))
+	})
+}
+
+// withPlaces shortens the first argument, as a decimal, to the places that the second gives, and shows them all.
+func withPlaces(b *function.Binder, shorten func(x expr.Expr, places int) expr.Expr) expr.Expr {
+	x, places := readAs(b, b.Args[0], types.Decimal(1, 0)), 0
+	if len(b.Args) == 2 {
+		b.Expect(1, types.Int)
+		given := b.Constant(1)
+		if given.Null {
+			return expr.Null(x.Type())
+		}
+		places = int(min(max(given.Int, -types.MaxPrecision), types.MaxPrecision))
+	}
+	result := shorten(x, places)
+	if t := result.Type(); places > t.Scale {
+		return b.Converted(result, types.Decimal(min(t.Precision-t.Scale+places, types.MaxPrecision), places))
+	}
+	return result
+}
+
+func compileTruncate(site *function.Site) (function.Kernel, error) {
+	from := site.Args[0].Type().Scale
+	return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
+		places := min(int(columnar.Values[int32](args[1])[i]), from)
+		kept, _ := args[0].Decimal(i).Rescale(from, places, decimal.Down) // dropping digits cannot overflow
+		result, ok := kept.Rescale(places, site.T.Scale, decimal.Down)
+		return setDecimal(out, i, result, ok)
+	}), nil
+}
+
+func floating(name string, f func(float64) float64) function.Def {
+	return function.Def{Name: name, Infallible: true, Overloads: []function.Overload{
+		function.Unary(types.Double, types.Double, func(out, in []float64) {
+			for i, x := range in {
+				out[i] = f(x)
+			}
+		}),
+	}}
+}
+
+// wholeNumber declares a rounding that keeps a decimal a decimal, and makes a double of the rest.
+func wholeNumber(name, builtin string, f func(float64) float64) function.Def {
+	def := floating(name, f)
+	def.Bind = func(b *function.Binder) (expr.Expr, error) {
+		if len(b.Args) == 2 || len(b.Args) == 1 && b.Type(0).Kind == types.KindDecimal {
+			return b.Apply(builtin, b.Args...), nil
+		}
+		return b.Overloaded(), nil
+	}
+	return def
+}
+
+func logarithm(b *function.Binder, builtin string, i int) expr.Expr {
+	b.Expect(i, types.Double)
+	bad := expr.Compare(expr.OpLessOrEqual, b.Args[i], expr.Constant(columnar.DoubleValue(0)))
+	return required(b, b.Apply(builtin, b.Args[i]), bad, "only a positive number has a logarithm")
+}
+
+// checked declares a function of one or two doubles that fails where finite arguments have no finite result.
+func checked(name string, arity int, f func(x, y float64) float64) function.Def {
+	finite := func(x float64) bool { return x-x == 0 }
+	kernel := func(out *columnar.Vector, args []*columnar.Vector) error {
+		xs, ys := columnar.Values[float64](args[0]), columnar.Values[float64](args[arity-1])
+		results := columnar.Values[float64](out)
+		for i := range results {
+			results[i] = f(xs[i], ys[i])
+			if finite(results[i]) || !finite(xs[i]) || !finite(ys[i]) || out.IsNull(i) {
+				continue
+			}
+			if math.IsNaN(results[i]) || xs[i] == 0 {
+				return sqlerr.New(invalidArgument, "%s is not defined for %g", name, xs[i])
+			}
+			return sqlerr.New(overflow, "%s overflows double precision", name)
+		}
+		return nil
+	}
+	params := function.Takes(types.Double, types.Double)[:arity]
+	return function.Def{Name: name, Overloads: []function.Overload{{Params: params, Result: types.Double, Kernel: kernel}}}
+}
+
+func gcd(args []columnar.Value) (columnar.Value, error) {
+	a, b := args[0].Int, args[1].Int
+	for b != 0 {
+		a, b = b, a%b
+	}
+	if a == math.MinInt64 {
+		return null, sqlerr.New(overflow, "gcd overflows bigint")
+	}
+	return columnar.IntValue(types.BigInt, max(a, -a)), nil
+}

@@ -1,0 +1,248 @@
+package pgfunction
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/internal/sqlerr"
+)
+
+const invalidPattern sqlerr.Class = "INVALID_PARAMETER_VALUE.PATTERN"
+
+// Go's expressions are nearer to PostgreSQL's than Java's are: they have POSIX classes and the longest match.
+func patterns() []function.Def {
+	array := types.Array(types.String)
+	return []function.Def{
+		matching("~", 0, func(pattern, _ string) (string, string) { return pattern, "" }),
+		matching("~*", 0, func(pattern, _ string) (string, string) { return pattern, "i" }),
+		matching("regexp_like", 1, func(pattern, flags string) (string, string) { return pattern, flags }),
+		matching("similar to", 1, func(pattern, escape string) (string, string) { return similarPattern(pattern, escape), "" }),
+		searching("matched part", 2, false, types.String, func(re *regexp.Regexp, args []columnar.Value, _ int) columnar.Value {
+			if groups := groupsOf(args[0].Text, re.FindStringSubmatchIndex(args[0].Text)); !groups.Null {
+				return groups.Elems[0]
+			}
+			return null
+		}),
+		searching("regexp_match", 2, false, array, func(re *regexp.Regexp, args []columnar.Value, _ int) columnar.Value {
+			return groupsOf(args[0].Text, re.FindStringSubmatchIndex(args[0].Text))
+		}),
+		searching("regexp_matches", 2, true, types.Array(array), func(re *regexp.Regexp, args []columnar.Value, limit int) (all columnar.Value) {
+			for _, match := range re.FindAllStringSubmatchIndex(args[0].Text, limit) {
+				all.Elems = append(all.Elems, groupsOf(args[0].Text, match))
+			}
+			return all
+		}),
+		searching("regexp_replace", 3, true, types.String, replace),
+		searching("regexp_split_to_array", 2, false, array, splitAround),
+		searching("regexp_split_to_table", 2, false, array, splitAround),
+	}
+}
+
+// compiler returns a function that compiles a pattern under flags, and remembers the recent ones.
+func compiler() func(pattern, flags string) (*regexp.Regexp, error) {
+	compile := function.Remembered(func(key string) (*regexp.Regexp, error) {
+		flags, pattern, _ := strings.Cut(key, "\x00")
+		return compilePattern(pattern, flags)
+	})
+	var lastPattern, lastFlags string
+	var last *regexp.Regexp
+	return func(pattern, flags string) (re *regexp.Regexp, err error) {
+		if last == nil || pattern != lastPattern || flags != lastFlags {
+			last, err = compile(flags + "\x00" + pattern)
+			lastPattern, lastFlags = strings.Clone(pattern), strings.Clone(flags)
+		}
+		return last, err
+	}
+}
+
+func compilePattern(pattern, flags string) (*regexp.Regexp, error) {
+	letters, lines := "(?-i)", "(?s)"
+	for _, flag := range flags {
+		switch flag {
+		case 'i':
+			letters = "(?i)"
+		case 'c':
+			letters = "(?-i)"
+		case 'n', 'm':
+			lines = "(?m)"
+		case 's':
+			lines = "(?s)"
+		default:
+			return nil, sqlerr.New(invalidArgument, "the flag %q of a regular expression is not supported here", flag)
+		}
+	}
+	translated, lazy := translatePattern(pattern)
+	re, err := regexp.Compile(letters + lines + translated)
+	if err != nil {
+		return nil, sqlerr.New(invalidPattern, "%.200q is not a regular expression that gosql supports: %s", pattern,
+			strings.TrimPrefix(strings.Replace(err.Error(), letters+lines, "", 1), "error parsing regexp: "))
+	}
+	if !lazy {
+		re.Longest()
+	}
+	return re, nil
+}
+
+// translatePattern respells the escapes and classes that Go reads otherwise, and reports whether a repetition is lazy.
+func translatePattern(pattern string) (translated string, lazy bool) {
+	const word = `\pL\pN_`
+	anywhere := []string{`\b`, `\x08`, `\B`, `\\`}
+	inside := append([]string{`\w`, word, "[:alpha:]", `\pL`, "[:alnum:]", `\pL\pN`, "[:upper:]", `\p{Lu}`, "[:lower:]", `\p{Ll}`}, anywhere...)
+	outside := append([]string{`\w`, "[" + word + "]", `\W`, "[^" + word + "]", `\y`, `\b`, `\Y`, `\B`, `\Z`, `\z`}, anywhere...)
+	var out strings.Builder
+	classStart := -1
+	for i := 0; i < len(pattern); {
+		rest, pairs := pattern[i:], outside
+		if classStart >= 0 {
+			pairs = inside
+		}
+		read, written := rest[:1], ""
+		switch {
+		case rest[0] == '\\' && len(rest) > 1:
+			read = rest[:2]
+		case classStart >= 0 && strings.HasPrefix(rest, "[:") && strings.Contains(rest[:min(len(rest), len("[:xdigit:]"))], ":]"):
+			read = rest[:strings.Index(rest, ":]")+2]
+		case classStart < 0 && rest[0] == '[':
+			classStart = i + len(rest) - len(strings.TrimPrefix(rest[1:], "^"))
+		case rest[0] == ']' && i > classStart:
+			classStart = -1
+		case classStart < 0 && strings.IndexByte("*+?}", rest[0]) >= 0:
+			lazy = lazy || strings.HasPrefix(rest[1:], "?")
+		}
+		written = read
+		for k := 0; k < len(pairs); k += 2 {
+			if pairs[k] == read {
+				written = pairs[k+1]
+			}
+		}
+		out.WriteString(written)
+		i += len(read)
+	}
+	return out.String(), lazy
+}
+
+// similarPattern returns the regular expression for a pattern of SIMILAR TO.
+func similarPattern(pattern, escape string) string {
+	marker := '\\'
+	if escape != "" {
+		marker, _ = utf8.DecodeRuneInString(escape)
+	}
+	var out strings.Builder
+	escaped, inClass := false, false
+	for _, r := range pattern {
+		switch text := string(r); {
+		case escaped && !strings.ContainsRune("dDsSwW", r):
+			out.WriteString(regexp.QuoteMeta(text))
+		case escaped:
+			out.WriteString(`\` + text)
+		case r == marker:
+		case inClass || r == '[':
+			inClass = r != ']'
+			out.WriteRune(r)
+		case r == '%':
+			out.WriteString(".*")
+		case r == '_':
+			out.WriteByte('.')
+		case strings.ContainsRune(`.^$\`, r):
+			out.WriteString(`\` + text)
+		default:
+			out.WriteRune(r)
+		}
+		escaped = !escaped && r == marker
+	}
+	return "^(?:" + out.String() + ")$"
+}
+
+// matching declares a test of a string. spell makes a regular expression and its flags of the other arguments.
+func matching(name string, optional int, spell func(pattern, third string) (string, string)) function.Def {
+	compile := func(*function.Site) (function.Kernel, error) {
+		compile := compiler()
+		return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
+			third := ""
+			if len(args) == 3 {
+				third = args[2].Text(i)
+			}
+			re, err := compile(spell(args[1].Text(i), third))
+			if err == nil {
+				columnar.Values[bool](out)[i] = re.Match(args[0].Bytes(i))
+			}
+			return err
+		}), nil
+	}
+	return function.Def{Name: name, Overloads: []function.Overload{{Params: stringParams(2 + optional), Optional: optional, Result: types.Boolean, Compile: compile}}}
+}
+
+// searching declares a function of a string, a pattern and more, whose flags come after the required
+// arguments. limit is -1 for all matches, which the flag g asks for if the function is global.
+func searching(name string, required int, global bool, result *types.Type, search func(re *regexp.Regexp, args []columnar.Value, limit int) columnar.Value) function.Def {
+	compile := func(*function.Site) (function.Kernel, error) {
+		compile := compiler()
+		return RowKernel(func(args []columnar.Value) (columnar.Value, error) {
+			flags, limit := "", 1
+			if len(args) > required {
+				flags = args[required].Text
+			}
+			if global && strings.Contains(flags, "g") {
+				flags, limit = strings.ReplaceAll(flags, "g", ""), -1
+			}
+			re, err := compile(args[1].Text, flags)
+			if err != nil {
+				return null, err
+			}
+			return search(re, args, limit), nil
+		}), nil
+	}
+	return function.Def{Name: name, Overloads: []function.Overload{{Params: stringParams(required + 1), Optional: 1, Result: result, Compile: compile}}}
+}
+
+// groupsOf returns the array of what each group matched, or of the whole match if there are no groups.
+func groupsOf(text string, match []int) columnar.Value {
+	if match == nil {
+		return null
+	}
+	if len(match) > 2 {
+		match = match[2:]
+	}
+	var groups columnar.Value
+	for ; len(match) > 0; match = match[2:] {
+		group := null
+		if match[0] >= 0 {
+			group = columnar.StringValue(text[match[0]:match[1]])
+		}
+		groups.Elems = append(groups.Elems, group)
+	}
+	return groups
+}
+
+func replace(re *regexp.Regexp, args []columnar.Value, limit int) columnar.Value {
+	text, template, done := args[0].Text, args[2].Text, 0
+	var out strings.Builder
+	for _, match := range re.FindAllStringSubmatchIndex(text, limit) {
+		out.WriteString(text[done:match[0]])
+		done = match[1]
+		for i := 0; i < len(template); i++ {
+			if template[i] != '\\' || i+1 == len(template) || strings.IndexByte(`&123456789\`, template[i+1]) < 0 {
+				out.WriteByte(template[i])
+				continue
+			}
+			i++
+			if group := 2 * strings.IndexByte("&123456789", template[i]); group < 0 {
+				out.WriteByte('\\')
+			} else if group < len(match) && match[group] >= 0 {
+				out.WriteString(text[match[group]:match[group+1]])
+			}
+		}
+	}
+	return columnar.StringValue(out.String() + text[done:])
+}
+
+func splitAround(re *regexp.Regexp, args []columnar.Value, _ int) columnar.Value {
+	if args[0].Text == "" {
+		return stringArray([]string{""})
+	}
+	return stringArray(re.Split(args[0].Text, -1))
+}
