@@ -160,8 +160,8 @@ func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse f
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	description := node.Position().Text()
-	statement.Context = rdd.WithDescription(ctx, description)
+	description := sqlerr.Redact(node.Position().Text())
+	statement.Context = rdd.WithDescription(statement.Context, description)
 	query, err := command.Run(statement, node)
 	if err != nil {
 		return nil, err

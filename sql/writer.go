@@ -81,7 +81,7 @@ func (w Writer) run(ctx context.Context, write func(*engine.Statement, *command.
 	if err != nil {
 		return err
 	}
-	statement.Context = w.df.describe(ctx)
+	statement.Context = w.df.describe(statement.Context)
 	err = attempt(func() {
 		if int(w.mode) >= len(saveModes) {
 			fail(at, invalidArgument, "the mode is not one of the SaveMode constants")

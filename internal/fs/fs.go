@@ -91,6 +91,10 @@ func Resolve(location string) (FileSystem, string, error) {
 		return Local{}, filepath.ToSlash(filepath.Clean(path)), nil
 	}
 	open, known := openers.Load(scheme)
+	if name := map[string]string{"s3": "s3", "s3a": "s3", "hdfs": "hdfs"}[scheme]; !known && name != "" {
+		return nil, "", sqlerr.New(sqlerr.Unsupported, "this program has no client for %s:// paths", scheme).
+			WithHint(`Add import _ "github.com/gosql/gosql/sources/` + name + `".`)
+	}
 	if !known {
 		return nil, "", sqlerr.New(sqlerr.Unsupported, "%s:// paths are not supported", scheme)
 	}

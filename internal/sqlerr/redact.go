@@ -2,6 +2,8 @@ package sqlerr
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 )
 
@@ -22,6 +24,10 @@ var secrets = sync.OnceValue(func() []*regexp.Regexp {
 
 // Redact returns SQL text with a star for each byte of the passwords and keys that it gives.
 func Redact(text string) string {
+	lower := strings.ToLower(text)
+	if !slices.ContainsFunc([]string{"password", "secret", "token", "://"}, func(sign string) bool { return strings.Contains(lower, sign) }) {
+		return text
+	}
 	masked := []byte(text)
 	for _, secret := range secrets() {
 		for _, match := range secret.FindAllStringSubmatchIndex(text, -1) {

@@ -4,8 +4,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources"
 )
@@ -34,8 +36,7 @@ func parseURL(text string) (Address, error) {
 		if path == "" || path == ":memory:" || strings.Contains(path, "?") {
 			return Address{}, sqlerr.New("INVALID_OPTIONS", "option url must be jdbc:sqlite: and the path of a file, with no parameters")
 		}
-		path, err := filepath.Abs(path)
-		return Address{URL: &url.URL{Scheme: scheme, Path: path}}, err
+		return Address{URL: &url.URL{Scheme: scheme, Path: path}}, nil
 	}
 	if !strings.HasPrefix(rest, "//") {
 		rest = "///" + rest
@@ -77,6 +78,9 @@ func readAddress(options *sources.Options) (Driver, Address, error) {
 		return nil, address, err
 	}
 	name := packages[address.URL.Scheme]
+	if name == "sqlite" {
+		address.URL.Path = absolute(address.URL.Path)
+	}
 	driver, linked := drivers.Load(name)
 	if !linked {
 		return nil, address, sqlerr.New("DATA_SOURCE_NOT_FOUND", "this program has no driver for %s", address.URL.Scheme).
@@ -119,7 +123,7 @@ func readPassword(options *sources.Options, inURL string) (string, error) {
 
 // Pin makes the paths in options, whose names are in lower case, mean the same from any working
 // folder. It refuses a password if the options are to be stored.
-func Pin(options map[string]string, stored bool) error {
+func Pin(options map[string]string, stored bool, locate func(path string) string) error {
 	address, err := parseURL(options["url"])
 	if err != nil {
 		return err
@@ -129,12 +133,57 @@ func Pin(options map[string]string, stored bool) error {
 			WithHint("Use the option passwordEnv or passwordFile, a .pgpass file, or a temporary view.")
 	}
 	if address.URL.Scheme == "sqlite" {
-		options["url"] = "jdbc:sqlite:" + address.URL.Path
+		options["url"] = "jdbc:sqlite:" + absolute(locate(address.URL.Path))
 	}
 	if file, given := options["passwordfile"]; given {
-		options["passwordfile"], err = filepath.Abs(file)
+		options["passwordfile"] = absolute(file)
 	}
-	return err
+	return nil
+}
+
+// absolute leaves a path as it is if there is no working folder, and opening it then says so.
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
+	}
+	return path
+}
+
+// CheckUntrusted refuses options, whose names are in lower case, by which someone who is not the
+// machine's user could use its files, its environment or its stored passwords. They are those of a
+// whole table if they have a URL, and otherwise go on top of a table's own.
+func CheckUntrusted(options map[string]string) error {
+	refused := []string{"passwordEnv", "passwordFile"}
+	address, err := parseURL(options["url"])
+	switch {
+	case err != nil || address.URL.Scheme == "sqlite": // whose SQL can attach any file
+		refused = append(refused, "query", "sessionInitStatement", "createTableOptions")
+		if err != nil || strings.HasPrefix(strings.TrimSpace(options["dbtable"]), "(") {
+			refused = append(refused, "dbtable")
+		}
+	case options["password"] == "" && address.Password == "" || address.URL.Hostname() == "":
+		return sqlerr.New(fs.Denied, "clients must give the host and the password of a database themselves")
+	default:
+		for name := range address.URL.Query() {
+			if !slices.Contains([]string{"ssl", "sslmode", "sslMode", "useSSL", "currentSchema", "zeroDateTimeBehavior"}, name) {
+				return sqlerr.New(fs.Denied, "clients cannot give the parameter %s in option url", name)
+			}
+		}
+	}
+	for _, name := range refused {
+		if _, given := options[strings.ToLower(name)]; given {
+			return sqlerr.New(fs.Denied, "clients cannot give option %s here", name)
+		}
+	}
+	return nil
+}
+
+// Location returns the path of a database that is a file, or else its URL.
+func (a Address) Location() (location string, local bool) {
+	if a.URL.Scheme == "sqlite" {
+		return a.URL.Path, true
+	}
+	return a.String(), false
 }
 
 // String names the database, and nothing secret.

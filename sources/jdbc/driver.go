@@ -98,8 +98,10 @@ const (
 // A Load is one write.
 type Load struct {
 	Action Action
-	// Table is the quoted name. Staging is an unused one beside it, and Base is Table without its schema.
-	Table, Staging, Base string
+	// Table is the quoted name, and Staging an unused one beside it.
+	Table, Staging string
+	// Name has the parts of Table, without quotes.
+	Name []string
 	// Definition follows the name in CREATE TABLE.
 	Definition string
 	// Names lists the quoted columns. Columns describes them, with the types of the rows.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources"
 )
@@ -140,6 +141,13 @@ func (t *Table) Address() Address {
 }
 
 func (t *Table) connect(ctx context.Context, writing bool) (Conn, error) {
+	permitted := fs.CheckRemote(ctx)
+	if file, local := t.address.Location(); local {
+		permitted = fs.CheckRead(ctx, file)
+	}
+	if permitted != nil {
+		return nil, permitted
+	}
 	address := t.address
 	address.Writing = writing
 	conn, err := t.driver.Connect(ctx, address)

@@ -60,7 +60,7 @@ func (t *Table) planLoad(ctx context.Context, conn Conn, schema types.Schema, mo
 	}
 	last := len(t.source.Name) - 1
 	staging := append(slices.Clone(t.source.Name[:last]), "gosql_"+strings.ToLower(rand.Text()))
-	load := &Load{Table: t.source.SQL, Staging: quoteName(staging, t.driver), Base: t.driver.Quote(t.source.Name[last]), BatchRows: t.batchRows}
+	load := &Load{Table: t.source.SQL, Staging: quoteName(staging, t.driver), Name: t.source.Name, BatchRows: t.batchRows}
 	switch {
 	case !exists:
 		load.Action = CreateTable

@@ -30,7 +30,7 @@ func (c conn) Load(ctx context.Context, load *jdbc.Load) error {
 	case jdbc.ReplaceTable:
 		into = load.Staging
 		before += "CREATE TABLE " + into + " " + load.Definition
-		after = "DROP TABLE " + load.Table + "; ALTER TABLE " + into + " RENAME TO " + load.Base + "; COMMIT"
+		after = "DROP TABLE " + load.Table + "; ALTER TABLE " + into + " RENAME TO " + driver{}.Quote(load.Name[len(load.Name)-1]) + "; COMMIT"
 	}
 	if err := c.Exec(ctx, before); err != nil {
 		return err

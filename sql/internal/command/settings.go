@@ -28,7 +28,7 @@ func (r runner) hides(key string) bool {
 }
 
 func (r runner) setting(key string) (string, bool) {
-	if r.hides(key) {
+	if r.hides(key) || config.IsSecret(key) {
 		return "<hidden>", true
 	}
 	return r.Settings.Get(key)

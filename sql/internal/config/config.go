@@ -11,6 +11,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/dialect"
 	"github.com/gosql/gosql/sql/parser"
@@ -25,6 +26,8 @@ type Settings struct {
 	Zone    *time.Location
 
 	Substitute bool
+	// Storage has the settings of file systems.
+	Storage fs.Settings
 
 	DefaultFormat    string
 	DynamicOverwrite bool

@@ -6,5 +6,5 @@ import "strings"
 // neither set nor see those.
 func OfMachine(key string) bool {
 	key = strings.ToLower(key)
-	return key == "spark.local.dir" || strings.HasPrefix(key, "spark.hadoop.")
+	return key == "spark.local.dir" || strings.HasPrefix(key, hadoopPrefix)
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -72,7 +73,7 @@ var known = sync.OnceValue(func() []Setting {
 	for i := range semantic {
 		semantic[i].semantic = true
 	}
-	return append(append(semantic, operational()...), fixed()...)
+	return slices.Concat(semantic, operational(), fixed(), storage())
 })
 
 func operational() []Setting {

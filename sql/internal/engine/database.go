@@ -23,6 +23,11 @@ func (s *Statement) database(o *Object, options map[string]string) (*jdbc.Table,
 			return nil, sqlerr.New("INVALID_OPTIONS", "option %s belongs in the definition of %s", fixed, o)
 		}
 	}
+	if s.Session.Client != nil {
+		if err := jdbc.CheckUntrusted(options); err != nil {
+			return nil, err
+		}
+	}
 	if o.Location != "" {
 		return nil, sqlerr.New("INVALID_OPTIONS", "the format jdbc takes no path").WithHint("Give the options url and dbtable.")
 	}
@@ -67,11 +72,21 @@ func (s *Statement) WriteDatabase(q *Query, schema types.Schema, o *Object, mode
 	if err != nil {
 		return err
 	}
+	if s.Session.Transaction != nil {
+		return CannotStage()
+	}
+	location, _ := table.Address().Location()
+	if err := s.checkWrite(location, false); err != nil {
+		return err
+	}
 	defer s.Session.Cache.Invalidate(databaseKey(table))
 	return table.Write(s.Context, schema, mode, func(emit func(*columnar.Batch) error) error {
 		if q == nil {
 			return nil
 		}
-		return q.Batches(s.Context, emit)
+		return q.Batches(s.Context, func(batch *columnar.Batch) error {
+			s.Written += int64(batch.Rows)
+			return emit(batch)
+		})
 	})
 }

@@ -136,8 +136,8 @@ func (s *Statement) Open(o *Object, options map[string]string) (*files.Table, er
 	if source.Staged, err = s.Session.Transaction.staged(s.Context, s.Location(o)); err != nil {
 		return nil, err
 	}
-	key := fmt.Sprintf("%q %q %q %q %q %q %t %q", o.Format, source.Paths, o.Options, options,
-		types.Struct(source.Schema...).SQL(), o.PartitionBy, source.Stored, s.Settings.Binding.Zone)
+	key := fmt.Sprintf("%q %q %q %q %q %q %t %q %q", o.Format, source.Paths, o.Options, options,
+		types.Struct(source.Schema...).SQL(), o.PartitionBy, source.Stored, s.Settings.Binding.Zone, s.Settings.Storage)
 	table := s.files[key]
 	switch {
 	case table != nil:

@@ -61,6 +61,7 @@ func (s *Session) Begin(ctx context.Context, parameters Parameters) *Statement {
 		ctx = fs.WithLimits(ctx, s.Client.Limits)
 	}
 	st := &Statement{State: s.State.Load(), Context: ctx, Session: s, changes: s.Cache.changes.Load()}
+	st.Context = fs.WithSettings(ctx, st.Settings.Storage)
 	st.findings = &findings{files: map[string]*files.Table{}, Uses: map[string]bool{}}
 	st.newAnalyzer(time.Now())
 	st.Analyzer.Positional, st.Analyzer.Named = parameters.Positional, parameters.Named

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/sources/jdbc"
@@ -48,6 +49,15 @@ func (c *Conn) ExecAll(ctx context.Context, statements ...string) error {
 		}
 	}
 	return nil
+}
+
+// Cleanup ends any transaction in progress, and runs a statement even if ctx has ended, which breaks a connection.
+func (c *Conn) Cleanup(ctx context.Context, statement string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer cancel()
+	_ = c.Exec(ctx, "ROLLBACK") // a broken connection has none
+	_, err := c.db.ExecContext(ctx, statement)
+	return err
 }
 
 // ColumnTypes describes the columns of a source.
