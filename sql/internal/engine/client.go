@@ -39,6 +39,18 @@ func (s *Statement) Locate(location string) string {
 	return path.Join(client.Root, location)
 }
 
+// checkRead returns an error if the statement may not read rows from a location. The catalog's own
+// files are no rows: they have the definitions of others, with their options.
+func (s *Statement) checkRead(location string) error {
+	if s.Session.Client == nil {
+		return nil
+	}
+	if absolute, _ := fs.Absolute(location); strings.HasPrefix(absolute, s.Session.Warehouse.Locate("_catalog")) {
+		return sqlerr.New(fs.Denied, "clients cannot read the files of the catalog")
+	}
+	return fs.CheckRead(s.Context, location)
+}
+
 // checkWrite returns an error if the statement may not write to a location. owned marks one that
 // the catalog chose, as opposed to a user.
 func (s *Statement) checkWrite(location string, owned bool) error {

@@ -129,7 +129,7 @@ func (s *Statement) Open(o *Object, options map[string]string) (*files.Table, er
 		source.Paths = nil
 	}
 	for _, location := range source.Paths {
-		if err := fs.CheckRead(s.Context, location); err != nil {
+		if err := s.checkRead(location); err != nil {
 			return nil, err
 		}
 	}
