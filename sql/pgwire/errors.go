@@ -43,7 +43,7 @@ func within(err error, place string) error {
 func (c *conn) describeError(err error, severity string) *pgproto3.ErrorResponse {
 	known := asKnown(err)
 	response := &pgproto3.ErrorResponse{
-		Severity: severity, SeverityUnlocalized: severity, Code: sqlState(known.Class),
+		Severity: severity, SeverityUnlocalized: severity, Code: sqlState(underlying(known).Class),
 		Message: withoutNUL("[" + string(known.Class) + "] " + known.Msg), Hint: withoutNUL(known.Hint),
 	}
 	// A place in the text of a view is none in the client's.
@@ -60,6 +60,17 @@ func (c *conn) warn(code, message string) {
 	if pgconfig.Find(pgconfig.MinMessages).Value(c.settings().from) != "error" {
 		c.out.send(&pgproto3.NoticeResponse{Severity: "WARNING", SeverityUnlocalized: "WARNING", Code: code, Message: message})
 	}
+}
+
+// underlying returns the cause of an error that only says where another happened.
+func underlying(err *sqlerr.Error) *sqlerr.Error {
+	switch sqlerr.ClassOf(err) {
+	case "FAILED_READ_FILE", "TASK_FAILED", "TASK_WRITE_FAILED", "INVALID_INLINE_TABLE":
+		if cause, ok := errors.AsType[*sqlerr.Error](err.Cause); ok {
+			return underlying(cause)
+		}
+	}
+	return err
 }
 
 // sqlState returns the code that PostgreSQL has for a kind of error.

@@ -22,13 +22,14 @@ import (
 	"github.com/gosql/gosql/sql/internal/engine"
 	"github.com/gosql/gosql/sql/internal/pgconfig"
 	"github.com/gosql/gosql/sql/parser"
+	"github.com/gosql/gosql/sql/postgres"
 )
 
 func initialSettings(settings *config.Settings, readOnly bool) (*config.Settings, error) {
 	const dialect = "gosql.dialect"
 	values := map[string]string{}
 	if !slices.Contains(settings.Given(), dialect) {
-		values[dialect] = postgres
+		values[dialect] = postgres.Name
 	}
 	if readOnly {
 		values[pgconfig.DefaultReadOnly] = "on"

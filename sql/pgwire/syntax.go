@@ -8,9 +8,8 @@ import (
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/engine"
 	"github.com/gosql/gosql/sql/parser"
+	"github.com/gosql/gosql/sql/postgres"
 )
-
-const postgres = "postgres"
 
 // A reader parses the statements that are about the connection: transactions, cursors, prepared
 // statements, settings and COPY. They are the same in every dialect. Its errors unwind by panic.
@@ -134,7 +133,7 @@ func (r *reader) requireQuery(node ast.Statement) ast.Statement {
 }
 
 func (r *reader) inPostgres() bool {
-	return r.c.session.State.Load().Settings.Dialect.Name == postgres
+	return r.c.session.State.Load().Settings.Dialect.Name == postgres.Name
 }
 
 func (r *reader) seek(offset int) {

@@ -79,6 +79,9 @@ func (t *Transaction) end(ctx context.Context, unwanted []string) {
 	t.session.Transaction = nil
 	for _, write := range t.writes {
 		write.Close(ctx)
+		if system, folder, err := fs.Resolve(write.Path); err == nil && write.Owned {
+			_ = system.Remove(ctx, folder) // only if it is empty, as when staging brought back that of a dropped table
+		}
 	}
 	for _, location := range unwanted {
 		if system, folder, err := fs.Resolve(location); err == nil {
