@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql"
 )
 
 // A script runs statements in sessions that share a warehouse, after a preamble.
@@ -174,6 +177,32 @@ func TestDatabaseWriteIsAllOrNothing(t *testing.T) {
 		s.gives(replace+"SELECT id, 'x' AS more FROM v WHERE id < 3; SELECT * FROM copy ORDER BY id", "1,x 2,x")
 		s.gives("DROP TABLE copy;"+total, "2,3")
 		s.fails("SELECT * FROM v WITH (url = 'jdbc:sqlite:other.db')", "INVALID_OPTIONS")
+	})
+}
+
+func TestDatabaseSaveModes(t *testing.T) {
+	session, err := sql.NewSession(sql.WithWarehouse(t.TempDir()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = session.Close() }()
+	rows, err := session.SQL(t.Context(), "SELECT * FROM range(3)")
+	if err != nil {
+		t.Fatal(err)
+	}
+	eachDatabase(t, func(d database) {
+		for _, step := range []struct {
+			mode  sql.SaveMode
+			class sqlerr.Class
+			rows  string
+		}{
+			{sql.Append, "", "3"}, {sql.ErrorIfExists, "TABLE_OR_VIEW_ALREADY_EXISTS", "3"}, {sql.Append, "", "6"}, {sql.Ignore, "", "6"}, {sql.Overwrite, "", "3"},
+		} {
+			if err := rows.Write().Mode(step.mode).JDBC(t.Context(), d.url, d.table); sqlerr.ClassOf(err) != step.class {
+				d.t.Errorf("mode %d: got %v, want %q", step.mode, err, step.class)
+			}
+			d.view("").gives("SELECT count(*) FROM v", step.rows)
+		}
 	})
 }
 

@@ -80,6 +80,9 @@ func (r runner) edit(o *engine.Object, table *catalog.Table, alter *ast.Alter) (
 	case ast.AlterSetComment:
 		table.Comment = alter.Text
 	case ast.AlterSetLocation:
+		if o.Format == engine.JDBC {
+			return sqlerr.New(unsupportedOnTable, "%s is in another database, and has no location", o)
+		}
 		// Neither the old files nor the new are the table's to remove.
 		table.Managed, table.Partitions = false, nil
 		table.Location, err = fs.Absolute(alter.Text)
