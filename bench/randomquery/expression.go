@@ -169,6 +169,9 @@ func (g *Generator) window(s scope, k kind, tellsPeersApart bool) string {
 	}
 	over += "ORDER BY " + g.sortKeys(append([]string{key.name}, s.names()...))
 	rows, x := over+" ROWS BETWEEN "+frame+")", g.column(s, k)
+	if k == decimal { // the default of lead is cast to this type, and must fit
+		x = "CAST(" + x + " AS DECIMAL(28, 2))"
+	}
 	if k == integer && g.chance(40) {
 		return pick(g, "row_number()", "row_number()", "ntile(3)") + over + ")"
 	}
