@@ -118,8 +118,31 @@ func Multiply(x, y Int128, drop int) (Int128, bool) {
 	if b, bFits := y.Int64(); aFits && bFits && drop == 0 {
 		return Mul64(a, b), true
 	}
+	if result, ok := mulDivWords(x, y, powers[min(drop, MaxDigits)], HalfUp); ok {
+		return result, true
+	}
 	u := product(x, y)
 	return u.dropDigits(drop, x.Hi^y.Hi < 0, HalfUp)
+}
+
+// mulDivWords returns x*y/z, rounded. It reports false unless each magnitude is one word and the result fits.
+func mulDivWords(x, y, z Int128, mode Rounding) (Int128, bool) {
+	negative := x.Hi^y.Hi^z.Hi < 0
+	x, y, z = x.Abs(), y.Abs(), z.Abs()
+	if x.Hi|y.Hi|z.Hi != 0 {
+		return Int128{}, false
+	}
+	hi, lo := bits.Mul64(x.Lo, y.Lo)
+	var upper uint64
+	if hi >= z.Lo {
+		upper, hi = hi/z.Lo, hi%z.Lo
+	}
+	lower, remainder := bits.Div64(hi, lo, z.Lo)
+	result := Int128{Lo: lower, Hi: int64(upper)}
+	if mode.awayFromZero(fractionOf(remainder, z.Lo), negative, lower&1 != 0) {
+		result = result.Add(Int128{Lo: 1})
+	}
+	return result.negatedIf(negative), upper < uint64(powers[MaxDigits].Hi)-1
 }
 
 // Divide returns x/y times 10 to the power shift, rounded. y must not be zero.
@@ -127,15 +150,8 @@ func Multiply(x, y Int128, drop int) (Int128, bool) {
 func Divide(x, y Int128, shift int, mode Rounding) (Int128, bool) {
 	negative := x.Hi^y.Hi < 0
 	if divisor := y.Abs(); divisor.Hi == 0 && shift >= 0 && shift <= MaxDigits {
-		if dividend := x.Abs(); dividend.Hi == 0 && shift <= wordDigits {
-			if hi, lo := bits.Mul64(dividend.Lo, powers[shift].Lo); hi < divisor.Lo {
-				quotient, remainder := bits.Div64(hi, lo, divisor.Lo)
-				result := Int128{Lo: quotient}
-				if mode.awayFromZero(fractionOf(remainder, divisor.Lo), negative, quotient&1 != 0) {
-					result = result.Add(Int128{Lo: 1})
-				}
-				return result.negatedIf(negative), true
-			}
+		if result, ok := mulDivWords(x, powers[shift], y, mode); ok {
+			return result, true
 		}
 		u := product(x, powers[shift])
 		return u.rounded(fractionOf(u.divide(divisor.Lo), divisor.Lo), negative, mode)

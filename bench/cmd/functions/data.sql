@@ -20,7 +20,7 @@ COPY (
     holed(id, 14, moment + to_microseconds(n % 1000000)) AS ts,
     holed(id, 15, make_timestamp(draw(id, 15, 1900000000000000))) AS ts2,
     holed(id, 16, moment::VARCHAR) AS stamp,
-    holed(id, 17, concat('https://', colour, '.example.com/', word, '?id=', n, '&q=a%20b')) AS url,
+    holed(id, 17, concat('https://', replace(colour, ' ', '-'), '.example.com/', word, '?id=', n, '&q=a%20b')) AS url,
     holed(id, 18, [n % 50, n // 50 % 50, nullif(n // 7 % 50, 0), n % 99991, n // 11 % 50, n % 13][:2 + n % 5]::INT[]) AS a,
     [n // 3 % 50, n % 49999, n // 17 % 50]::INT[] AS b,
     holed(id, 19, MAP {'id': n % 99991, colour: n % 50, 'size': n % 997}) AS mp,

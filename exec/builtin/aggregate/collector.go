@@ -158,10 +158,14 @@ func (c *collector) group() {
 	var order []int32
 	for i, column := range c.Columns {
 		grouped := columnar.NewVector(column.Type, 0)
-		if layout := column.Layout(); column.Valid == nil && (layout == columnar.LayoutInt64 || layout == columnar.LayoutFloat64) {
+		switch layout := column.Layout(); {
+		case column.Valid == nil && layout == columnar.LayoutInt32:
+			grouped.Grow(c.Rows)
+			scatter(&c.grouping, columnar.Values[int32](grouped), columnar.Values[int32](column), c.ids)
+		case column.Valid == nil && (layout == columnar.LayoutInt64 || layout == columnar.LayoutFloat64):
 			grouped.Grow(c.Rows)
 			scatter(&c.grouping, columnar.Values[int64](grouped), columnar.Values[int64](column), c.ids)
-		} else {
+		default:
 			if order == nil {
 				order = c.order(c.ids)
 			}

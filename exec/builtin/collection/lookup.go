@@ -2,6 +2,7 @@ package collection
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
@@ -240,6 +241,15 @@ func errIndexOfZero() error {
 // search finds the first element, or key, of each list that equals that row of wanted.
 func (f *finder) search(out, lists, wanted *columnar.Vector) {
 	f.start(out.Len())
+	switch layout := wanted.Layout(); {
+	case layout != lists.Children[0].Layout():
+	case layout == columnar.LayoutInt32:
+		searchIntegers[int32](f.found, out, lists, wanted)
+		return
+	case layout == columnar.LayoutInt64:
+		searchIntegers[int64](f.found, out, lists, wanted)
+		return
+	}
 	equal := equality(lists.Children[0], wanted)
 	for row, span := range spansOf(lists) {
 		for at := span.Start(); at < span.End() && !out.IsNull(row); at++ {
@@ -251,19 +261,34 @@ func (f *finder) search(out, lists, wanted *columnar.Vector) {
 	}
 }
 
+func searchIntegers[T int32 | int64](found []int32, out, lists, wanted *columnar.Vector) {
+	values, keys := columnar.Values[T](lists.Children[0]), columnar.Values[T](wanted)
+	for row, span := range spansOf(lists) {
+		if out.IsNull(row) {
+			continue
+		}
+		for k, value := range values[span.Start():span.End()] {
+			if at := span.Start() + k; value == keys[row] && !lists.Children[0].IsNull(at) {
+				found[row] = int32(at)
+				break
+			}
+		}
+	}
+}
+
 // equality returns the test of whether row i of a equals row j of b, which is not NULL.
 func equality(a, b *columnar.Vector) func(i, j int) bool {
 	switch layout := a.Layout(); {
-	case a.Valid != nil || layout != b.Layout():
+	case layout != b.Layout():
 	case layout == columnar.LayoutInt32:
 		x, y := int32s(a), int32s(b)
-		return func(i, j int) bool { return x[i] == y[j] }
+		return func(i, j int) bool { return x[i] == y[j] && !a.IsNull(i) }
 	case layout == columnar.LayoutInt64:
 		x, y := columnar.Values[int64](a), columnar.Values[int64](b)
-		return func(i, j int) bool { return x[i] == y[j] }
+		return func(i, j int) bool { return x[i] == y[j] && !a.IsNull(i) }
 	case layout == columnar.LayoutBytes:
 		x, y := spansOf(a), spansOf(b)
-		return func(i, j int) bool { return string(x[i].Of(a.Heap())) == string(y[j].Of(b.Heap())) }
+		return func(i, j int) bool { return !a.IsNull(i) && string(x[i].Of(a.Heap())) == string(y[j].Of(b.Heap())) }
 	}
 	return func(i, j int) bool { return columnar.Compare(a, i, b, j) == 0 }
 }
@@ -287,9 +312,10 @@ func contains(f *finder, _ *function.Site, out *columnar.Vector, args []*columna
 
 func hasNull(arrays *columnar.Vector, row int) bool {
 	valid, span := arrays.Children[0].Valid, arrays.Span(row)
-	for at := span.Start(); valid != nil && at < span.End(); at++ {
-		if !valid.Get(at) {
-			return true
+	// A word at a time, as a branch on each element of short lists is mispredicted.
+	for at := span.Start(); valid != nil && at < span.End(); at = at | 63 + 1 {
+		if nulls := ^valid[at/64] >> (at % 64); nulls != 0 {
+			return at+bits.TrailingZeros64(nulls) < span.End()
 		}
 	}
 	return false

@@ -1,8 +1,6 @@
 package collection
 
 import (
-	"slices"
-
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -81,8 +79,12 @@ type arraySorter struct {
 	elements
 	sorter               sorting.Sorter
 	parentColumn, sorted columnar.Vector
-	a, b                 columnar.Vector
-	order                []int32
+
+	// For sortBy: order is being merged from runs, and a and b show the elements later and earlier of the rows owners.
+	order, runs            []int32
+	merges                 []merge
+	later, earlier, owners []int32
+	a, b                   columnar.Vector
 }
 
 // sort orders the elements of the whole batch at once, by their row and then by value.
@@ -95,34 +97,68 @@ func (s *arraySorter) sort(out, arrays *columnar.Vector, direction sorting.Direc
 	return nil
 }
 
-func (s *arraySorter) sortBy(out, arrays *columnar.Vector, compare function.Lambda) (err error) {
+// A merge joins the sorted runs [left, middle) and [right, end) of one row's elements, and writes from to.
+type merge struct {
+	left, middle, right, end, to int32
+}
+
+// sortBy is a merge sort of all the rows in step, so that each call of compare has a batch of pairs.
+func (s *arraySorter) sortBy(out, arrays *columnar.Vector, compare function.Lambda) error {
 	s.load(arrays, out)
 	s.order = simd.Iota(s.order, len(s.parents))
-	for row := 0; row < out.Len() && err == nil; row++ {
-		from, to := s.of(row)
-		slices.SortStableFunc(s.order[from:to], func(i, j int32) (order int) {
-			if err == nil {
-				order, err = s.compare(compare, i, j)
+	for width := int32(1); s.pairRuns(width); width *= 2 {
+		s.runs = append(s.runs[:0], s.order...)
+		for len(s.merges) > 0 {
+			if err := s.advance(compare); err != nil {
+				return err
 			}
-			return order
-		})
+		}
 	}
 	s.sorted.Take(s.columns[0], s.order)
 	s.show(out, &s.sorted)
-	return err
+	return nil
 }
 
-func (s *arraySorter) compare(compare function.Lambda, i, j int32) (int, error) {
-	s.a.Slice(s.columns[0], int(i), int(i)+1)
-	s.b.Slice(s.columns[0], int(j), int(j)+1)
-	order, err := compare(s.parents[i:i+1], &s.a, &s.b)
+// pairRuns lists the merges of runs of the given width, and reports whether there are any.
+func (s *arraySorter) pairRuns(width int32) bool {
+	s.merges = s.merges[:0]
+	for row := range len(s.starts) - 1 {
+		for from, to := s.of(row); from+width < to; from += 2 * width {
+			s.merges = append(s.merges, merge{left: from, middle: from + width, right: from + width, end: min(from+2*width, to), to: from})
+		}
+	}
+	return len(s.merges) > 0
+}
+
+// advance moves one element in each merge, and drops the merges that this finishes.
+func (s *arraySorter) advance(compare function.Lambda) error {
+	s.later, s.earlier, s.owners = s.later[:0], s.earlier[:0], s.owners[:0]
+	for _, m := range s.merges {
+		s.later, s.earlier = append(s.later, s.runs[m.right]), append(s.earlier, s.runs[m.left])
+		s.owners = append(s.owners, s.parents[m.left])
+	}
+	s.a.Take(s.columns[0], s.later)
+	s.b.Take(s.columns[0], s.earlier)
+	orders, err := compare(s.owners, &s.a, &s.b)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	if order.IsNull(0) {
-		return 0, sqlerr.New("COMPARATOR_RETURNS_NULL", "the function of array_sort returned NULL")
+	unfinished := s.merges[:0]
+	for k, order := range int32s(orders) {
+		if orders.IsNull(k) {
+			return sqlerr.New("COMPARATOR_RETURNS_NULL", "the function of array_sort returned NULL")
+		}
+		m, takesRight := s.merges[k], int32(simd.Bit(order < 0))
+		s.order[m.to] = s.runs[m.left+takesRight*(m.right-m.left)]
+		m.to, m.left, m.right = m.to+1, m.left+1-takesRight, m.right+takesRight
+		if m.left < m.middle && m.right < m.end {
+			unfinished = append(unfinished, m)
+		} else {
+			copy(s.order[m.to:], s.runs[m.left:m.middle]) // what is left of the right run is in place
+		}
 	}
-	return int(int32s(order)[0]), nil
+	s.merges = unfinished
+	return nil
 }
 
 func extreme(name, which string, sign int, want string) function.Def {
@@ -140,12 +176,13 @@ func extreme(name, which string, sign int, want string) function.Def {
 		Compile: scratch(func(f *finder, _ *function.Site, out *columnar.Vector, args []*columnar.Vector) error {
 			f.start(out.Len())
 			values := args[0].Children[0]
-			for row, span := range spansOf(args[0]) {
-				for at := span.Start(); at < span.End(); at++ {
-					if best := int(f.found[row]); !values.IsNull(at) && (best < 0 || columnar.Compare(values, at, values, best)*sign > 0) {
-						f.found[row] = int32(at)
-					}
-				}
+			switch values.Layout() {
+			case columnar.LayoutInt32:
+				findExtremeIntegers[int32](f.found, args[0], sign)
+			case columnar.LayoutInt64:
+				findExtremeIntegers[int64](f.found, args[0], sign)
+			default:
+				findExtremes(f.found, args[0], sign)
 			}
 			takeOrNull(out, values, f.found)
 			return nil
@@ -170,4 +207,30 @@ func compileShuffle(site *function.Site) (function.Kernel, error) {
 			return nil
 		}, args[0].Children[0])
 	}, nil
+}
+
+// findExtremes finds the greatest element of each array, or the least if sign is negative.
+func findExtremes(found []int32, arrays *columnar.Vector, sign int) {
+	values := arrays.Children[0]
+	for row, span := range spansOf(arrays) {
+		for at := span.Start(); at < span.End(); at++ {
+			if best := int(found[row]); !values.IsNull(at) && (best < 0 || columnar.Compare(values, at, values, best)*sign > 0) {
+				found[row] = int32(at)
+			}
+		}
+	}
+}
+
+func findExtremeIntegers[T int32 | int64](found []int32, arrays *columnar.Vector, sign int) {
+	child, flip := arrays.Children[0], -T(simd.Bit(sign < 0)) // flipping the bits reverses the order
+	values := columnar.Values[T](child)
+	for row, span := range spansOf(arrays) {
+		best, greatest := -1, T(0)
+		for at := span.Start(); at < span.End(); at++ {
+			if value := values[at] ^ flip; (best < 0 || value > greatest) && !child.IsNull(at) {
+				best, greatest = at, value
+			}
+		}
+		found[row] = int32(best)
+	}
 }

@@ -48,7 +48,7 @@ func xmlFunctions() []function.Def {
 				sample := []byte(sampleArgument(b))
 				reader, err := newXMLReader(optionsArgument(b, 1))
 				b.Check(err)
-				root, err := parseXML(sample)
+				root, err := new(xmlParser).parse(sample)
 				if err != nil {
 					return nil, malformedXML(sample, err)
 				}

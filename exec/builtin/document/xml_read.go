@@ -17,13 +17,14 @@ func (r *xmlReader) parse(out, in *columnar.Vector) error {
 	t := out.Type
 	out.Reset(t, 0)
 	corrupt := slices.IndexFunc(t.Fields, func(f types.Field) bool { return f.Name == r.corruptField && f.Type.Kind == types.KindString })
+	var parser xmlParser
 	for i := range in.Len() {
 		if in.IsNull(i) {
 			out.AppendNull()
 			continue
 		}
 		row := emptyValue(t)
-		root, err := parseXML(in.Bytes(i))
+		root, err := parser.parse(in.Bytes(i))
 		if err == nil && t.Kind == types.KindStruct {
 			row, err = r.record(root.element(), t)
 		} else if err == nil {

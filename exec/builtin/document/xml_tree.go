@@ -26,19 +26,38 @@ type xmlNode struct {
 	inner []byte
 }
 
-// parseXML returns the root of a document, whose children include one element. It fetches nothing
-// that the document refers to, and expands only XML's own entities.
-func parseXML(source []byte) (*xmlNode, error) {
+// An xmlParser builds the tree of one document after another in the same nodes.
+type xmlParser struct {
+	nodes []*xmlNode
+	used  int
+}
+
+// node returns a node with no relatives, which keeps the room that it had for them.
+func (p *xmlParser) node(kind xpath.NodeType, name, text string) *xmlNode {
+	if p.used == len(p.nodes) {
+		p.nodes = append(p.nodes, new(xmlNode))
+	}
+	n := p.nodes[p.used]
+	*n = xmlNode{kind: kind, name: name, text: text, id: p.used, attributes: n.attributes[:0], children: n.children[:0]}
+	p.used++
+	return n
+}
+
+// adopt appends child to list, which is the attributes or the children of n.
+func (n *xmlNode) adopt(list *[]*xmlNode, child *xmlNode) *xmlNode {
+	child.parent, child.place = n, len(*list)
+	*list = append(*list, child)
+	return child
+}
+
+// parse returns the root of a document, whose children include one element. It is good until the next call.
+// It fetches nothing that the document refers to, and expands only XML's own entities.
+func (p *xmlParser) parse(source []byte) (*xmlNode, error) {
 	decoder := xml.NewDecoder(bytes.NewReader(source))
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil } // a string is UTF-8 already
-	root, count := &xmlNode{kind: xpath.RootNode}, 0
-	open, starts := root, []int64(nil)
-	add := func(to *xmlNode, list *[]*xmlNode, n xmlNode) *xmlNode {
-		count++
-		n.parent, n.place, n.id = to, len(*list), count
-		*list = append(*list, &n)
-		return &n
-	}
+	p.used = 0
+	root := p.node(xpath.RootNode, "", "")
+	open, starts := root, make([]int64, 0, 16)
 	for {
 		before := decoder.InputOffset()
 		token, err := decoder.RawToken()
@@ -59,9 +78,9 @@ func parseXML(source []byte) (*xmlNode, error) {
 			if starts = append(starts, decoder.InputOffset()); len(starts) > jsontext.MaxDepth {
 				return nil, fmt.Errorf("elements nest past the limit of %d levels", jsontext.MaxDepth)
 			}
-			open = add(open, &open.children, xmlNode{kind: xpath.ElementNode, name: fullName(token.Name)})
+			open = open.adopt(&open.children, p.node(xpath.ElementNode, fullName(token.Name), ""))
 			for _, attribute := range token.Attr {
-				add(open, &open.attributes, xmlNode{kind: xpath.AttributeNode, name: fullName(attribute.Name), text: attribute.Value})
+				open.adopt(&open.attributes, p.node(xpath.AttributeNode, fullName(attribute.Name), attribute.Value))
 			}
 		case xml.EndElement:
 			if open.name != fullName(token.Name) {
@@ -71,12 +90,12 @@ func parseXML(source []byte) (*xmlNode, error) {
 			open, starts = open.parent, starts[:len(starts)-1]
 		case xml.CharData:
 			if open != root {
-				add(open, &open.children, xmlNode{kind: xpath.TextNode, text: string(token)})
+				open.adopt(&open.children, p.node(xpath.TextNode, "", string(token)))
 			} else if len(bytes.TrimSpace(token)) > 0 {
 				return nil, errors.New("it has text outside its root element")
 			}
 		case xml.Comment:
-			add(open, &open.children, xmlNode{kind: xpath.CommentNode, text: string(token)})
+			open.adopt(&open.children, p.node(xpath.CommentNode, "", string(token)))
 		}
 	}
 }
@@ -102,6 +121,9 @@ func (n *xmlNode) element() *xmlNode {
 func (n *xmlNode) content() string {
 	if len(n.children) == 0 {
 		return n.text
+	}
+	if len(n.children) == 1 && n.children[0].kind == xpath.TextNode {
+		return n.children[0].text
 	}
 	var all strings.Builder
 	n.writeContent(&all)

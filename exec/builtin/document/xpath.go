@@ -51,8 +51,9 @@ func xpathFunction(name, doc, path, want string, result *types.Type) function.De
 		Compile: func(site *function.Site) (function.Kernel, error) {
 			text, _ := site.Constant(1)
 			path, err := compileXPath(text.Text)
+			var parser xmlParser
 			return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
-				return evaluateXPath(out, i, path, args[0].Bytes(i))
+				return evaluateXPath(out, i, path, &parser, args[0].Bytes(i))
 			}), err
 		},
 	}
@@ -72,12 +73,12 @@ func malformedXML(source []byte, cause error) error {
 	return sqlerr.New(classMalformed, "malformed XML %.200q: %w", source, cause)
 }
 
-func evaluateXPath(out *columnar.Vector, i int, path *xpath.Expr, source []byte) error {
+func evaluateXPath(out *columnar.Vector, i int, path *xpath.Expr, parser *xmlParser, source []byte) error {
 	if len(source) == 0 {
 		out.SetNull(i)
 		return nil
 	}
-	root, err := parseXML(source)
+	root, err := parser.parse(source)
 	if err != nil {
 		return malformedXML(source, err)
 	}
@@ -140,7 +141,10 @@ func runXPath(path *xpath.Expr, root *xmlNode) (r xpathResult, err error) {
 			r.number = 1
 		}
 	case float64:
-		r.text = strings.NewReplacer("+Inf", "Infinity", "-Inf", "-Infinity").Replace(strconv.FormatFloat(value+0, 'f', -1, 64))
+		r.text = strconv.FormatFloat(value+0, 'f', -1, 64)
+		if math.IsInf(value, 0) {
+			r.text = strings.Replace(strings.TrimPrefix(r.text, "+"), "Inf", "Infinity", 1)
+		}
 		r.number, r.truth = value, value != 0 && !math.IsNaN(value)
 	case string:
 		r.text, r.number, r.truth = value, xpathNumber(value), value != ""
@@ -162,8 +166,11 @@ func runXPath(path *xpath.Expr, root *xmlNode) (r xpathResult, err error) {
 // xpathNumber reads a number as XPath does, with no exponent and no plus sign.
 func xpathNumber(text string) float64 {
 	text = strings.TrimSpace(text)
+	if text == "" || strings.Trim(text, "-.0123456789") != "" {
+		return math.NaN()
+	}
 	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || strings.Trim(text, "-.0123456789") != "" {
+	if err != nil {
 		return math.NaN()
 	}
 	return x

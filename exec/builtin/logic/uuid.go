@@ -2,7 +2,6 @@ package logic
 
 import (
 	"encoding/binary"
-	"encoding/hex"
 	"math/rand/v2"
 
 	"github.com/gosql/gosql/catalyst/expr"
@@ -31,14 +30,25 @@ func compileUUID(site *function.Site) (function.Kernel, error) {
 		random = twister.New(seed.Int + int64(site.Partition)).Uint64
 	}
 	return function.EachRow(func(out *columnar.Vector, _ []*columnar.Vector, i int) error {
-		var id [16]byte
-		binary.BigEndian.PutUint64(id[:], random()&^0xF000|0x4000)  // the version
-		binary.BigEndian.PutUint64(id[8:], random()&^(1<<62)|1<<63) // the variant
-		text := hex.AppendEncode(out.Heap(), id[:4])
-		for _, group := range [...][]byte{id[4:6], id[6:8], id[8:10], id[10:]} {
-			text = hex.AppendEncode(append(text, '-'), group)
+		high := random()&^0xF000 | 0x4000 // the version
+		low := random()&^(1<<62) | 1<<63  // the variant
+		text := binary.BigEndian.AppendUint64(out.Heap(), hexDigits(uint32(high>>32)))
+		for _, groups := range [...]uint64{hexDigits(uint32(high)), hexDigits(uint32(low >> 32))} {
+			text = binary.BigEndian.AppendUint32(append(text, '-'), uint32(groups>>32))
+			text = binary.BigEndian.AppendUint32(append(text, '-'), uint32(groups))
 		}
-		out.SetAppended(i, text)
+		out.SetAppended(i, binary.BigEndian.AppendUint64(text, hexDigits(uint32(low))))
 		return nil
 	}), nil
+}
+
+// hexDigits returns the eight hexadecimal digits of x, one in each byte.
+func hexDigits(x uint32) uint64 {
+	const ones = 0x0101010101010101
+	n := uint64(x)
+	n = (n<<16 | n) & 0x0000FFFF0000FFFF
+	n = (n<<8 | n) & 0x00FF00FF00FF00FF
+	n = (n<<4 | n) & (15 * ones)
+	letters := (n + 6*ones) >> 4 & ones
+	return n + '0'*ones + letters*('a'-'0'-10)
 }

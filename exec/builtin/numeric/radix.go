@@ -1,6 +1,7 @@
 package numeric
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"math"
 	"math/bits"
@@ -22,9 +23,9 @@ const (
 func radixFunctions() []function.Def {
 	return []function.Def{
 		total("bin", "(n)", "Returns the binary digits of the BIGINT n, in two's complement.", function.Shows("bin(10)", "1010"),
-			perRow(types.BigInt, types.String, digitsOfWidth(1))),
+			perRow(types.BigInt, types.String, binaryDigits)),
 		total("hex", "(x)", "Returns the hexadecimal digits of a BIGINT, or of the bytes of a string or binary.", function.Shows("hex(255) || hex('z')", "FF7A"),
-			perRow(types.BigInt, types.String, digitsOfWidth(4)), perRow(types.Binary, types.String, hexOfBytes), perRow(types.String, types.String, hexOfBytes)),
+			perRow(types.BigInt, types.String, hexDigits), perRow(types.Binary, types.String, hexOfBytes), perRow(types.String, types.String, hexOfBytes)),
 		total("unhex", "(digits)", "Returns the bytes that hexadecimal digits stand for, or NULL if one is not a digit.", function.Shows("CAST(unhex('676F') AS STRING)", "go"),
 			perRow(types.String, types.Binary, bytesOfHex)),
 		{
@@ -65,15 +66,24 @@ func newText(out *columnar.Vector, i, length int) []byte {
 	return out.Bytes(i)
 }
 
-// digitsOfWidth writes integers in the base whose digits have so many bits.
-func digitsOfWidth(width int) func(out, in *columnar.Vector, i int) {
-	return func(out, in *columnar.Vector, i int) {
-		x := uint64(columnar.Values[int64](in)[i])
-		text := newText(out, i, (bits.Len64(x|1)+width-1)/width)
-		for at := len(text) - 1; at >= 0; at-- {
-			text[at] = upperDigits[x&(1<<(width&7)-1)&15]
-			x >>= width & 7
-		}
+func binaryDigits(out, in *columnar.Vector, i int) {
+	const spread, lowBits, zeros = 0x8040201008040201, 0x0101010101010101, 0x3030303030303030
+	x := uint64(columnar.Values[int64](in)[i])
+	length, heap := bits.Len64(x|1), out.Heap()
+	end := len(heap) + length
+	for x <<= 64 - length; len(heap) < end; x <<= 8 {
+		// The product has each bit of the top byte at the top of a byte of its own.
+		heap = binary.LittleEndian.AppendUint64(heap, x>>56*spread>>7&lowBits|zeros)
+	}
+	out.SetAppended(i, heap[:end])
+}
+
+func hexDigits(out, in *columnar.Vector, i int) {
+	x := uint64(columnar.Values[int64](in)[i])
+	text := newText(out, i, (bits.Len64(x|1)+3)/4)
+	for at := len(text) - 1; at >= 0; at-- {
+		text[at] = upperDigits[x&15]
+		x >>= 4
 	}
 }
 

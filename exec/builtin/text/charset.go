@@ -61,6 +61,9 @@ func charsetFunctions() []function.Def {
 
 // appendValid writes one U+FFFD for the longest start of a valid sequence, as Unicode recommends.
 func appendValid(dst []byte, text string) []byte {
+	if utf8.ValidString(text) {
+		return append(dst, text...)
+	}
 	for text != "" {
 		c, size := utf8.DecodeRuneInString(text)
 		for c == utf8.RuneError && size < len(text) && !utf8.FullRuneInString(text[:size+1]) {

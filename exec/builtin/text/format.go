@@ -2,7 +2,6 @@ package text
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/gosql/gosql/catalyst/expr"
@@ -103,24 +102,28 @@ func parseDecimalPattern(text string) (*decimalPattern, error) {
 	return p, nil
 }
 
-func (p *decimalPattern) append(dst []byte, v *columnar.Vector, i int) []byte {
-	n := numeralAt(v, i)
-	side := simd.Bit(n.negative)
+func (p *decimalPattern) append(dst []byte, space *numeralSpace, v *columnar.Vector, i int) []byte {
+	var n numeral
 	switch {
-	case n.special == "NaN":
-		return append(dst, n.special...)
-	case n.special != "":
-		return append(dst, p.prefix[side]+"∞"+p.suffix[side]...)
 	case v.Type.IsFloating():
-		// A double is rounded by its exact value, not by its shortest digits.
 		x := floatAt(v, i) * float64(1+99*simd.Bit(p.percent))
-		if n = parseNumeral(strconv.FormatFloat(x, 'f', -1, 64)); len(n.fraction) > p.mostScale {
-			n = parseNumeral(strconv.FormatFloat(x, 'f', p.mostScale, 64))
+		// A double is rounded by its exact value, which matters only if its shortest digits make a tie.
+		if n = space.ofFloat(x, -1); len(n.fraction) == p.mostScale+1 && n.fraction[p.mostScale] == '5' {
+			n = space.ofFloat(x, p.mostScale)
 		}
 	case p.percent:
-		n = n.shifted(2)
+		n = space.at(v, i).shifted(2)
+	default:
+		n = space.at(v, i)
 	}
-	n = n.rounded(p.mostScale, true)
+	side := simd.Bit(n.negative)
+	switch n.special {
+	case "NaN":
+		return append(dst, n.special...)
+	case "Infinity":
+		return append(dst, p.prefix[side]+"∞"+p.suffix[side]...)
+	}
+	n = space.rounded(n, p.mostScale, true)
 	n.fraction = n.fraction[:max(p.leastScale, len(strings.TrimRight(n.fraction, "0")))]
 	if n.whole == "0" && n.fraction != "" {
 		n.whole = ""
@@ -135,19 +138,20 @@ func (p *decimalPattern) append(dst []byte, v *columnar.Vector, i int) []byte {
 
 func compileFormatNumber(site *function.Site) (function.Kernel, error) {
 	parse := function.Remembered(parseDecimalPattern)
+	var space numeralSpace
 	return building(func(dst []byte, r row) ([]byte, error) {
 		if r.args[1].Type.Kind == types.KindString {
 			p, err := parse(r.text(1))
 			if err != nil {
 				return nil, err
 			}
-			return p.append(dst, r.args[0], r.i), nil
+			return p.append(dst, &space, r.args[0], r.i), nil
 		}
 		scale := min(r.int(1), maxFormattedScale)
 		if scale < 0 {
 			return nil, errNull
 		}
 		p := decimalPattern{prefix: [2]string{"", "-"}, group: 3, leastWhole: 1, leastScale: scale, mostScale: scale}
-		return p.append(dst, r.args[0], r.i), nil
+		return p.append(dst, &space, r.args[0], r.i), nil
 	})(site)
 }

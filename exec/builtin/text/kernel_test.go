@@ -142,7 +142,7 @@ func FuzzFormats(f *testing.F) {
 			if value, ok := p.read(text); ok && !value.FitsPrecision(p.whole+p.scale) {
 				t.Errorf("%q overflows %q", text, format)
 			}
-			p.write(numeralAt(number, 0))
+			p.write(new(numeralSpace).at(number, 0))
 		}
 	})
 }

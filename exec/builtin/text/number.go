@@ -116,7 +116,8 @@ func compileToChar(site *function.Site) (function.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
+	var space numeralSpace
 	return building(func(dst []byte, r row) ([]byte, error) {
-		return append(dst, format.write(numeralAt(r.args[0], r.i))...), nil
+		return append(dst, format.write(space.at(r.args[0], r.i))...), nil
 	})(site)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/decimal"
+	"github.com/gosql/gosql/internal/memory"
 )
 
 // A numeral is a number as decimal digits.
@@ -39,22 +40,35 @@ func integerAt(v *columnar.Vector, i int) int64 {
 	return columnar.Values[int64](v)[i]
 }
 
-// numeralAt returns a row of a numeric vector. A floating-point number has the fewest digits that identify it as a double.
-func numeralAt(v *columnar.Vector, i int) numeral {
-	if v.Type.Kind == types.KindDecimal {
-		return parseNumeral(decimal.Format(v.Decimal(i), v.Type.Scale))
+// A numeralSpace holds the digits of one numeral at a time, so that a row allocates nothing.
+type numeralSpace struct {
+	digits []byte
+}
+
+// at returns a row of a numeric vector. A floating-point number has the fewest digits that identify it as a double.
+// The numeral is good until the next call.
+func (s *numeralSpace) at(v *columnar.Vector, i int) numeral {
+	switch {
+	case v.Type.Kind == types.KindDecimal:
+		s.digits = decimal.Append(s.digits[:0], v.Decimal(i), v.Type.Scale)
+	case v.Type.IsIntegral():
+		s.digits = strconv.AppendInt(s.digits[:0], integerAt(v, i), 10)
+	default:
+		return s.ofFloat(floatAt(v, i), -1)
 	}
-	if v.Type.IsIntegral() {
-		return parseNumeral(strconv.FormatInt(integerAt(v, i), 10))
-	}
-	switch x := floatAt(v, i); {
+	return parseNumeral(memory.String(s.digits))
+}
+
+// ofFloat is like at for the exact value of x, rounded to scale digits after the point. A scale of -1 gives the fewest.
+func (s *numeralSpace) ofFloat(x float64, scale int) numeral {
+	switch {
 	case math.IsNaN(x):
 		return numeral{special: "NaN"}
 	case math.IsInf(x, 0):
 		return numeral{special: "Infinity", negative: x < 0}
-	default:
-		return parseNumeral(strconv.FormatFloat(x, 'f', -1, 64))
 	}
+	s.digits = strconv.AppendFloat(s.digits[:0], x, 'f', scale, 64)
+	return parseNumeral(memory.String(s.digits))
 }
 
 // shifted returns n times 10 to the power places.
@@ -75,12 +89,16 @@ func (n numeral) exponent() int {
 }
 
 // rounded returns n with exactly scale digits after the point. A tie goes away from zero, unless toEven.
-func (n numeral) rounded(scale int, toEven bool) numeral {
-	if len(n.fraction) <= scale {
-		n.fraction += strings.Repeat("0", scale-len(n.fraction))
+func (s *numeralSpace) rounded(n numeral, scale int, toEven bool) numeral {
+	if len(n.fraction) == scale {
 		return n
 	}
-	digits, dropped := []byte("0"+n.whole+n.fraction[:scale]), strings.TrimRight(n.fraction[scale:], "0")
+	kept, first := min(scale, len(n.fraction)), len(s.digits)
+	s.digits = append(append(append(s.digits, '0'), n.whole...), n.fraction[:kept]...)
+	for range scale - kept {
+		s.digits = append(s.digits, '0')
+	}
+	digits, dropped := s.digits[first:], strings.TrimRight(n.fraction[kept:], "0")
 	if dropped > "5" || dropped == "5" && (!toEven || digits[len(digits)-1]&1 == 1) {
 		at := len(digits) - 1
 		for ; digits[at] == '9'; at-- {
@@ -89,17 +107,19 @@ func (n numeral) rounded(scale int, toEven bool) numeral {
 		digits[at]++
 	}
 	point := len(digits) - scale
-	n.whole, n.fraction = cmp.Or(strings.TrimLeft(string(digits[:point]), "0"), "0"), string(digits[point:])
+	n.whole, n.fraction = cmp.Or(strings.TrimLeft(memory.String(digits[:point]), "0"), "0"), memory.String(digits[point:])
 	return n
 }
 
 // appendMagnitude writes the digits, with a comma between groups of the given size unless that is 0.
 func (n numeral) appendMagnitude(dst []byte, group int) []byte {
-	for i := range len(n.whole) {
-		if group > 0 && i > 0 && (len(n.whole)-i)%group == 0 {
-			dst = append(dst, ',')
-		}
-		dst = append(dst, n.whole[i])
+	lead := len(n.whole)
+	if group > 0 && lead > group {
+		lead = (lead-1)%group + 1
+	}
+	dst = append(dst, n.whole[:lead]...)
+	for rest := n.whole[lead:]; rest != ""; rest = rest[group:] {
+		dst = append(append(dst, ','), rest[:group]...)
 	}
 	if n.fraction != "" {
 		dst = append(append(dst, '.'), n.fraction...)

@@ -14,6 +14,7 @@ import (
 	spelling "github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/simd"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
@@ -99,31 +100,35 @@ func (d *directive) check() error {
 
 func compilePrintf(site *function.Site) (function.Kernel, error) {
 	parse := function.Remembered(parsePrintf)
+	var space numeralSpace
 	return building(func(dst []byte, r row) ([]byte, error) {
 		if r.isNull(0) {
 			return nil, errNull
 		}
 		list, err := parse(r.text(0))
 		for i := 0; i < len(list) && err == nil; i++ {
-			dst, err = list[i].append(dst, r)
+			dst, err = list[i].append(dst, &space, r)
 		}
 		return dst, err
 	})(site)
 }
 
-func (d *directive) append(dst []byte, r row) ([]byte, error) {
+func (d *directive) append(dst []byte, space *numeralSpace, r row) ([]byte, error) {
 	if dst = append(dst, d.before...); d.verb == 0 {
 		return dst, nil
 	}
 	if d.arg >= len(r.args) {
 		return nil, sqlerr.New(badFormatString, "there is no value for %s", d.source)
 	}
-	text, ok := d.convert(r.args[d.arg], r.i)
+	text, ok := d.convert(space, r.args[d.arg], r.i)
 	if !ok {
 		return nil, sqlerr.New(badFormatString, "%s cannot write a value of type %s", d.source, r.args[d.arg].Type.SQL())
 	}
 	if d.upper {
 		text = strings.ToUpper(text)
+	}
+	if d.width == 0 {
+		return append(dst, text...), nil
 	}
 	blanks := strings.Repeat(" ", max(0, d.width-inChars.count(text)))
 	if d.has('-') {
@@ -137,7 +142,7 @@ func isCounted(t *types.Type) bool {
 	return t.IsDatetime() || t.IsInterval()
 }
 
-func (d *directive) convert(v *columnar.Vector, i int) (string, bool) {
+func (d *directive) convert(space *numeralSpace, v *columnar.Vector, i int) (string, bool) {
 	switch t := v.Type; {
 	case d.verb == '%':
 		return "%", true
@@ -150,11 +155,11 @@ func (d *directive) convert(v *columnar.Vector, i int) (string, bool) {
 	case d.verb == 's' && t.Kind == types.KindString:
 		return d.cut(v.Text(i)), true
 	case isCounted(t):
-		return d.convert(columnar.IntValue(types.BigInt, integerAt(v, i)).Vector(), 0)
+		return d.convert(space, columnar.IntValue(types.BigInt, integerAt(v, i)).Vector(), 0)
 	case d.verb == 's':
 		return d.cut(spelling.Format(v.Value(i), spelling.Cast, time.UTC)), true
 	case d.is("feg") && t.IsNumeric() && !t.IsIntegral(), d.verb == 'd' && t.IsIntegral():
-		return d.number(numeralAt(v, i)), true
+		return d.number(space, space.at(v, i)), true
 	case !t.IsIntegral() || d.is("feg"):
 		return "", false
 	case d.verb == 'c':
@@ -179,11 +184,13 @@ func (d *directive) cut(text string) string {
 }
 
 func (d *directive) zeroPadded(prefix, digits, suffix string) string {
-	zeros := max(0, d.width-len(prefix)-len(digits)-len(suffix)) * simd.Bit(d.has('0'))
-	return prefix + strings.Repeat("0", zeros) + digits + suffix
+	if zeros := d.width - len(prefix) - len(digits) - len(suffix); zeros > 0 && d.has('0') {
+		prefix += strings.Repeat("0", zeros)
+	}
+	return prefix + digits + suffix
 }
 
-func (d *directive) number(n numeral) string {
+func (d *directive) number(space *numeralSpace, n numeral) string {
 	var prefix, suffix, power string
 	switch {
 	case n.special == "NaN":
@@ -206,13 +213,15 @@ func (d *directive) number(n numeral) string {
 	if d.is("eg") {
 		scale = max(0, scale-simd.Bit(d.verb == 'g'))
 		exponent := n.exponent()
-		n = n.shifted(-exponent).rounded(scale, false).shifted(exponent)
+		n = space.rounded(n.shifted(-exponent), scale, false).shifted(exponent)
 		if exponent = n.exponent(); d.verb == 'g' && exponent >= -4 && exponent <= scale {
 			scale -= exponent
 		} else {
 			n, power = n.shifted(-exponent), fmt.Sprintf("e%+03d", exponent)
 		}
 	}
-	digits := n.rounded(scale, false).appendMagnitude(nil, 3*simd.Bit(d.has(',')))
-	return d.zeroPadded(prefix, string(digits), power+suffix)
+	n = space.rounded(n, scale, false)
+	first := len(space.digits)
+	space.digits = n.appendMagnitude(space.digits, 3*simd.Bit(d.has(',')))
+	return d.zeroPadded(prefix, memory.String(space.digits[first:]), power+suffix)
 }

@@ -2,10 +2,10 @@ package text
 
 import (
 	"net/netip"
-	"net/url"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar/types"
@@ -28,13 +28,7 @@ func urlFunctions() []function.Def {
 		Doc:      "Undoes url_encode.",
 		Examples: function.Shows("url_decode('caf%C3%A9+noir')", "café noir"),
 		Bind:     signature(str, 1, str),
-		Compile: building(func(dst []byte, r row) ([]byte, error) {
-			decoded, err := url.QueryUnescape(r.text(0))
-			if err != nil {
-				return nil, sqlerr.New("CANNOT_DECODE_URL", "%q has a %% without two hexadecimal digits", r.text(0))
-			}
-			return appendValid(dst, decoded), nil
-		}),
+		Compile:  building(urlDecode),
 	}
 	return []function.Def{
 		parse, function.TryForm(parse, "try_parse_url('not a url', 'HOST')"),
@@ -72,6 +66,30 @@ func urlEncode(dst []byte, r row) ([]byte, error) {
 		default:
 			dst = append(dst, '%', digits[c>>4], digits[c&15])
 		}
+	}
+	return dst, nil
+}
+
+// urlDecode does what Go's url.QueryUnescape does, without making a string for each row.
+func urlDecode(dst []byte, r row) ([]byte, error) {
+	nibble := func(c byte) byte { return c&15 + c>>6*9 }
+	text, start := r.bytes(0), len(dst)
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		switch c {
+		case '+':
+			c = ' '
+		case '%':
+			if i+2 >= len(text) || !isHex(text[i+1]) || !isHex(text[i+2]) {
+				return nil, sqlerr.New("CANNOT_DECODE_URL", "%q has a %% without two hexadecimal digits", text)
+			}
+			c = nibble(text[i+1])<<4 | nibble(text[i+2])
+			i += 2
+		}
+		dst = append(dst, c)
+	}
+	if !utf8.Valid(dst[start:]) {
+		dst = appendValid(dst[:start], string(dst[start:]))
 	}
 	return dst, nil
 }
