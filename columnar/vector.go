@@ -274,8 +274,9 @@ func (v *Vector) NullCount() int {
 	return v.n - v.Valid.Count(v.n)
 }
 
-// MutableValid returns Valid, after making it all ones if it was nil.
+// MutableValid returns Valid, after making it all ones if it was nil. It takes back the Const hint.
 func (v *Vector) MutableValid() Bitmap {
+	v.Const = false
 	if v.Valid == nil {
 		v.ownValid = memory.Reuse(v.ownValid, max(1, BitmapWords(v.n)))
 		simd.Fill(v.ownValid, ^uint64(0))

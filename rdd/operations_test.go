@@ -207,7 +207,7 @@ func TestCheckPortable(t *testing.T) {
 		names *Broadcast[map[int]string]
 		seen  *Accumulator[int]
 	}
-	named := MapWith(counting(c, 1, 1).Nondeterministic(), env{}, func(*Task, env, int) (string, error) { return "", nil })
+	named := MapWith(counting(c, 1, 1).Nondeterministic(), env{names: nil, seen: nil}, func(*Task, env, int) (string, error) { return "", nil })
 	wantClass(t, named.CheckPortable(), "TASK_NOT_SERIALIZABLE") // the source is a closure
 
 	words := MapWith(Range(c, 0, 9, 1, 2), env{}, func(_ *Task, e env, x int64) (string, error) { return e.names.Value()[int(x)], nil })

@@ -118,7 +118,9 @@ func (r *recordTable) Read(_ context.Context, _ custom.Request, split custom.Spl
 		if r.broken {
 			explodes(0)
 		}
-		_ = yield(r.records[split.(int)], nil) && yield(r.records[split.(int)], nil)
+		if yield(r.records[split.(int)], nil) {
+			yield(r.records[split.(int)], nil)
+		}
 	}
 }
 

@@ -116,7 +116,7 @@ func (c *Column) Same(other *Column) bool {
 	return expr.Equal(c.value, other.value)
 }
 
-// Deferred, as the Plan of an [ast.ResolvedQuery], is a result that is made when a statement reads it.
+// Deferred is a result that is made when a statement reads it, as the Plan of an [ast.ResolvedQuery].
 type Deferred func(catalyst.Catalog) (*Result, error)
 
 // resolvedInputs tracks the results that a statement reads, so that no two share a column.

@@ -109,7 +109,7 @@ func shuffle[T any](input *rdd.RDD[T], reducers int, fill func(t *rdd.Task, in r
 		}
 		parcels := make([]parcel, reducers)
 		for _, p := range partials {
-			blocks, err := p.finish(reducers)
+			blocks, err := p.finish(reducers, input.NumPartitions() == 1)
 			if err != nil {
 				return nil, err
 			}

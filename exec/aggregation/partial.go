@@ -135,8 +135,13 @@ func (p *partial) shrink() error {
 }
 
 // finish writes out every group and returns a block for each reducer.
-func (p *partial) finish(reducers int) ([]*exchange.Block, error) {
-	if err := p.each(p.formState, p.write); err != nil {
+// If this is the only map task and its groups are few, they stay together, in order of first appearance.
+func (p *partial) finish(reducers int, alone bool) ([]*exchange.Block, error) {
+	write := p.write
+	if alone && p.filled == p.seen && p.count() < cachedGroups {
+		write = func(b *columnar.Batch) error { return p.writer.Add(b, make([]int32, b.Rows)) }
+	}
+	if err := p.each(p.formState, write); err != nil {
 		return nil, err
 	}
 	return p.writer.Blocks(reducers)

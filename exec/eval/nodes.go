@@ -78,7 +78,6 @@ func (n *fieldNode) eval(b *columnar.Batch) (*columnar.Vector, error) {
 		return nil, err
 	}
 	n.out.Alias(v.Children[n.index])
-	n.out.Const = false
 	n.out.KeepValid(v.Valid)
 	return &n.out, nil
 }
@@ -134,9 +133,8 @@ func (n *callNode) passNulls() {
 		return
 	}
 	for _, arg := range n.args {
-		if arg != nil && arg.Valid != nil {
+		if arg != nil {
 			n.out.KeepValid(arg.Valid)
-			n.out.Const = false
 		}
 	}
 }

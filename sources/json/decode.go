@@ -236,7 +236,7 @@ func (c *column) countMembers(parents []jsontext.Token) []int32 {
 		offsets[p] = int32(at)
 		before := 0
 		if at < len(tokens) {
-			before = int(simd.Bit(tokens[at] < parents[p]))
+			before = simd.Bit(tokens[at] < parents[p])
 		}
 		p, at = p+1-before, at+before
 	}

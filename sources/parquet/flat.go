@@ -68,7 +68,7 @@ func (c *flatColumn) seek(row int64) error {
 	c.valid, c.countedWords, c.countedValues = nil, 0, 0
 	count := entries
 	if c.leaf.definition > 0 && !page.definitions.Repeats(1, entries) {
-		if c.valid, err = allocate[uint64](c.pager.arena, &c.levelBuffer, columnar.BitmapWords(entries)+1); err != nil {
+		if c.valid, err = allocate[uint64](c.arena, &c.levelBuffer, columnar.BitmapWords(entries)+1); err != nil {
 			return err
 		}
 		if page.definitions.ReadBits(c.valid, entries) != nil {

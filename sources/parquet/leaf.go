@@ -58,7 +58,7 @@ func (l *leafReader) start() error {
 	}
 	meta := chunks[l.group].MetaData
 	l.started, l.unread = true, meta.NumValues
-	return l.pager.open(meta)
+	return l.open(meta)
 }
 
 // nextPage moves to the header of the next data page, and returns its number of entries.
@@ -101,12 +101,12 @@ func (l *leafReader) peekDictionary() (*columnar.Vector, error) {
 	if err := l.start(); err != nil {
 		return nil, err
 	}
-	first := l.pager.next
+	first := l.next
 	if err := l.advance(); err != nil {
 		return nil, err
 	}
 	if l.header.Type != format.PageType_DICTIONARY_PAGE {
-		l.pager.next = first
+		l.next = first
 		return nil, nil
 	}
 	err := l.loadDictionary()

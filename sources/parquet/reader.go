@@ -48,7 +48,7 @@ func (r *reader) Open(ctx context.Context, s sources.Split, predicates []sources
 	f := r.relation.files[at.FileIndex]
 	r.ranges, r.batch = nil, rowRange{}
 	if r.ctx = ctx; f != r.file {
-		if err := r.input.close(); err != nil {
+		if err := r.close(); err != nil {
 			return err
 		}
 		r.file = f
@@ -139,7 +139,7 @@ func (r *reader) Close() error {
 	r.root, r.columns, r.ranges = nil, nil, nil
 	r.release()
 	r.zstd.Close()
-	if err := r.input.close(); err != nil {
+	if err := r.close(); err != nil {
 		return fmt.Errorf("closing %s: %w", r.file.Path, err)
 	}
 	return nil

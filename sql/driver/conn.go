@@ -63,7 +63,7 @@ func (c *conn) ExecContext(ctx context.Context, text string, args []driver.Named
 
 type result struct{}
 
-func (result) LastInsertId() (int64, error) { //nolint:revive // the name is database/sql's
+func (result) LastInsertId() (int64, error) {
 	return 0, sqlerr.New(sqlerr.Unsupported, "tables have no generated keys")
 }
 

@@ -121,7 +121,6 @@ func (p *picker) nth(out *columnar.Vector, rows function.Ordered, args []*column
 		p.pick(row, int64(p.ahead[from[row]])+n-1, from[row], to[row])
 	}
 	out.Take(args[0], p.picks)
-	out.Const = false
 	for _, row := range p.missing {
 		out.SetNull(int(row))
 	}

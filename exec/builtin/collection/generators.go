@@ -103,7 +103,6 @@ func (e *exploder) flush(lists *columnar.Vector, emit emitFunc) error {
 	columns := e.picked.Columns
 	if e.inlines {
 		for _, field := range columns[0].Children {
-			field.Const = false
 			field.KeepValid(columns[0].Valid)
 		}
 		columns = columns[0].Children

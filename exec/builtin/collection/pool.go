@@ -178,7 +178,6 @@ func takeOrNull(out, source *columnar.Vector, rows []int32) {
 		}
 	}
 	out.Take(source, rows)
-	out.Const = false
 	for _, row := range missing {
 		out.SetNull(int(row))
 	}

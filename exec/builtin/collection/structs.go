@@ -90,7 +90,6 @@ func fieldOfEach(_ *struct{}, site *function.Site, out *columnar.Vector, args []
 	structs, field := args[0].Children[0], out.Children[0]
 	copy(spansOf(out), spansOf(args[0]))
 	field.Alias(structs.Children[index.Int])
-	field.Const = false
 	field.KeepValid(structs.Valid)
 	return nil
 }

@@ -25,10 +25,10 @@ func extractFunctions() []function.Def {
 	}, {
 		Name: "interval_part", Hidden: true, Infallible: true,
 		Bind: func(b *function.Binder) (expr.Expr, error) {
-			switch field := datetime.Field(b.Constant(1).Int); {
-			case field == datetime.FieldSecond:
+			switch field := datetime.Field(b.Constant(1).Int); field {
+			case datetime.FieldSecond:
 				return b.Call(secondsType), nil
-			case field == datetime.FieldYear || field == datetime.FieldDay:
+			case datetime.FieldYear, datetime.FieldDay:
 				return b.Call(types.Int), nil
 			default:
 				return b.Call(types.TinyInt), nil

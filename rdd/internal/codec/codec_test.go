@@ -68,11 +68,11 @@ func TestTimesKeepTheirZones(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	type holder struct{ callback func() }
 	for value, cause := range map[any]string{
-		new([]holder):      "field callback",
-		new(any):           "interface",
-		new(chan int):      "chan int",
-		new(map[*int]bool): "addresses",
-		new(netip.Addr):    "address",
+		&[]holder{{callback: nil}}: "field callback",
+		new(any):                   "interface",
+		new(chan int):              "chan int",
+		new(map[*int]bool):         "addresses",
+		new(netip.Addr):            "address",
 	} {
 		if err := Check(reflect.TypeOf(value)); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%T: got %v, want a mention of %s", value, err, cause)

@@ -88,7 +88,8 @@ func (d *Decoder) Decode(data []byte) (value columnar.Value, err error) {
 }
 
 func (d *Decoder) text(value *columnar.Value, data []byte) (err error) {
-	trimmed, ok := bytes.TrimSpace(data), true
+	trimmed := bytes.TrimSpace(data)
+	var ok bool
 	switch d.to.Kind {
 	case types.KindString:
 		return setString(value, data)

@@ -114,7 +114,3 @@ func bigint(n int64) expr.Expr {
 func integer(n int) expr.Expr {
 	return expr.Int(types.Int, int64(n))
 }
-
-func double(x float64) expr.Expr {
-	return expr.Constant(columnar.DoubleValue(x))
-}

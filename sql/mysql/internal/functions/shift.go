@@ -112,7 +112,8 @@ func intervalAmount(r *row) {
 		r.setNull()
 		return
 	}
-	total, ok := int64(0), true
+	var total int64
+	var ok bool
 	for i, number := range numbers {
 		field := last - len(numbers) + 1 + i
 		n := leadingInteger(number)
