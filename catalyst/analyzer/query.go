@@ -258,7 +258,9 @@ func (s *statement) inlineValue(e expr.Expr, pos sqlerr.Pos) expr.Expr {
 	}
 	value, err := s.Evaluator.Evaluate(e)
 	if cause, ok := errors.AsType[*sqlerr.Error](err); ok {
-		panic(sqlerr.New("INVALID_INLINE_TABLE.FAILED_SQL_EXPRESSION_EVALUATION", "[%s] %s", cause.Class, cause.Msg).At(pos).WithHint(cause.Hint))
+		failure := sqlerr.New("INVALID_INLINE_TABLE.FAILED_SQL_EXPRESSION_EVALUATION", "[%s] %s", cause.Class, cause.Msg)
+		failure.Cause = cause
+		panic(failure.At(pos).WithHint(cause.Hint))
 	}
 	check(err, pos)
 	return expr.Constant(value)
