@@ -20,15 +20,14 @@ type Token struct {
 	Kind TokenKind
 	// Word is a word in upper case, or a symbol. It is empty for anything else.
 	Word string
-	// Value is a name or a string as PostgreSQL reads it, and otherwise the token's text.
+	// Value is a string's value, or a name, in lower case unless it is quoted, and otherwise the token's text.
 	Value string
 	Pos   sqlerr.Pos
 }
 
-// PostgresToken returns the first token at or after offset, in PostgreSQL's spelling. For a string
-// with bad escapes it panics with a [*sqlerr.Error].
-func PostgresToken(source *sqlerr.Source, offset int) Token {
-	opts, l := Options{Postgres: true}, lexer{source: source, offset: offset}
+// TokenAt returns the first token at or after offset. For a string with bad escapes it panics with a [*sqlerr.Error].
+func TokenAt(source *sqlerr.Source, offset int, opts Options) Token {
+	l := lexer{source: source, offset: offset}
 	t := l.token(opts)
 	read := Token{Kind: SymbolToken, Word: t.word, Value: source.Text[t.start:t.end], Pos: t.pos(source)}
 	switch t.kind {
@@ -39,8 +38,12 @@ func PostgresToken(source *sqlerr.Source, offset int) Token {
 	case tokenQuotedName:
 		read.Kind, read.Value = NameToken, undouble(read.Value)
 	case tokenString:
-		p := parser{source: source, opts: opts, tokens: []token{t, {start: t.end, end: t.end}}}
-		read.Kind, read.Value = StringToken, p.postgresString()
+		if read.Kind = StringToken; opts.Postgres {
+			p := parser{source: source, opts: opts, tokens: []token{t, {start: t.end, end: t.end}}}
+			read.Value = p.postgresString()
+		} else {
+			read.Value = opts.stringValue(read.Value)
+		}
 	case tokenNumber:
 		read.Kind = NumberToken
 	case tokenUnclosedQuote, tokenUnclosedComment:

@@ -121,7 +121,7 @@ func (r *reader) declare() *statement {
 	}
 	for !r.accept("CURSOR") {
 		switch {
-		case r.at("BINARY") && parser.PostgresToken(r.source, r.token.Pos.End).Word != "CURSOR":
+		case r.at("BINARY") && parser.TokenAt(r.source, r.token.Pos.End, r.spelling).Word != "CURSOR":
 			return nil
 		case r.at("SCROLL", "BINARY"):
 			r.unsupported("a " + r.token.Word + " cursor")

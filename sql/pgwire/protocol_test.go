@@ -29,7 +29,8 @@ func TestSimpleQueries(t *testing.T) {
 		EXECUTE below (1 + 1) => 4
 		EXECUTE below => 42601
 		PREPARE below AS SELECT 1 => 42P05
-		DEALLOCATE below; EXECUTE below (1) => 26000`)
+		DEALLOCATE below; EXECUTE below (1) => 26000
+		SET gosql.dialect = spark; COPY (SELECT 'it\'s )') TO STDOUT => COPY 1`)
 }
 
 func TestErrorPositionCountsCharacters(t *testing.T) {

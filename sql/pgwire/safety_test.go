@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -13,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	_ "github.com/gosql/gosql/sources/jdbc/postgres"
+	_ "github.com/gosql/gosql/sources/jdbc/sqlite"
 	"github.com/gosql/gosql/sql/pgwire"
 )
 
@@ -62,6 +65,21 @@ func TestClientsAreConfined(t *testing.T) {
 		SHOW spark.local.dir => 42501
 		SELECT current_user => ann
 		SET gosql.dialect = spark; SET spark.local.dir=x => 42501`)
+	c.run(`CREATE TEMPORARY VIEW v USING jdbc OPTIONS (url 'jdbc:sqlite:../outside/private.csv', dbtable 't') => 42501
+		CREATE TEMPORARY VIEW v USING jdbc OPTIONS (url 'jdbc:postgresql://` + f.address + `/db', user 'u', password 'p', dbtable 't') => 42501
+		CREATE TEMPORARY VIEW v USING jdbc OPTIONS (url 'jdbc:postgresql://` + f.address + `/db', passwordEnv 'USER', dbtable 't') => 42501`)
+}
+
+func TestOperatorsSecretsAreHidden(t *testing.T) {
+	const key = "spark.hadoop.fs.s3a.secret.key"
+	c := start(t).connect()
+	c.run("SET gosql.dialect = spark; SET spark.sql.variable.substitute = true => SET")
+	for _, text := range []string{"SET", "SET -v", "SET " + key, "SELECT '${" + key + "}', '${spark:" + key + "}'", "SET gosql.dialect = postgres",
+		"SHOW " + key, "SELECT current_setting('" + key + "')", "SELECT * FROM pg_settings"} {
+		if got, err := answer(c.Conn, text); strings.Contains(fmt.Sprint(got, err), secret) {
+			t.Errorf("%s shows the secret", text)
+		}
+	}
 }
 
 func TestOperatorCanAllowWrites(t *testing.T) {

@@ -113,7 +113,7 @@ func NewServer(session *sql.Session, c Config) (*Server, error) {
 			return nil, err
 		}
 	}
-	s.ctx, s.stop = context.WithCancelCause(fs.WithLimits(context.Background(), s.client.Limits))
+	s.ctx, s.stop = context.WithCancelCause(fs.WithLimits(fs.WithSettings(context.Background(), s.settings.Storage), s.client.Limits))
 	return s, nil
 }
 

@@ -21,6 +21,9 @@ import (
 // endless is a query that ends only by being cancelled.
 const endless = "SELECT count(*) FROM range(1000000000000000) WHERE hash(id) = 7"
 
+// secret is a setting of the operator's.
+const secret = "swordfish"
+
 // A fixture is a running server. Its root holds the warehouse, and outside is beside the root.
 type fixture struct {
 	t                      *testing.T
@@ -46,7 +49,8 @@ func start(t *testing.T, adjust ...func(*pgwire.Config)) *fixture {
 		change(&config)
 	}
 	var err error
-	f.session, err = sql.NewSession(sql.WithWarehouse(filepath.Join(f.root, "warehouse")), sql.WithMaster("local[2]"), sql.WithConfig("spark.sql.session.timeZone", "UTC"))
+	f.session, err = sql.NewSession(sql.WithWarehouse(filepath.Join(f.root, "warehouse")), sql.WithMaster("local[2]"),
+		sql.WithConfig("spark.sql.session.timeZone", "UTC"), sql.WithConfig("spark.hadoop.fs.s3a.secret.key", secret))
 	must(t, err)
 	f.server, err = pgwire.NewServer(f.session, config)
 	must(t, err)

@@ -134,7 +134,7 @@ func resultOf(node ast.Statement, written int64) *result {
 
 func tagOf(node ast.Statement, written string) string {
 	switch node := node.(type) {
-	case *ast.Insert, *ast.InsertDirectory:
+	case *ast.Insert, *ast.MultiInsert, *ast.InsertDirectory:
 		return "INSERT 0 " + written
 	case *ast.CopyTo:
 		return "COPY " + written

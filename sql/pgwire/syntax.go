@@ -14,8 +14,9 @@ import (
 // A reader parses the statements that are about the connection: transactions, cursors, prepared
 // statements, settings and COPY. They are the same in every dialect. Its errors unwind by panic.
 type reader struct {
-	c      *conn
-	source *sqlerr.Source
+	c        *conn
+	source   *sqlerr.Source
+	spelling parser.Options
 	// token is the next one.
 	token parser.Token
 	// next is where the following statement starts, once that is known.
@@ -23,7 +24,7 @@ type reader struct {
 }
 
 func (c *conn) newReader(source *sqlerr.Source, offset int) *reader {
-	r := &reader{c: c, source: source}
+	r := &reader{c: c, source: source, spelling: parser.Options{Postgres: true}}
 	for r.seek(offset); r.token.Word == ";"; {
 		r.advance()
 	}
@@ -40,9 +41,8 @@ func (c *conn) parse(source *sqlerr.Source, offset int) (s *statement, next int,
 	defer sqlerr.Recover(&err)
 	r := c.newReader(source, offset)
 	if s = r.control(); s == nil {
-		r.seek(offset)
-		r.token.Pos.Start = offset
-		s = &statement{node: r.nested()}
+		node, next := r.dialectAt(source, offset)
+		return &statement{node: node}, next, nil
 	}
 	if r.next == 0 {
 		if r.token.Kind != parser.EndToken {
@@ -137,7 +137,7 @@ func (r *reader) inPostgres() bool {
 }
 
 func (r *reader) seek(offset int) {
-	r.token = parser.PostgresToken(r.source, offset)
+	r.token = parser.TokenAt(r.source, offset, r.spelling)
 }
 
 func (r *reader) advance() parser.Token {
@@ -198,8 +198,9 @@ func (r *reader) dottedName() ast.Name {
 	return name
 }
 
-// list takes what is in parentheses, and returns the text between its commas.
+// list takes what is in parentheses, and returns the text between its commas. That text is the dialect's.
 func (r *reader) list() []string {
+	r.spelling.Postgres = r.inPostgres()
 	var items []string
 	start := r.token.Pos.End
 	r.expect("(")
@@ -211,6 +212,9 @@ func (r *reader) list() []string {
 			depth++
 		case r.at(")", "]"):
 			depth--
+		}
+		if depth < 0 {
+			r.spelling.Postgres = true
 		}
 		if depth < 0 || depth == 0 && r.at(",") {
 			items, start = append(items, r.source.Text[start:r.token.Pos.Start]), r.token.Pos.End

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gosql/gosql/catalyst"
@@ -28,6 +29,8 @@ func Stageable(node ast.Statement, t *engine.Transaction) bool {
 		return node.Query == nil || node.Location == "" && engine.OptionValues(node.Options)["path"] == ""
 	case *ast.Insert:
 		return !node.Overwrite
+	case *ast.MultiInsert:
+		return !slices.ContainsFunc(node.Inserts, func(insert *ast.Insert) bool { return insert.Overwrite })
 	case *ast.Truncate:
 		return node.Partition == nil
 	case *ast.Alter:

@@ -80,6 +80,11 @@ func (s *Statement) checkWrite(location string, owned bool) error {
 // its data files, and its folders of parts or partitions. Files that would share a name keep their
 // extensions in it. A stored table hides its namesake. [Statement.Read] finds their columns.
 func (s *Statement) Served() ([]*Object, error) {
+	return s.served(func(string) bool { return true })
+}
+
+// served looks only at the entries whose names without extensions are wanted.
+func (s *Statement) served(wanted func(stem string) bool) ([]*Object, error) {
 	client := s.Session.Client
 	if client == nil || client.Root == "" {
 		return nil, nil
@@ -94,16 +99,12 @@ func (s *Statement) Served() ([]*Object, error) {
 	}
 	byStem := map[string][]*catalog.Table{}
 	for _, entry := range entries {
-		location := path.Join(client.Root, entry.Name)
+		stem, location := tableName(stemOf(entry)), path.Join(client.Root, entry.Name)
+		if !wanted(stem) {
+			continue
+		}
 		if format := s.servedFormat(location, entry); format != "" {
-			stem := entry.Name
-			if !entry.Folder {
-				stem = strings.TrimSuffix(stem, path.Ext(stem))
-				if _, err := FormatOf(stem); err == nil { // that was the compression's extension
-					stem = strings.TrimSuffix(stem, path.Ext(stem))
-				}
-			}
-			byStem[tableName(stem)] = append(byStem[tableName(stem)], &catalog.Table{Format: format, Location: location})
+			byStem[stem] = append(byStem[stem], &catalog.Table{Format: format, Location: location})
 		}
 	}
 	byName := map[string][]*catalog.Table{}
@@ -147,6 +148,17 @@ func (s *Statement) servedFormat(location string, entry fs.Entry) string {
 	return ""
 }
 
+func stemOf(entry fs.Entry) string {
+	if entry.Folder {
+		return entry.Name
+	}
+	stem := strings.TrimSuffix(entry.Name, path.Ext(entry.Name))
+	if _, err := FormatOf(stem); err == nil { // that was the compression's extension
+		return strings.TrimSuffix(stem, path.Ext(stem))
+	}
+	return stem
+}
+
 func tableName(file string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -160,7 +172,7 @@ func tableName(file string) string {
 // then, unless the name is qualified, along the search path.
 func (s *Statement) findElsewhere(database, table string, qualified bool, from catalyst.Origin) (*Object, error) {
 	if database == catalog.DefaultDatabase {
-		served, err := s.Served()
+		served, err := s.served(func(stem string) bool { return strings.HasPrefix(table, stem) })
 		if at := slices.IndexFunc(served, func(o *Object) bool { return o.Name == table }); at >= 0 {
 			return served[at], nil
 		}

@@ -130,8 +130,15 @@ func (q *Query) run(ctx context.Context, compile func(*exec.Execution) (*operato
 // Stream runs q. Each task encodes its batches with a function of its own from newEncoder, and
 // consume is given the results in row order, on the caller's goroutine.
 func Stream[R any](ctx context.Context, q *Query, newEncoder func() func(*columnar.Batch) (R, error), consume func(R) error) error {
-	if values, constant := q.Plan.(*plan.Values); constant && len(values.Rows) == 0 {
-		return nil
+	if rows, ok := literalRows(q.Plan, q.Settings.BatchSize); ok && ctx.Err() == nil {
+		if len(rows) == 0 {
+			return nil
+		}
+		encoded, err := encodeLiterals(q, rows, newEncoder)
+		if err != nil {
+			return err
+		}
+		return consume(encoded)
 	}
 	compile := (*exec.Execution).StreamingRows
 	if q.drawsRandomly() {

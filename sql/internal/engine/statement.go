@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/gosql/gosql/catalyst/analyzer"
@@ -100,7 +101,12 @@ func (s *Session) userName() string {
 func (s *Statement) ParserOptions() parser.Options {
 	options := s.Settings.Parser
 	if s.Settings.Substitute && s.Settings.Dialect == dialect.Spark {
-		options.Variable = s.Settings.Variable
+		options.Variable = func(name string) (string, bool) {
+			if s.Session.Client != nil && config.OfMachine(name[strings.IndexByte(name, ':')+1:]) {
+				return "", false
+			}
+			return s.Settings.Variable(name)
+		}
 	}
 	options.Constant = func(e ast.Expr) (string, error) {
 		value, err := s.Analyzer.Value(e, nil)

@@ -66,6 +66,11 @@ func (t *Transaction) Savepoint(ctx context.Context) (Savepoint, error) {
 func (t *Transaction) RollbackTo(point Savepoint) {
 	t.changes, t.base, t.appends = point.changes, nil, t.appends[:point.appends]
 	t.held.release()
+	for name, view := range t.session.State.Load().Views {
+		if point.state.Views[name] != view {
+			t.session.Cache.Remove(view)
+		}
+	}
 	t.session.State.value.Store(&point.state)
 }
 
