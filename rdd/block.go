@@ -68,6 +68,7 @@ func (f format[T]) spill(a *account, chunks []chunk) ([]chunk, error) {
 			return nil, err
 		}
 		spilled[i].extent = extents[0]
+		a.store.budget.NoteSpill(len(buf))
 	}
 	return spilled, nil
 }

@@ -124,7 +124,20 @@ func errClosed() error {
 
 type descriptionKey struct{}
 
+type jobGroup struct {
+	description string
+	id          int64
+}
+
+var groupIDs atomic.Int64
+
 // WithDescription returns a context whose jobs carry description, such as a query's text, in their events.
 func WithDescription(ctx context.Context, description string) context.Context {
-	return context.WithValue(ctx, descriptionKey{}, description)
+	return context.WithValue(ctx, descriptionKey{}, jobGroup{description, groupIDs.Add(1)})
+}
+
+// Description returns what [WithDescription] gave ctx, and the Group that its jobs have in their events.
+func Description(ctx context.Context) (description string, group int64) {
+	g, _ := ctx.Value(descriptionKey{}).(jobGroup)
+	return g.description, g.id
 }

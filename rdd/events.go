@@ -26,6 +26,10 @@ type Event struct {
 	Job, Stage int
 	// Name is the job's description, or the name of the stage's last RDD.
 	Name string
+	// Group is shared by the jobs of one call of [WithDescription], and is otherwise 0.
+	Group int64
+	// Steps names the RDDs that a stage computes, from its input to its last.
+	Steps []string
 	// Tasks is the number of partitions that a stage computes.
 	Tasks int
 	// Writes is the ID of the RDD whose shuffle a stage writes, and Reads of those that it reads.

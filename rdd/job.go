@@ -98,12 +98,12 @@ func (j *job) run(result *stage) (err error) {
 		c.running.Done()
 		j.span.end(JobEnd, 0, err)
 	}()
-	name, described := j.ctx.Value(descriptionKey{}).(string)
-	if !described {
+	name, group := Description(j.ctx)
+	if group == 0 {
 		name = result.node.name
 	}
 	result.counted = new(ledger)
-	j.span = c.begin(Event{Kind: JobStart, Job: j.id, Name: name})
+	j.span = c.begin(Event{Kind: JobStart, Job: j.id, Name: name, Group: group})
 	for range maxRecoveries {
 		if err := j.prepare(result.node); err != nil {
 			return err

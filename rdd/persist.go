@@ -85,6 +85,7 @@ func (r *RDD[T]) Persist(level StorageLevel) *RDD[T] {
 	c := &cache{store: r.node.context.store, level: level, format: f, entries: make([]*cacheEntry, r.node.partitions)}
 	c.account = openAccount(c.store, r.node.name, c, (*cache).drop)
 	runtime.AddCleanup(r.node, (*cache).drop, c)
+	c.store.notePersisted(c, r.node)
 	r.node.cache.Swap(c).drop()
 	return r
 }
@@ -243,6 +244,7 @@ func (c *cache) drop() {
 		c.store.unlist(e)
 	}
 	c.entries = nil
+	delete(c.store.persisted, c)
 	c.store.mu.Unlock()
 	_ = c.account.close() // the data is not wanted, so failing to close its file loses nothing
 }

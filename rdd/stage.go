@@ -61,7 +61,7 @@ func (j *job) runStage(s *stage) (err error) {
 }
 
 func (s *stage) startEvent(j *job) Event {
-	e := Event{Kind: StageStart, Job: j.id, Stage: s.id, Name: s.node.name, Tasks: len(s.partitions)}
+	e := Event{Kind: StageStart, Job: j.id, Stage: s.id, Name: s.node.name, Steps: s.node.steps(), Tasks: len(s.partitions)}
 	if s.writes != nil {
 		e.Writes = s.writes.id
 	}

@@ -19,6 +19,8 @@ type store struct {
 
 	mu       sync.Mutex
 	accounts map[*account]struct{}
+	// persisted has the RDD of each cache.
+	persisted map[*cache]weak.Pointer[node]
 	// resident lists the cached partitions that are in memory, the least recently used first.
 	resident     list.List
 	residentSize int64
@@ -36,7 +38,7 @@ type account struct {
 }
 
 func newStore(budget *memory.Budget, dir string) *store {
-	return &store{budget: budget, dir: dir, accounts: map[*account]struct{}{}}
+	return &store{budget: budget, dir: dir, accounts: map[*account]struct{}{}, persisted: map[*cache]weak.Pointer[node]{}}
 }
 
 func openAccount[O any](s *store, name string, owner *O, free func(*O)) *account {

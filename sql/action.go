@@ -3,7 +3,6 @@ package sql
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -145,7 +144,7 @@ func (df *DataFrame) describe(ctx context.Context) context.Context {
 	return ctx
 }
 
-var errStopped = errors.New("the caller wants no more rows")
+var errStopped = fmt.Errorf("the caller wants no more rows: %w", context.Canceled)
 
 // iterate makes an iterator of a function that pushes values. An error is the last thing yielded.
 func iterate[T any](push func(send func(T) error) error) iter.Seq2[T, error] {

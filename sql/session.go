@@ -27,6 +27,8 @@ type options struct {
 	memoryLimit int64
 	warehouse   string
 	settings    [][2]string
+	// startUI is nil unless the web UI is wanted, so that only a program that asks for it links it.
+	startUI func(*Session) error
 }
 
 // WithMaster says where tasks run: "local" (one core), "local[N]", or "local[*]", the default.
@@ -68,6 +70,8 @@ func WithConfig(key, value string) Option {
 type Session struct {
 	inner *engine.Session
 	child bool
+	// webUI is nil unless the web UI is on.
+	webUI webUI
 }
 
 // NewSession returns a session with cores, memory and a catalog of its own. Close it when done.
@@ -94,13 +98,19 @@ func NewSession(opts ...Option) (session *Session, err error) {
 	if shared.Cluster, err = rdd.NewContext(o.cluster); err != nil {
 		return nil, err
 	}
-	return &Session{inner: shared.NewSession(settings)}, nil
+	session = &Session{inner: shared.NewSession(settings)}
+	if o.startUI != nil {
+		if err := o.startUI(session); err != nil {
+			return nil, errors.Join(err, session.Close())
+		}
+	}
+	return session, nil
 }
 
 // NewSession returns a session that shares the cores, memory, catalog and cache of s. It has its own
 // temporary objects, and its own settings, which start as those of s did.
 func (s *Session) NewSession() *Session {
-	return &Session{inner: s.inner.NewSession(s.inner.Initial), child: true}
+	return &Session{inner: s.inner.NewSession(s.inner.Initial), child: true, webUI: s.webUI}
 }
 
 // Close frees what the session has cached. Closing the first session also cancels the queries of
@@ -108,7 +118,7 @@ func (s *Session) NewSession() *Session {
 func (s *Session) Close() error {
 	if !s.child {
 		defer s.inner.Cache.Clear()
-		return s.inner.Cluster.Close()
+		return errors.Join(s.inner.Cluster.Close(), s.closeUI())
 	}
 	for _, view := range s.inner.State.Load().Views {
 		s.inner.Cache.Remove(view)

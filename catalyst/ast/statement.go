@@ -207,6 +207,13 @@ type DescribeQuery struct {
 	Query Query
 }
 
+// A Summarize returns statistics of each column of Query.
+type Summarize struct {
+	At
+	Query Query
+}
+
+func (*Summarize) statement()       {}
 func (*QueryStatement) statement()  {}
 func (*Explain) statement()         {}
 func (*Insert) statement()          {}

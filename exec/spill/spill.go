@@ -122,6 +122,7 @@ func (p *Pile) write(c *Chunk) (err error) {
 	extents, err := p.file.Append(data, ends...)
 	if err == nil {
 		c.place.Store(&place{extents: extents})
+		p.options.Memory.NoteSpill(len(data))
 	}
 	return err
 }

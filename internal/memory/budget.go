@@ -14,8 +14,9 @@ const assumedMemory = 8 << 30
 
 // A Budget is the memory that all running work may hold. It is safe for concurrent use.
 type Budget struct {
-	limit int64
-	used  atomic.Int64
+	spilled atomic.Int64
+	limit   int64
+	used    atomic.Int64
 
 	mu     sync.Mutex
 	offers list.List // of func(bytes int64) error
@@ -125,4 +126,14 @@ func (r *Reservation) Size() int64 {
 // Release gives everything back. The reservation may grow again afterwards.
 func (r *Reservation) Release() {
 	r.TryResize(0)
+}
+
+// NoteSpill counts bytes that went to a scratch file.
+func (b *Budget) NoteSpill(bytes int) {
+	b.spilled.Add(int64(bytes))
+}
+
+// Spilled returns the bytes that have gone to scratch files so far.
+func (b *Budget) Spilled() int64 {
+	return b.spilled.Load()
 }

@@ -99,7 +99,7 @@ func refuseForeignStatement(list tokens) {
 
 // innerQuery returns the query that a statement holds, or nil.
 func innerQuery(list tokens) tokens {
-	if !list[0].is("CREATE", "INSERT", "EXPLAIN", "DESCRIBE", "DESC", "CACHE", "ALTER", "COPY") {
+	if !list[0].is("CREATE", "INSERT", "EXPLAIN", "DESCRIBE", "DESC", "CACHE", "ALTER", "COPY", "SUMMARIZE") {
 		return nil
 	}
 	depth := 0
@@ -151,6 +151,8 @@ func adopt(statement ast.Statement, query ast.Query, inner tokens) {
 		adopt(s.Statement, query, inner)
 		return
 	case *ast.QueryStatement:
+		place = &s.Query
+	case *ast.Summarize:
 		place = &s.Query
 	case *ast.DescribeQuery:
 		place = &s.Query

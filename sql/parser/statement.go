@@ -20,7 +20,7 @@ func (p *parser) statement() ast.Statement {
 		"EXECUTE IMMEDIATE", "REPLACE TABLE", "BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK", "GRANT", "REVOKE",
 		"LOCK", "UNLOCK", "EXPORT TABLE", "IMPORT TABLE", "REFRESH FUNCTION")
 	switch p.acceptAny("CREATE", "DROP", "ALTER", "COMMENT", "TRUNCATE", "COPY", "EXPLAIN", "SHOW", "DESCRIBE", "DESC",
-		"USE", "SET", "RESET", "DECLARE", "CACHE", "UNCACHE", "CLEAR", "REFRESH") {
+		"USE", "SET", "RESET", "DECLARE", "CACHE", "UNCACHE", "CLEAR", "REFRESH", "SUMMARIZE") {
 	case "CREATE":
 		return p.create(at)
 	case "DROP":
@@ -42,6 +42,11 @@ func (p *parser) statement() ast.Statement {
 		return p.show(at)
 	case "DESCRIBE", "DESC":
 		return p.describe(at)
+	case "SUMMARIZE":
+		if p.startsQuery(p.cursor) {
+			return &ast.Summarize{At: at, Query: p.query()}
+		}
+		return &ast.Summarize{At: at, Query: p.table()}
 	case "USE":
 		return p.use(at)
 	case "SET":

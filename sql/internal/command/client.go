@@ -15,7 +15,7 @@ import (
 // Stageable reports whether t can undo a statement. Any that is not listed here is taken to be one that it cannot.
 func Stageable(node ast.Statement, t *engine.Transaction) bool {
 	switch node := node.(type) {
-	case *ast.QueryStatement, *ast.Explain, *ast.DescribeQuery, *ast.Show, *ast.Describe, *ast.Refresh,
+	case *ast.QueryStatement, *ast.Explain, *ast.DescribeQuery, *ast.Summarize, *ast.Show, *ast.Describe, *ast.Refresh,
 		*ast.Set, *ast.Reset, *ast.SetTimeZone, *ast.Use, *ast.DeclareVariable, *ast.SetVariable,
 		*ast.CreateDatabase, *ast.CreateFunction:
 		return true

@@ -28,6 +28,8 @@ func Run(statement *engine.Statement, node ast.Statement) (result *engine.Query,
 		return r.explain(node)
 	case *ast.DescribeQuery:
 		return r.reporting(r.describeQuery(node))
+	case *ast.Summarize:
+		return r.summarize(node)
 	case *ast.Show:
 		return r.reporting(r.show(node))
 	case *ast.Describe:

@@ -159,7 +159,7 @@ func (s *Statement) Fill(o *Object) error {
 // retained returns a relation that runs q once and keeps its rows. They count against the memory
 // budget until release is called, or the relation is unreachable.
 func (q *Query) retained(owner string) (relation *inmemory.Relation, release func()) {
-	held := &holdings{budget: q.engine.Memory, owner: owner}
+	held := &holdings{engine: q.engine, owner: owner}
 	relation = inmemory.Lazy(q.Schema(), q.estimateRows(), func(ctx context.Context) (batches []*columnar.Batch, err error) {
 		err = q.Run(ctx, func(ctx context.Context, rows *operator.Rows) error {
 			parts, err := rdd.RunJob(ctx, rows, func(_ *rdd.Task, in operator.Input) ([]*columnar.Batch, error) {
@@ -172,6 +172,7 @@ func (q *Query) retained(owner string) (relation *inmemory.Relation, release fun
 				return chunks, err
 			})
 			batches = slices.Concat(parts...)
+			held.list(len(parts), batches)
 			return err
 		})
 		if err != nil {
@@ -189,7 +190,7 @@ func (q *Query) retained(owner string) (relation *inmemory.Relation, release fun
 
 // holdings are the reservations of the tasks that computed some rows.
 type holdings struct {
-	budget       *memory.Budget
+	engine       *Engine
 	owner        string
 	mu           sync.Mutex
 	reservations []*memory.Reservation
@@ -198,7 +199,7 @@ type holdings struct {
 func (h *holdings) reserve() *memory.Reservation {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.reservations = append(h.reservations, h.budget.Reserve(h.owner))
+	h.reservations = append(h.reservations, h.engine.Memory.Reserve(h.owner))
 	return h.reservations[len(h.reservations)-1]
 }
 
@@ -209,4 +210,5 @@ func (h *holdings) release() {
 		reservation.Release()
 	}
 	h.reservations = nil
+	h.engine.kept.Delete(h)
 }

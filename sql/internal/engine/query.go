@@ -58,6 +58,11 @@ func (q *Query) Schema() types.Schema {
 
 // Plans returns the optimized plan, and the physical plan that is chosen for it.
 func (q *Query) Plans() (optimized plan.Node, chosen *physical.Plan, err error) {
+	return q.plans(nil)
+}
+
+// plans tells trace, unless it is nil, of each rule that changes the plan.
+func (q *Query) plans(trace func(rule string)) (optimized plan.Node, chosen *physical.Plan, err error) {
 	defer sqlerr.Recover(&err)
 	optimized, err = optimizer.Optimize(q.Plan, optimizer.Env{
 		Evaluator:    q.registry.Evaluator(),
@@ -65,6 +70,7 @@ func (q *Query) Plans() (optimized plan.Node, chosen *physical.Plan, err error) 
 		Session:      q.binding,
 		RequiredOnly: !q.Settings.OptionalRules,
 		Validate:     q.Settings.ValidatePlans,
+		Trace:        trace,
 	})
 	if err != nil {
 		return nil, nil, err
@@ -99,6 +105,8 @@ func (q *Query) Run(ctx context.Context, use Consumer) error {
 
 // run does not recover a panic of use, which may be the caller's own.
 func (q *Query) run(ctx context.Context, compile func(*exec.Execution) (*operator.Rows, error), use Consumer) (err error) {
+	ctx, observed := q.engine.observe(ctx)
+	defer func() { observed.end(err) }()
 	if limit := q.Settings.StatementTimeout; limit > 0 {
 		late := sqlerr.New("STATEMENT_TIMEOUT", "the query ran for longer than gosql.statementTimeout, which is %s", limit)
 		var cancel context.CancelFunc
@@ -110,12 +118,13 @@ func (q *Query) run(ctx context.Context, compile func(*exec.Execution) (*operato
 			}
 		}()
 	}
-	_, chosen, err := q.Plans()
+	_, chosen, err := q.plans(observed.rule)
 	if err != nil {
 		return err
 	}
 	execution := q.Execution(ctx, chosen)
 	defer execution.Close()
+	observed.planned(chosen, execution)
 	rows, err := func() (rows *operator.Rows, err error) {
 		defer sqlerr.Recover(&err)
 		return compile(execution)

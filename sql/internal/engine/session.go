@@ -14,6 +14,7 @@ import (
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/rdd/ui"
 	"github.com/gosql/gosql/sql/internal/catalog"
 	"github.com/gosql/gosql/sql/internal/config"
 	"github.com/gosql/gosql/sql/internal/dialect"
@@ -27,7 +28,11 @@ type Engine struct {
 	Cache     Cache
 	// Globals are the global temporary views.
 	Globals Shared[Views]
+	// Observer is nil unless the web UI is on.
+	Observer ui.Observer
 
+	// kept has a [ui.Cached] for each *holdings of rows that are in memory.
+	kept       sync.Map
 	opened     openTables
 	publishing publishing
 }

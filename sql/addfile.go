@@ -1,0 +1,25 @@
+package sql
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/sql/internal/dialect"
+	"github.com/gosql/gosql/sql/internal/engine"
+	"github.com/gosql/gosql/sql/parser"
+)
+
+// AddFile makes a file, a folder or a pattern a temporary view, which it reads as FROM 'path' does.
+// It returns the view's name: sales for data/Sales.csv, or sales_2 if a temporary view has that one.
+func (s *Session) AddFile(ctx context.Context, path string) (name string, err error) {
+	stem, taken := engine.TableNameOf(path), s.inner.State.Load().Views
+	name = stem
+	for n := 2; taken[name] != nil; n++ {
+		name = fmt.Sprint(stem, "_", n)
+	}
+	_, err = s.run(ctx, engine.Parameters{}, func(*dialect.Dialect, parser.Options) (ast.Statement, error) {
+		return parser.Statement("CREATE TEMPORARY VIEW `"+name+"` AS FROM "+parser.Quote(path), parser.Options{})
+	})
+	return name, err
+}

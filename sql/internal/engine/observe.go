@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/exec"
+	"github.com/gosql/gosql/physical"
+	"github.com/gosql/gosql/rdd/ui"
+)
+
+// An observation reports one run of a query to the web UI. It is nil, and does nothing, when that is off.
+type observation struct {
+	run   ui.Run
+	rules []string
+}
+
+func (e *Engine) observe(ctx context.Context) (context.Context, *observation) {
+	if e.Observer == nil {
+		return ctx, nil
+	}
+	ctx, run := e.Observer.StartQuery(ctx)
+	return ctx, &observation{run: run}
+}
+
+func (o *observation) rule(name string) {
+	if o != nil {
+		o.rules = append(o.rules, name)
+	}
+}
+
+func (o *observation) planned(chosen *physical.Plan, execution *exec.Execution) {
+	if o != nil {
+		execution.Measure()
+		o.run.Planned(o.rules, func() []ui.Operator { return operators(chosen.Root, execution) })
+	}
+}
+
+func (o *observation) end(err error) {
+	if o != nil {
+		o.run.End(err)
+	}
+}
+
+// operators lists the tree root, parents first, with what has been measured so far.
+func operators(root physical.Node, execution *exec.Execution) []ui.Operator {
+	var all []ui.Operator
+	var lines []string
+	var add func(n physical.Node) int
+	add = func(n physical.Node) int {
+		at := len(all)
+		rows, elapsed := execution.Reading(n)
+		all = append(all, ui.Operator{Rows: rows, Time: elapsed})
+		lines = append(lines, strings.ReplaceAll(n.String(), "\x00", `\0`))
+		for _, input := range physical.Inputs(n) {
+			added := add(input)
+			all[at].Inputs = append(all[at].Inputs, added)
+		}
+		return at
+	}
+	add(root)
+	for i, line := range strings.Split(plan.Renumber(strings.Join(lines, "\x00")), "\x00") {
+		all[i].Name, all[i].Detail, _ = strings.Cut(strings.TrimSpace(line), " ")
+	}
+	return all
+}
+
+// list makes the rows known to [Engine.Cached] until they are released.
+func (h *holdings) list(partitions int, batches []*columnar.Batch) {
+	kept := ui.Cached{Name: h.owner, Level: "memory", Partitions: partitions, InMemory: partitions}
+	for _, batch := range batches {
+		kept.Rows += int64(batch.Rows)
+		kept.Bytes += batch.Size()
+	}
+	h.engine.kept.Store(h, kept)
+}
+
+// Cached lists the results that are kept in memory, by name.
+func (e *Engine) Cached() []ui.Cached {
+	var all []ui.Cached
+	for _, kept := range e.kept.Range {
+		all = append(all, kept.(ui.Cached))
+	}
+	slices.SortFunc(all, func(a, b ui.Cached) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Bytes, b.Bytes)) })
+	return all
+}
