@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"strconv"
 	"strings"
 
@@ -15,11 +16,12 @@ import (
 const usage = `gosql runs Spark SQL over files.
 
 Usage:
-  gosql [options]             a prompt on a terminal; otherwise runs standard input
+  gosql [options] [FILE...]   a prompt on a terminal; otherwise runs standard input
   gosql [options] -e SQL      runs the statements in SQL
   gosql [options] -f FILE     runs the statements in FILE, or in standard input for -
   gosql serve [options]       a PostgreSQL endpoint; gosql serve --help lists its options
 
+Each FILE, which is CSV, JSON or Parquet, becomes a table named after it.
 -e and -f may be repeated, and run in order in one session.
 
 Options:
@@ -27,25 +29,36 @@ Options:
   --keep-going          report an error and go on; the exit status is still 1
   --master MASTER       local[*] (the default), local[N] or local
   --conf KEY=VALUE      a setting; SET -v lists them
-  --dialect NAME        spark (the default) or mysql
+  --dialect NAME        spark (the default), postgres or mysql
   --memory-limit SIZE   such as 512MB or 4GB; the default is 3/4 of the machine's
   --warehouse DIR       where tables are kept; the default is ./gosql-warehouse
+  --ui ADDRESS|on|off   the web UI; on, for the prompt, at 127.0.0.1:4040 or the next free port
+  --completion SHELL    prints the completion script for bash, zsh or fish
   --version, --help
 
 Environment:
+  GOSQL_HISTORY=FILE      the prompt's history; the default is ~/.gosql_history, and empty is none
+  NO_COLOR=1              turns colours off
   GOSQL_SIMD=avx2|off     caps the vector instructions that are used
   GOSQL_CPUPROFILE=FILE   writes a CPU profile
 
-Example:
+Examples:
+  gosql sales.csv events.parquet
+  gosql sales.csv -e "SUMMARIZE sales"
+  gosql --format csv -f report.sql > report.csv
   gosql -e "SELECT region, sum(amount) FROM 'sales.csv' GROUP BY region"
 `
 
 type flags struct {
-	inputs    []input
-	format    format
-	keepGoing bool
-	version   bool
-	session   []sql.Option
+	inputs []input
+	// tables are the files that become tables.
+	tables []string
+	format string
+	// ui is the value of --ui, and completion the script that --completion asks for.
+	ui, completion string
+	keepGoing      bool
+	version        bool
+	session        []sql.Option
 	// serve is nil unless the command is gosql serve.
 	serve *serveFlags
 }
@@ -56,7 +69,7 @@ type input struct {
 }
 
 func parseFlags(args []string) (*flags, error) {
-	f := &flags{format: printTable}
+	f := &flags{format: "table"}
 	set := flag.NewFlagSet("gosql", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	option := func(name string, parse func(string) (sql.Option, error)) {
@@ -92,13 +105,39 @@ func parseFlags(args []string) (*flags, error) {
 		}
 		return sql.WithConfig(strings.TrimSpace(key), value), nil
 	})
-	if err := set.Parse(args); err != nil {
-		return f, err
+	set.Func("ui", "", func(address string) error {
+		if f.ui = address; address != "on" && address != "off" && !strings.Contains(address, ":") {
+			return errors.New("it must be on, off or an address such as 127.0.0.1:4040")
+		}
+		return nil
+	})
+	for {
+		if err := set.Parse(args); err != nil || set.NArg() == 0 {
+			return f, err
+		}
+		file := set.Arg(0)
+		if f.serve != nil || looksLikeSQL(file) {
+			return nil, fmt.Errorf("unexpected argument %q; give SQL with -e, or a file with -f", file)
+		}
+		f.tables, args = append(f.tables, file), set.Args()[1:]
 	}
-	if set.NArg() > 0 {
-		return nil, fmt.Errorf("unexpected argument %q; give SQL with -e, or a file with -f", set.Arg(0))
+}
+
+// looksLikeSQL reports whether an argument is a script or a statement, rather than data.
+func looksLikeSQL(argument string) bool {
+	_, err := os.Stat(argument)
+	return strings.HasSuffix(strings.ToLower(argument), ".sql") || err != nil && strings.HasPrefix(strings.ToLower(argument), "select ")
+}
+
+// sessionOptions returns those of the flags. Without --ui, the web UI is on if the session is one that lasts.
+func (f *flags) sessionOptions(lasting bool) []sql.Option {
+	switch {
+	case f.ui == "on", f.ui == "" && lasting:
+		return append(f.session, sql.WithUI(""))
+	case f.ui == "off", f.ui == "":
+		return f.session
 	}
-	return f, nil
+	return append(f.session, sql.WithUI(f.ui))
 }
 
 // declareShell declares the options for running statements.
@@ -115,8 +154,13 @@ func (f *flags) declareShell(set *flag.FlagSet) {
 		}
 		return nil
 	})
-	set.Func("format", "", func(name string) (err error) {
-		f.format, err = formatNamed(name)
+	set.Func("format", "", func(name string) error {
+		f.format = strings.ToLower(name)
+		_, err := formatNamed(name)
+		return err
+	})
+	set.Func("completion", "", func(shell string) (err error) {
+		f.completion, err = completionScript(shell)
 		return err
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gosql/gosql/cmd/gosql/internal/repl"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar/types"
@@ -39,6 +40,17 @@ func formatNamed(name string) (format, error) {
 		return printHive, nil
 	}
 	return nil, errors.New("it must be table, csv, json, markdown or hive")
+}
+
+// printerNamed returns a format that also takes results without columns.
+func printerNamed(name string) (repl.Printer, error) {
+	printRows, err := formatNamed(name)
+	return func(ctx context.Context, out io.Writer, frame *sql.DataFrame, schema types.Schema) error {
+		if len(schema) == 0 {
+			return printNothing(ctx, result{frame, schema})
+		}
+		return printRows(ctx, out, result{frame, schema})
+	}, err
 }
 
 // printNothing runs a result without columns, which may still fail.

@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"runtime/pprof"
 
+	"github.com/gosql/gosql/cmd/gosql/internal/repl"
 	"github.com/gosql/gosql/internal/cpu"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql"
@@ -41,6 +42,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case err != nil:
 		report(stderr, sqlerr.New("INVALID_USAGE", "%w", err).WithHint("gosql --help lists the options."))
 		return statusUsage
+	case flags.completion != "":
+		_, err = io.WriteString(stdout, flags.completion)
 	case flags.version:
 		_, err = fmt.Fprintln(stdout, "gosql", version())
 	default:
@@ -64,18 +67,35 @@ func runSession(ctx context.Context, flags *flags, stdin io.Reader, stdout, stde
 		return err
 	}
 	defer func() { err = errors.Join(err, stopProfile()) }()
-	session, err := sql.NewSession(flags.session...)
+	interactive := flags.serve == nil && len(flags.inputs) == 0 && isTerminal(stdin)
+	session, err := sql.NewSession(flags.sessionOptions(interactive || flags.serve != nil)...)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
+	if url := session.UIURL(); url != "" && !interactive {
+		_, _ = fmt.Fprintln(stderr, "Web UI:", url) // the work goes on without it
+	}
 	if flags.serve != nil {
 		return serve(ctx, session, flags.serve, stdout)
 	}
-	s := &shell{session: session, format: flags.format, keepGoing: flags.keepGoing, stdout: stdout, stderr: stderr}
-	if len(flags.inputs) == 0 && isTerminal(stdin) {
-		return s.prompt(ctx, stdin)
+	tables := make([]string, len(flags.tables))
+	for i, file := range flags.tables {
+		if tables[i], err = session.AddFile(ctx, file); err != nil {
+			return err
+		}
 	}
+	if interactive {
+		return repl.Run(ctx, repl.Config{
+			Session: session, Version: version(), Tables: tables,
+			Format: flags.format, Printer: printerNamed, ReadScript: readScript, Report: report,
+		})
+	}
+	printer, err := printerNamed(flags.format)
+	if err != nil {
+		return err
+	}
+	s := &shell{session: session, print: printer, keepGoing: flags.keepGoing, stdout: stdout, stderr: stderr}
 	return s.runInputs(ctx, flags.inputs, stdin)
 }
 

@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/cockroachdb/datadriven"
-
-	"github.com/gosql/gosql/sql"
 )
 
 // TestCommand runs the cases in testdata. The first line of a case is the arguments, parted by
@@ -23,27 +21,6 @@ func TestCommand(t *testing.T) {
 		}
 		return fmt.Sprintf("%sstatus %d", stdout.String(), status)
 	})
-}
-
-func TestPrompt(t *testing.T) {
-	session, err := sql.NewSession(sql.WithWarehouse(t.TempDir()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var stdout, stderr strings.Builder
-	s := &shell{session: session, format: printHive, stdout: &stdout, stderr: &stderr}
-	if err := s.prompt(t.Context(), strings.NewReader("SELECT ';',\n2;\nSELECT nothing;\nSELECT 3;\nexit\nSELECT 4;\n")); err != nil {
-		t.Fatal(err)
-	}
-	if _, got, _ := strings.Cut(stdout.String(), "\n"); got != "gosql>      > ;\t2\ngosql> gosql> 3\ngosql> " {
-		t.Errorf("the prompt printed %q", got)
-	}
-	if !strings.HasPrefix(stderr.String(), "Error: [UNRESOLVED_COLUMN") {
-		t.Errorf("the prompt reported %q", stderr.String())
-	}
-	if err := session.Close(); err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestParseSize(t *testing.T) {

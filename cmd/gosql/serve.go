@@ -38,6 +38,7 @@ Options:
   --max-connections N    the default is 100
   --drain-timeout TIME   how long clients have to finish after SIGTERM; the default is 30s
   --dialect NAME         postgres (the default), spark or mysql
+  --ui ADDRESS|off       the web UI; the default is 127.0.0.1:4040 or the next free port
   --master, --conf, --memory-limit, --warehouse   as for gosql itself
 `
 

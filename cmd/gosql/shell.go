@@ -1,19 +1,18 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"io"
 	"os"
-	"os/signal"
-	"strings"
 
 	"golang.org/x/term"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/gosql/gosql/cmd/gosql/internal/repl"
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql"
 )
@@ -24,7 +23,7 @@ var errReported = errors.New("a statement failed")
 // A shell runs statements in one session, and prints their results.
 type shell struct {
 	session        *sql.Session
-	format         format
+	print          repl.Printer
 	keepGoing      bool
 	stdout, stderr io.Writer
 }
@@ -68,17 +67,20 @@ func (in input) read(stdin io.Reader) (name, text string, err error) {
 	return name, string(data), err
 }
 
+func readScript(path string) (string, error) {
+	_, text, err := input{file: path}.read(os.Stdin)
+	return text, err
+}
+
 // runScript runs the statements of text, and reports those that fail.
 func (s *shell) runScript(ctx context.Context, name, text string) (failure error) {
 	for frame, err := range s.session.Script(ctx, name, text) {
-		rows := result{DataFrame: frame}
+		var schema types.Schema
 		if err == nil {
-			rows.schema, err = frame.Schema(ctx)
+			schema, err = frame.Schema(ctx)
 		}
-		if err == nil && len(rows.schema) > 0 {
-			err = s.format(ctx, s.stdout, rows)
-		} else if err == nil {
-			err = printNothing(ctx, rows)
+		if err == nil {
+			err = s.print(ctx, s.stdout, frame, schema)
 		}
 		if err != nil {
 			report(s.stderr, err)
@@ -93,31 +95,4 @@ func (s *shell) runScript(ctx context.Context, name, text string) (failure error
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// prompt reads and runs statements until the input ends. An interrupt cancels the one that is running.
-func (s *shell) prompt(ctx context.Context, stdin io.Reader) error {
-	lines := bufio.NewReader(stdin)
-	invitation, pending := "Statements end with a semicolon. Leave with exit or Ctrl-D.\ngosql> ", ""
-	for {
-		if _, err := io.WriteString(s.stdout, invitation); err != nil {
-			return err
-		}
-		line, err := lines.ReadString('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		word := strings.ToLower(strings.Trim(line, " \t\r\n;"))
-		if line == "" || pending == "" && (word == "exit" || word == "quit" || word == `\q`) {
-			return nil
-		}
-		if pending += line; s.session.Incomplete(pending) {
-			invitation = "     > "
-			continue
-		}
-		running, stop := signal.NotifyContext(ctx, os.Interrupt)
-		_ = s.runScript(running, "", pending) // it reports its own failures, and the prompt goes on
-		stop()
-		invitation, pending = "gosql> ", ""
-	}
 }

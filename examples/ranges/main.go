@@ -1,8 +1,11 @@
 // Command ranges makes two ranges, repartitions them to 5 and 6 partitions, and shows their union.
+// With -ui it also serves the web UI, until Enter is pressed.
 package main
 
 import (
 	"context"
+	"flag"
+	"fmt"
 	"io"
 	"log"
 	"os"
@@ -11,13 +14,19 @@ import (
 )
 
 func main() {
-	if err := run(context.Background(), os.Stdout); err != nil {
+	withUI := flag.Bool("ui", false, "serve the web UI until Enter is pressed")
+	flag.Parse()
+	var options []sql.Option
+	if *withUI {
+		options = append(options, sql.WithUI(""))
+	}
+	if err := run(context.Background(), os.Stdout, options...); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, out io.Writer) error {
-	session, err := sql.NewSession(sql.WithAppName("ranges"))
+func run(ctx context.Context, out io.Writer, options ...sql.Option) error {
+	session, err := sql.NewSession(append(options, sql.WithAppName("ranges"))...)
 	if err != nil {
 		return err
 	}
@@ -25,5 +34,12 @@ func run(ctx context.Context, out io.Writer) error {
 
 	evens := session.Range(0, 20, 2).Repartition(5)
 	hundreds := session.Range(100, 1000, 100).Repartition(6)
-	return evens.Union(hundreds).ShowTo(ctx, out, 20)
+	if err := evens.Union(hundreds).ShowTo(ctx, out, 20); err != nil {
+		return err
+	}
+	if url := session.UIURL(); url != "" {
+		log.Println("Press Enter to stop the web UI at", url)
+		_, _ = fmt.Scanln() // any input, or its end, will do
+	}
+	return nil
 }
