@@ -2,9 +2,11 @@ package sql
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/dialect"
 	"github.com/gosql/gosql/sql/internal/engine"
 	"github.com/gosql/gosql/sql/parser"
@@ -21,5 +23,8 @@ func (s *Session) AddFile(ctx context.Context, path string) (name string, err er
 	_, err = s.run(ctx, engine.Parameters{}, func(*dialect.Dialect, parser.Options) (ast.Statement, error) {
 		return parser.Statement("CREATE TEMPORARY VIEW `"+name+"` AS FROM "+parser.Quote(path), parser.Options{})
 	})
+	if known, ok := errors.AsType[*Error](err); ok {
+		known.Pos = sqlerr.Pos{} // the caller wrote no statement
+	}
 	return name, err
 }

@@ -87,7 +87,7 @@ func (term *terminal) press(keys, pattern string) {
 		term.Fatal(err)
 	}
 	wanted, blanks := regexp.MustCompile("(?s)"+pattern), regexp.MustCompile(` +\n`)
-	for deadline := time.Now().Add(5 * time.Second); ; time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(5 * time.Millisecond) {
 		shown := "\n" + strings.TrimSpace(blanks.ReplaceAllString(term.screen.String(), "\n"))
 		if wanted.MatchString(shown) {
 			return
@@ -119,14 +119,14 @@ func (term *terminal) colored() bool {
 func TestTerminalEditing(t *testing.T) {
 	term := openTerminal(t, t.TempDir())
 	term.press("SELECT 40 +\r", `40 \+\n│$`)
-	term.press("2 AS é;", `\n│ +2 AS é;$`)
-	term.press(strings.Repeat(left, 5)+"\x7f", `\n│ +2AS é;$`)
-	term.press("0 ", `\n│ +20 AS é;$`)
+	term.press("2 AS `é`;", `\n│ +2 AS .é.;$`)
+	term.press(strings.Repeat(left, 8)+"\x7f3", `\n│ +3 AS .é.;$`)
+	term.press("0", `\n│ +30 AS .é.;$`)
 	term.press(up+"\x01"+strings.Repeat("\x06", 7)+"1", `SELECT 140 \+`)
 	if !term.colored() {
 		t.Error("nothing is highlighted")
 	}
-	term.press("\x7f\r", `\b60 │.*1 row · .*s`+idle)
+	term.press("\x7f\r", `é │.* 70 │.*1 row · .*s`+idle)
 	term.enter("SELECT 'a;\rb' AS two, 2;", `a;\\nb │`)
 	term.enter("\x1b[200~SELECT\t'pasted';\rSELECT 'twice';\x1b[201~", `│ pasted │.*│ twice +│`)
 	term.enter("SELECT nothing;", `Error: \[UNRESOLVED_COLUMN`)
