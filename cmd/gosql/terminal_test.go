@@ -127,7 +127,7 @@ func TestTerminalEditing(t *testing.T) {
 		t.Error("nothing is highlighted")
 	}
 	term.press("\x7f\r", `é │.* 70 │.*1 row · .*s`+idle)
-	term.enter("SELECT 'a;\rb' AS two, 2;", `a;\\nb │`)
+	term.enter("SELECT 'a;\rb' AS two, 2;", `a;\\nb +│`)
 	term.enter("\x1b[200~SELECT\t'pasted';\rSELECT 'twice';\x1b[201~", `│ pasted │.*│ twice +│`)
 	term.enter("SELECT nothing;", `Error: \[UNRESOLVED_COLUMN`)
 	term.press("exit\r", "exit")
