@@ -1,14 +1,10 @@
 package mysql_test
 
 import (
-	"context"
 	dbsql "database/sql"
-	"errors"
-	"flag"
 	"fmt"
 	"net/url"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,32 +16,15 @@ import (
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar/types"
-	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql"
+	"github.com/gosql/gosql/sql/internal/dialecttest"
 	_ "github.com/gosql/gosql/sql/mysql"
 )
 
 // TestRecorded checks that gosql gives the column names and the rows that MariaDB gave.
 func TestRecorded(t *testing.T) {
-	if flag.Lookup("rewrite").Value.String() == "true" {
-		t.Skip("only TestServer records these answers")
-	}
 	session := sessionWithTables(t)
-	datadriven.Walk(t, "testdata/mariadb", func(t *testing.T, path string) {
-		var faults []error // kept for the end, since a file stops at its first failure
-		datadriven.RunTest(t, path, func(_ *testing.T, d *datadriven.TestData) string {
-			rows, err := run(session, d.Input)
-			if class := sqlerr.ClassOf(err); err != nil && (class == sqlerr.Internal || d.Expected != "error\n") {
-				faults = append(faults, fmt.Errorf("%s: %s: %w", d.Pos, d.Input, err))
-			} else if got := show(d, rows, err); got != d.Expected {
-				faults = append(faults, fmt.Errorf("%s: %s\ngot:\n%swant:\n%s", d.Pos, d.Input, got, d.Expected))
-			}
-			return d.Expected
-		})
-		if err := errors.Join(faults...); err != nil {
-			t.Error(err)
-		}
-	})
+	dialecttest.Recorded(t, "testdata/mariadb", func(script string) ([][]string, error) { return run(session, script) })
 }
 
 // TestServer checks the recorded answers against the MariaDB that GOSQL_TEST_MYSQL names, as in
@@ -80,13 +59,13 @@ func TestServer(t *testing.T) {
 	execute("USE " + database)
 	execute("SET NAMES utf8mb4 COLLATE utf8mb4_nopad_bin, time_zone = '+00:00'")
 	execute("SET sql_mode = 'ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE'")
-	for _, statement := range tables(t) {
+	for _, statement := range dialecttest.Tables(t) {
 		execute(strings.ReplaceAll(statement, "TIMESTAMP_NTZ", "DATETIME"))
 	}
 	datadriven.Walk(t, "testdata/mariadb", func(t *testing.T, path string) {
 		datadriven.RunTest(t, path, func(_ *testing.T, d *datadriven.TestData) string {
 			rows, err := ask(db, d.Input)
-			return show(d, rows, err)
+			return dialecttest.Show(d, rows, err)
 		})
 	})
 }
@@ -99,91 +78,24 @@ func TestOwn(t *testing.T) {
 		if failure, ok := err.(*sql.Error); ok {
 			return fmt.Sprintf("%s at %q: %s\n", failure.Class, failure.Pos.Text(), failure.Msg)
 		}
-		return show(d, rows, err)
+		return dialecttest.Show(d, rows, err)
 	})
 }
 
+var printer = dialecttest.Printer{Heading: func(field types.Field) string { return field.Name }, Cell: cell}
+
+var run, collect = printer.Run, printer.Collect
+
 func newSession(t testing.TB) *sql.Session {
-	session, err := sql.NewSession(sql.WithWarehouse(t.TempDir()), sql.WithMaster("local[2]"),
-		sql.WithConfig("gosql.dialect", "mysql"), sql.WithConfig("spark.sql.session.timeZone", "UTC"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := session.Close(); err != nil {
-			t.Error(err)
-		}
-	})
-	return session
+	return dialecttest.NewSession(t, "mysql")
 }
 
 func sessionWithTables(t *testing.T) *sql.Session {
 	session := newSession(t)
-	if _, err := run(session, strings.Join(tables(t), ";")); err != nil {
+	if _, err := run(session, strings.Join(dialecttest.Tables(t), ";")); err != nil {
 		t.Fatal(err)
 	}
 	return session
-}
-
-func tables(t *testing.T) []string {
-	script, err := os.ReadFile("testdata/tables.sql")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return strings.Split(strings.TrimSuffix(string(script), ";\n"), ";\n")
-}
-
-// show prints the names and then the rows, sorted unless the case is "ordered".
-func show(d *datadriven.TestData, rows [][]string, err error) string {
-	if err != nil {
-		return "error\n"
-	}
-	var lines []string
-	for _, row := range rows {
-		line := strconv.Quote("| " + strings.Join(row, " | ") + " |")
-		lines = append(lines, strings.NewReplacer(`\"`, `"`).Replace(line[1:len(line)-1])+"\n")
-	}
-	if d.Cmd != "ordered" && len(lines) > 0 {
-		slices.Sort(lines[1:])
-	}
-	return strings.Join(lines, "")
-}
-
-// run returns the names and the rows of the last statement of script.
-func run(session *sql.Session, script string) (rows [][]string, err error) {
-	for frame, err := range session.Script(context.Background(), "", script) {
-		if err == nil {
-			rows, err = collect(frame)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return rows, nil
-}
-
-func collect(frame *sql.DataFrame) ([][]string, error) {
-	schema, err := frame.Schema(context.Background())
-	if len(schema) == 0 {
-		return nil, err
-	}
-	rows := [][]string{nil}
-	for _, field := range schema {
-		rows[0] = append(rows[0], field.Name)
-	}
-	for batch, err := range frame.Batches(context.Background()) {
-		if err != nil {
-			return nil, err
-		}
-		for i := range batch.Rows {
-			var row []string
-			for _, column := range batch.Columns {
-				row = append(row, cell(column.Value(i)))
-			}
-			rows = append(rows, row)
-		}
-	}
-	return rows, nil
 }
 
 // cell prints a value as the server does.
