@@ -48,6 +48,9 @@ func (a *Analyzer) Insert(insert *ast.Insert, target Target) (rows plan.Node, st
 	} else {
 		positions = in.listedPositions()
 		rel = in.query(in.withDefaults(insert.Query, positions))
+		if insert.FirstColumns && insert.Columns == nil {
+			positions = positions[:min(len(positions), len(rel.attrs))]
+		}
 		in.requireArity(len(rel.attrs), len(positions))
 	}
 	values := make([]expr.Expr, len(target.Columns))
@@ -81,6 +84,10 @@ func (in *insertion) value(at int, given expr.Expr) expr.Expr {
 }
 
 func (in *insertion) defaultAt(at int) ast.Expr {
+	if in.Defaults != nil && in.Defaults[at] != nil && in.Converter != "" {
+		// A default is converted by Spark's rules, whoever inserts it.
+		return &ast.Cast{At: in.At, Expr: in.Defaults[at], Type: in.Target.Columns[at].Type}
+	}
 	if in.Defaults != nil && in.Defaults[at] != nil {
 		return in.Defaults[at]
 	}
@@ -178,6 +185,14 @@ func (in *insertion) withDefaults(q ast.Query, positions []int) ast.Query {
 		}
 	case *ast.Aliased:
 		return edited(q, func(q *ast.Aliased) { q.Input = in.withDefaults(q.Input, positions) })
+	case *ast.SetOp:
+		if in.Converter != "" && q.All && q.Kind == ast.Union {
+			union := edited(q, func(q *ast.SetOp) { q.Inputs = slices.Clone(q.Inputs) })
+			for i, input := range q.Inputs {
+				union.Inputs[i] = in.withDefaults(input, positions)
+			}
+			return union
+		}
 	case *ast.With:
 		return edited(q, func(q *ast.With) { q.Body = in.withDefaults(q.Body, positions) })
 	}

@@ -129,9 +129,12 @@ func (s *scope) resolve(c *ast.Column) (reference, bool) {
 	if ref, ok := s.alias(c); ok {
 		return ref, true
 	}
-	if s.outer != nil {
-		if ref, ok := s.outer.scope.attribute(c); ok {
+	for outer := s.outer; outer != nil; outer = outer.scope.outer {
+		if ref, ok := outer.scope.attribute(c); ok {
 			return ref, true
+		}
+		if !c.AnyLevel {
+			break
 		}
 	}
 	if ref, ok := s.parameter(c.Name); ok {

@@ -56,17 +56,13 @@ func (e *env) selectBlock(q *ast.Select) *relation {
 	if q.GroupBy != nil {
 		s.subqueries = map[string]expr.Expr{}
 	}
-	var unlisted []*item
-	if q.Generator != nil {
-		unlisted = s.generatedItems(q.Generator)
-	}
-	items := append(s.selectList(q.Items), unlisted...)
+	items, unlisted := s.allItems(q)
 	var group *grouping
 	if q.GroupBy != nil || q.Having != nil || slices.ContainsFunc(items, (*item).aggregates) {
 		group = s.groupBy(q, items)
 	}
 	rel := s.compute(items, group, q.Having, q.Qualify)
-	rel.attrs = rel.attrs[:len(rel.attrs)-len(unlisted)]
+	rel.unlist(unlisted)
 	if q.Pipe && startsWithStar(q.Items) {
 		rel = keepHidden(rel, input)
 	}

@@ -99,9 +99,14 @@ func (in *insertion) typedFor(value ast.Expr, at int) ast.Expr {
 	}
 	switch item := item.(type) {
 	case *ast.Literal:
-		if item.Reader != "" && t.Kind != types.KindString {
+		// Anything can be stored as text, so the rows of VALUES need not agree on a type for it.
+		name := item.Reader
+		if t.Kind == types.KindString {
+			name = when(name == "", in.Converter)
+		}
+		if name != "" {
 			like := &ast.Cast{At: item.At, Expr: &ast.Literal{At: item.At, Type: types.Null}, Type: t}
-			return &ast.Call{At: item.At, Name: item.Reader, Syntax: ast.Operator, Args: []ast.Expr{item, like}}
+			return &ast.Call{At: item.At, Name: name, Syntax: ast.Operator, Args: []ast.Expr{item, like}}
 		}
 	case *ast.Parameter:
 		if in.inference != nil {

@@ -56,6 +56,8 @@ type IntervalUnit struct {
 type Column struct {
 	At
 	Name Name
+	// AnyLevel looks in all the queries around a subquery. Spark looks only in the nearest.
+	AnyLevel bool
 }
 
 // A Star is * or t.*, in a select list or among a call's arguments. count(*) has one as its argument.

@@ -23,10 +23,15 @@ type Select struct {
 	Qualify Expr
 	// Generator, if not nil, yields rows as an item would. Items use its columns by name, and the result lacks them.
 	Generator *MultiAlias
+	// Unlisted are computed as Items are, for ORDER BY to use under [UnlistedQualifier]. The result lacks them.
+	Unlisted []*Alias
 	// Pipe marks |> SELECT, |> EXTEND and |> WHERE, where aggregates are allowed only over a window.
 	// |> WHERE has no Items: it keeps its input's columns and their qualifiers.
 	Pipe bool
 }
+
+// UnlistedQualifier qualifies the names of [Select.Unlisted].
+const UnlistedQualifier = "<unlisted>"
 
 // A Hint is one entry of a /*+ ... */ comment. Its Name is in upper case.
 type Hint struct {

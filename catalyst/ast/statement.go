@@ -47,10 +47,12 @@ type Insert struct {
 	// Converter, if not empty, names the function that converts a value to the type of its column,
 	// given it and a NULL of that type.
 	Converter string
-	Table     Name
-	Overwrite bool
-	Options   []Property
-	Partition []PartitionValue
+	// FirstColumns lets a query without a list of columns have fewer than the table.
+	FirstColumns bool
+	Table        Name
+	Overwrite    bool
+	Options      []Property
+	Partition    []PartitionValue
 	// IfNotExists leaves a static partition alone if it is there already.
 	IfNotExists bool
 	Columns     []string

@@ -12,6 +12,9 @@ func (p *parser) drop(at ast.At) *ast.Drop {
 	}
 	drop.IfExists = p.accept("IF", "EXISTS")
 	drop.Name = p.name()
+	if p.opts.Postgres && drop.Object != ast.ObjectDatabase {
+		p.refuse("CASCADE", "RESTRICT")
+	}
 	switch drop.Object {
 	case ast.ObjectDatabase:
 		drop.Cascade = p.acceptAny("CASCADE", "RESTRICT") == "CASCADE"
@@ -23,6 +26,9 @@ func (p *parser) drop(at ast.At) *ast.Drop {
 
 func (p *parser) commentOn(at ast.At) *ast.Alter {
 	p.expect("ON")
+	if p.opts.Postgres && p.accept("COLUMN") {
+		return p.commentOnColumn(at)
+	}
 	alter := &ast.Alter{At: at, Action: ast.AlterSetComment, Object: p.objectKind("TABLE", "DATABASE", "SCHEMA", "NAMESPACE"), Name: p.name()}
 	p.expect("IS")
 	if !p.accept("NULL") {

@@ -184,6 +184,9 @@ func (p *parser) columnDef(needsType bool) ast.ColumnDef {
 			column.NotNull = true
 		case "DEFAULT":
 			column.Default, column.DefaultText = kept(p, p.expr)
+			if p.opts.Postgres && column.Type != nil {
+				column.Default = p.own(start, "cast to", column.Default, nullOf(p.since(start), column.Type))
+			}
 		case "COMMENT":
 			column.Comment = p.stringValue()
 		}

@@ -41,7 +41,7 @@ func (p *parser) startsQuery(index int) bool {
 	case "(":
 		return first.opensQuery
 	case "SELECT":
-		return p.startsOperand(index+1) || oneOf(second.word, "*", "/*+")
+		return p.startsOperand(index+1) || oneOf(second.word, "*", "/*+") || p.opts.Postgres && second.word == "FROM"
 	case "VALUES":
 		return operand && !p.startsClause(index+1) && (second.word != "+" || p.token(index+2).kind == tokenNumber)
 	case "WITH", "TABLE":

@@ -84,6 +84,10 @@ func (p *parser) lowerCall(call *ast.Call) ast.Expr {
 	switch {
 	case returnsSet(name):
 		return p.labelled(p.setColumn(call), name)
+	case oneOf(name, "random", "gen_random_uuid"):
+		p.postgres.varying++
+	case name == "grouping" && len(call.Args) == 1:
+		return p.labelled(&ast.Cast{At: call.At, Expr: call, Type: types.Int}, name)
 	case oneOf(name, "row_number", "rank", "dense_rank"):
 		return p.labelled(&ast.Cast{At: call.At, Expr: call, Type: types.BigInt}, name)
 	case oneOf(name, "to_regclass", "to_regtype", "to_regnamespace"):

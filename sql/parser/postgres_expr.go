@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,6 +26,8 @@ type postgresState struct {
 	distinctOn map[*ast.Select][]ast.Expr
 	// sets, while a select list is read, collects its calls that return sets.
 	sets *[]ast.Expr
+	// varying counts the columns, subqueries and random values read so far.
+	varying int
 	// lambdas is set among the arguments of a function that takes one, where -> is not JSON's.
 	lambdas bool
 	// bracketed is set within a subscript, where a colon makes a slice.
@@ -175,7 +178,7 @@ func (p *parser) compare(start sqlerr.Pos, op string, left, right ast.Expr) ast.
 	a, isRow := left.(*ast.Row)
 	b, bothRows := right.(*ast.Row)
 	if !isRow || !bothRows || len(a.Items) != len(b.Items) {
-		return p.operator(start, op, left, right)
+		return p.operator(start, op, p.spans(left, right)...)
 	}
 	last := len(a.Items) - 1
 	result := p.operator(start, op, a.Items[last], b.Items[last])
@@ -189,6 +192,25 @@ func (p *parser) compare(start sqlerr.Pos, op string, left, right ast.Expr) ast.
 		result = p.operator(start, "or", p.operator(start, op[:1], a.Items[i], b.Items[i]), tied)
 	}
 	return result
+}
+
+// spans returns the operands of a comparison, as lengths of time if one is plainly an interval:
+// gosql has several types of those, which it does not compare with each other.
+func (p *parser) spans(operands ...ast.Expr) []ast.Expr {
+	if slices.ContainsFunc(operands, isInterval) {
+		for i, operand := range operands {
+			operands[i] = p.own(operand.Position(), "interval span", operand)
+		}
+	}
+	return operands
+}
+
+func isInterval(e ast.Expr) bool {
+	if call, ok := e.(*ast.Call); ok {
+		return call.Name == PostgresPrefix+"age" || call.Name == PostgresPrefix+"read as" && call.Args[1].(*ast.Cast).Type.IsInterval()
+	}
+	_, ok := e.(*ast.Interval)
+	return ok
 }
 
 // rowTest makes IS NULL and IS NOT NULL of a row a test of all its items.
@@ -216,6 +238,9 @@ func (p *parser) joined(start sqlerr.Pos, connective string, terms []ast.Expr) a
 func (p *parser) membership(start sqlerr.Pos, value ast.Expr, word string) ast.Expr {
 	negated := p.accept("NOT")
 	switch {
+	case p.atFinalWord():
+		p.skip(1)
+		panic(p.unexpected("an expression"))
 	case p.accept("SIMILAR", "TO"):
 		args := []ast.Expr{value, p.value()}
 		if p.accept("ESCAPE") {
@@ -249,6 +274,9 @@ func (p *parser) membership(start sqlerr.Pos, value ast.Expr, word string) ast.E
 		}
 		return p.negateIf(negated, start, p.joined(start, "or", test.List))
 	default:
+		if word == "BETWEEN" {
+			p.spans(test.(*ast.Call).Args...)
+		}
 		return p.negateIf(negated, start, test)
 	}
 }

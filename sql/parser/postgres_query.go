@@ -3,6 +3,7 @@ package parser
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/columnar/types"
@@ -19,6 +20,10 @@ func (p *parser) postgresSelectList() *ast.Select {
 		p.postgres.distinctOn[block] = parenList(p, p.expr)
 	} else {
 		block.Distinct = p.distinct()
+	}
+	if p.at("FROM") && p.cursor >= 3 && p.token(p.cursor-3).word == "EXISTS" {
+		block.Items = []ast.Expr{intLiteral(p.since(start), 1)}
+		return block
 	}
 	var sets []ast.Expr
 	p.postgres.sets = &sets
@@ -59,6 +64,11 @@ func itemMeant(block *ast.Select, key ast.Expr) ast.Expr {
 	literal, isLiteral := key.(*ast.Literal)
 	column, isColumn := key.(*ast.Column)
 	isPosition := isLiteral && literal.Type.Kind == types.KindInt
+	for _, unlisted := range block.Unlisted {
+		if isColumn && column.Name.Last() == unlisted.Name {
+			return unlisted.Expr
+		}
+	}
 	for i, item := range block.Items {
 		alias, isAlias := item.(*ast.Alias)
 		if _, isStar := item.(*ast.Star); isStar && isPosition {
@@ -109,6 +119,8 @@ func (p *parser) postgresResult(start sqlerr.Pos, body, query ast.Query) ast.Que
 			order = sort.Items
 		}
 		p.keepFirstRows(block, order)
+		p.matchKeys(block, order)
+		computeKeys(block, order)
 	}
 	limit := &ast.Limit{Input: query, Lenient: true}
 	for counted := false; ; {
@@ -145,8 +157,11 @@ func (p *parser) fetchCount() (count ast.Expr) {
 }
 
 // numberedColumns names the columns of VALUES as PostgreSQL does.
-func numberedColumns(values *ast.Values) ast.Query {
+func numberedColumns(values *ast.Values, constant bool) ast.Query {
 	aliased := &ast.Aliased{At: values.At, Input: values}
+	if !constant {
+		aliased.Input = selectsOf(values)
+	}
 	for i := range values.Rows[0] {
 		aliased.Columns = append(aliased.Columns, "column"+strconv.Itoa(i+1))
 	}
@@ -232,4 +247,69 @@ func (p *parser) postgresSet(set *ast.Set) bool {
 	set.Value = p.rest().Text()
 	p.skip(len(p.tokens))
 	return true
+}
+
+// matchKeys replaces each key of ORDER BY that repeats the text of an item with its position.
+// After DISTINCT, that is the only way to the value.
+func (p *parser) matchKeys(block *ast.Select, order []ast.SortItem) {
+	positions, names := map[string]int{}, map[string]bool{}
+	afterStar := false
+	for i, item := range block.Items {
+		_, isStar := item.(*ast.Star)
+		afterStar, names[p.labelOf(item).name] = afterStar || isStar, true
+		if alias, ok := item.(*ast.Alias); ok && !afterStar && order != nil {
+			positions[alias.Expr.Position().Text()] = i + 1
+		}
+	}
+	for i, item := range order {
+		at := ast.At{Pos: item.Expr.Position()}
+		column, isColumn := item.Expr.(*ast.Column)
+		_, isLiteral := item.Expr.(*ast.Literal)
+		byName := isColumn && len(column.Name) == 1 && names[column.Name[0]]
+		if position := positions[at.Pos.Text()]; position > 0 && !isLiteral && !byName && !strings.Contains(at.Pos.Text(), "?") {
+			order[i].Expr = intLiteral(at, position)
+		}
+	}
+}
+
+// computeKeys makes an unlisted item of each key of ORDER BY that is more than a name or a position.
+// It then sees the columns of FROM first, and may hold whatever a select list may.
+func computeKeys(block *ast.Select, order []ast.SortItem) {
+	if block.Distinct || block.Generator != nil || block.GroupBy != nil && block.GroupBy.All {
+		return
+	}
+	for i, item := range order {
+		switch item.Expr.(type) {
+		case *ast.Column, *ast.Literal:
+			continue
+		}
+		at, name := ast.At{Pos: item.Expr.Position()}, "<"+strconv.Itoa(len(block.Unlisted))+">"
+		block.Unlisted = append(block.Unlisted, &ast.Alias{At: at, Expr: item.Expr, Name: name})
+		order[i].Expr = &ast.Column{At: at, Name: ast.Name{ast.UnlistedQualifier, name}}
+	}
+}
+
+// selectsOf returns the rows of VALUES as queries, which unlike it can use columns and subqueries.
+func selectsOf(values *ast.Values) ast.Query {
+	union := &ast.SetOp{At: values.At, Kind: ast.Union, All: true}
+	for _, row := range values.Rows {
+		union.Inputs = append(union.Inputs, &ast.Select{At: values.At, Items: row})
+	}
+	if len(union.Inputs) == 1 {
+		return union.Inputs[0]
+	}
+	return union
+}
+
+// commentOnColumn reads what follows COMMENT ON COLUMN.
+func (p *parser) commentOnColumn(at ast.At) *ast.Alter {
+	name := p.name()
+	if len(name) == 1 {
+		panic(p.unexpected("a table, a dot and a column"))
+	}
+	column := ast.ColumnDef{At: at, Name: name.Last()}
+	if p.expect("IS"); !p.accept("NULL") {
+		column.Comment = p.stringValue()
+	}
+	return &ast.Alter{At: at, Action: ast.AlterColumnComment, Object: ast.ObjectTable, Name: name[:len(name)-1], Columns: []ast.ColumnDef{column}}
 }

@@ -78,12 +78,15 @@ func (p *parser) postgresType() postgresType {
 	if p.accept("ARRAY") && !p.at("[") {
 		t.holder = types.Array(t.holder)
 	}
+	depth := p.depth
 	for p.at("[", "]") || p.peek(0).word == "[" && p.peek(1).kind == tokenNumber && p.peek(2).word == "]" {
-		for p.next().word != "]" {
-			p.link()
+		p.enter()
+		if p.skip(1); !p.accept("]") {
+			p.skip(2) // PostgreSQL does not enforce a size either
 		}
 		t.holder = types.Array(t.holder)
 	}
+	p.depth = depth
 	return t
 }
 
@@ -176,7 +179,7 @@ func (p *parser) postgresCast(start sqlerr.Pos, value ast.Expr, to postgresType)
 	if to.holder.Kind == types.KindString {
 		value = p.asText(value)
 	}
-	like := &ast.Cast{At: at, Expr: &ast.Literal{At: at, Type: types.Null}, Type: to.holder}
+	like := nullOf(at, to.holder)
 	cast := p.own(start, "cast to", value, like)
 	switch isArray := to.holder.Kind == types.KindArray; {
 	case isArray && (to.holder.Elem.Bound != types.Unbounded || strings.HasPrefix(to.name, "reg") || to.sized && to.holder.Elem.IsDatetime()):
@@ -203,6 +206,11 @@ func (p *parser) postgresCast(start sqlerr.Pos, value ast.Expr, to postgresType)
 	}
 	p.postgres.labels[cast] = name
 	return cast
+}
+
+// nullOf returns the NULL by which a type is passed to a function.
+func nullOf(at ast.At, t *types.Type) *ast.Cast {
+	return &ast.Cast{At: at, Expr: &ast.Literal{At: at, Type: types.Null}, Type: t}
 }
 
 // asText returns the name of the object that e identifies if it is a regclass or the like, and otherwise e.

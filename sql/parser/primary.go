@@ -73,7 +73,10 @@ func (p *parser) wordExpr() ast.Expr {
 	if p.peek(0).word == "(" {
 		return p.call(start, name)
 	}
-	return &ast.Column{At: p.since(start), Name: name}
+	if name[0] != "default" {
+		p.postgres.varying++
+	}
+	return &ast.Column{At: p.since(start), Name: name, AnyLevel: p.opts.Postgres}
 }
 
 func (p *parser) star(start sqlerr.Pos, qualifier ast.Name) *ast.Star {

@@ -11,6 +11,7 @@ func (p *parser) query() ast.Query {
 	p.enter()
 	defer p.leave()
 	defer p.endChain(p.beginChain())
+	p.postgres.varying++
 	outer := p.postgres
 	p.postgres.sets, p.postgres.lambdas, p.postgres.bracketed = nil, false, false
 	defer func() { p.postgres = outer }()
@@ -144,6 +145,7 @@ func (p *parser) queryPrimary() ast.Query {
 func (p *parser) values() ast.Query {
 	start := p.here()
 	p.expect("VALUES")
+	varying := p.postgres.varying
 	rows := commaList(p, func() []ast.Expr {
 		e := p.expr()
 		if row, ok := e.(*ast.Row); ok {
@@ -156,7 +158,7 @@ func (p *parser) values() ast.Query {
 	})
 	values := &ast.Values{At: p.since(start), Rows: rows}
 	if p.opts.Postgres {
-		return p.tableAlias(start, numberedColumns(values))
+		return p.tableAlias(start, numberedColumns(values, p.postgres.varying == varying))
 	}
 	return p.tableAlias(start, values)
 }

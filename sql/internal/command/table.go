@@ -18,6 +18,7 @@ import (
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources/files"
 	"github.com/gosql/gosql/sql/internal/catalog"
+	"github.com/gosql/gosql/sql/internal/dialect"
 	"github.com/gosql/gosql/sql/internal/engine"
 	"github.com/gosql/gosql/sql/parser"
 )
@@ -224,6 +225,10 @@ func (r runner) column(definition ast.ColumnDef) (catalog.Column, error) {
 	}
 	if meant.Null && column.NotNull {
 		return column, sqlerr.New("INVALID_DEFAULT_VALUE", "%s is NOT NULL, and its default is NULL", column.Name).At(definition.Pos)
+	}
+	if r.Settings.Dialect != dialect.Spark {
+		column.Default, err = inSparkSpelling(bare, definition, meant)
+		return column, err
 	}
 	_, err = parser.Expr(column.Default, parser.Options{})
 	return column, err

@@ -172,6 +172,7 @@ func (d *Decoder) setInterval(value *columnar.Value, x columnar.CalendarInterval
 
 func (d *Decoder) parseTime(written string) (int64, bool) {
 	const dateLength = len("2000-01-01")
+	written = respell(written)
 	if len(written) < len("2000-1-1") || written[0] < '0' || written[0] > '9' {
 		return 0, false
 	}
@@ -198,6 +199,9 @@ func (d *Decoder) parseStamp(written string) (int64, bool) {
 		return int64(days), isDate && (ok || !strings.ContainsAny(written, " T"))
 	case !ok || stamp.TimeOnly:
 		return 0, false
+	case d.to.Kind == types.KindTimestamp && stamp.Zone == "":
+		local, ok := datetime.ParseLocal(written)
+		return Instant(d.clock, local), ok
 	case d.to.Kind == types.KindTimestamp:
 		return d.clock.ParseTimestamp(written)
 	}

@@ -20,6 +20,9 @@ func intervalAt(v *columnar.Vector, i int) columnar.CalendarInterval {
 		return columnar.CalendarInterval{Months: columnar.Values[int32](v)[i]}
 	case types.KindDayTimeInterval:
 		micros := columnar.Values[int64](v)[i]
+		if v.Type.From > types.Day {
+			return columnar.CalendarInterval{Micros: micros}
+		}
 		return columnar.CalendarInterval{Days: int32(micros / datetime.MicrosPerDay), Micros: micros % datetime.MicrosPerDay}
 	}
 	return columnar.Values[columnar.CalendarInterval](v)[i]
@@ -168,7 +171,9 @@ func intervalValue(x columnar.CalendarInterval, t *types.Type) (columnar.Value, 
 	micros, fits := datetime.MulAdd(int64(x.Days), datetime.MicrosPerDay, x.Micros)
 	isDayTime, isYearMonth := x.Months == 0 && fits, x.Days == 0 && x.Micros == 0
 	switch {
-	case t == nil && isDayTime:
+	case t == nil && isDayTime && x.Days == 0:
+		t = types.Interval(types.Hour, types.Second) // 24 hours are not a day where clocks change
+	case t == nil && isDayTime && micros/datetime.MicrosPerDay == int64(x.Days):
 		t = types.DayTimeInterval
 	case t == nil && isYearMonth:
 		t = types.YearMonthInterval

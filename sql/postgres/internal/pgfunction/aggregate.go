@@ -33,6 +33,7 @@ func aggregates() []function.Def {
 			items := b.Apply("array_join", unlessEmpty(b, gather(b)), expr.Text(", "))
 			return Own(b, "json text", b.Apply("concat", expr.Text("["), items, expr.Text("]")))
 		}),
+		aggregate("percentile_disc", function.TakesWithinGroup, discretePercentile),
 		sorted,
 	}
 }
@@ -87,9 +88,31 @@ func gather(b *function.Binder) expr.Expr {
 }
 
 func unlessEmpty(b *function.Binder, array expr.Expr) expr.Expr {
-	return b.Apply("let", array, lambda(func(array expr.Expr) expr.Expr {
+	return let(b, array, func(array expr.Expr) expr.Expr {
 		return expr.If(expr.Compare(expr.OpEqual, b.Apply("array_size", array), integer(0)), expr.Null(array.Type()), array)
-	}))
+	})
+}
+
+// let computes value once for body.
+func let(b *function.Binder, value expr.Expr, body func(value expr.Expr) expr.Expr) expr.Expr {
+	return b.Apply("let", value, asArgument(b, lambda(body)).Lambda(0, 1, value.Type()))
+}
+
+// discretePercentile picks one of the values, and so keeps their type, which Spark makes DOUBLE.
+func discretePercentile(b *function.Binder) expr.Expr {
+	if len(b.WithinGroup) != 1 {
+		b.Fail("INVALID_WITHIN_GROUP_EXPRESSION.WRONG_NUM_ORDERINGS", "needs WITHIN GROUP with one key")
+	}
+	b.Expect(0, types.Double)
+	fraction := b.Constant(0)
+	if fraction.Float < 0 || fraction.Float > 1 {
+		b.Fail(invalidArgument, "the fraction must be between 0 and 1")
+	}
+	return let(b, b.Apply("array_compact", gather(asArgument(b, b.WithinGroup[0].Expr))), func(values expr.Expr) expr.Expr {
+		position := b.Apply("ceil", b.Apply("*", expr.Constant(fraction), b.Apply("array_size", values)))
+		index := b.Converted(b.Apply("-", position, b.Apply("least", position, integer(1))), types.Int)
+		return b.Apply("get", values, index)
+	})
 }
 
 // compileSorted sorts arrays of structs by the fields after the first, and keeps that first field.

@@ -46,12 +46,9 @@ func casts() []function.Def {
 			}
 			return columnar.StringValue(id.String()), nil
 		}),
-		ByRow("invalid argument", function.Takes(types.String, types.Boolean), 0, types.Null, func(args []columnar.Value) (columnar.Value, error) {
-			if args[1].Int == 0 {
-				return null, nil
-			}
-			return null, sqlerr.New(invalidArgument, "%s", args[0].Text)
-		}),
+		{Name: "invalid argument", Overloads: []function.Overload{
+			{Params: function.Takes(types.String, types.Boolean), Result: types.Boolean, Kernel: function.EachRow(refuse)},
+		}},
 		Lowered("pg_typeof", 1, 1, func(b *function.Binder) expr.Expr {
 			if b.Type(0).Kind == types.KindNull {
 				return expr.Text("unknown")
@@ -218,4 +215,13 @@ func floatDigits(args []columnar.Value) (columnar.Value, error) {
 		text = decimal.Format(exact, scale)
 	}
 	return columnar.StringValue(text), nil
+}
+
+// refuse fails with its first argument where the second is true, and is false elsewhere.
+func refuse(out *columnar.Vector, args []*columnar.Vector, i int) error {
+	if columnar.Values[bool](args[1])[i] {
+		return sqlerr.New(invalidArgument, "%s", args[0].Text(i))
+	}
+	columnar.Values[bool](out)[i] = false
+	return nil
 }

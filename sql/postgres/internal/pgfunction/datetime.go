@@ -12,6 +12,7 @@ import (
 	"github.com/gosql/gosql/internal/datetime"
 	"github.com/gosql/gosql/internal/decimal"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql/postgres/pgtypes"
 )
 
 func datetimes() []function.Def {
@@ -45,15 +46,6 @@ func clockOf(t *types.Type, site *function.Site) *datetime.Clock {
 		return datetime.NewClock(site.Location)
 	}
 	return datetime.NewClock(time.UTC)
-}
-
-// instantOf returns the instant of a local time. Unlike Spark, PostgreSQL takes the later of two.
-func instantOf(clock *datetime.Clock, local int64) int64 {
-	offsetAt := func(instant int64) int64 { return clock.Local(instant) - instant }
-	if after := offsetAt(local + datetime.MicrosPerDay); offsetAt(local-after) == after {
-		return local - after
-	}
-	return local - offsetAt(local-datetime.MicrosPerDay)
 }
 
 // unitName returns the one name of a unit that has several spellings.
@@ -310,7 +302,7 @@ func compileDateTrunc(site *function.Site) (function.Kernel, error) {
 				if days, micros := clock.Split(instants[i]); start == nil {
 					results[i] = instants[i] - micros%length
 				} else {
-					results[i] = instantOf(clock, start(days)*datetime.MicrosPerDay)
+					results[i] = pgtypes.Instant(clock, start(days)*datetime.MicrosPerDay)
 				}
 			}
 			return nil
@@ -336,7 +328,7 @@ func compileTimezone(site *function.Site) (function.Kernel, error) {
 			switch {
 			case out.IsNull(i):
 			case site.T.Kind == types.KindTimestamp:
-				results[i] = instantOf(clock, values[i])
+				results[i] = pgtypes.Instant(clock, values[i])
 			default:
 				results[i] = clock.Local(values[i])
 			}

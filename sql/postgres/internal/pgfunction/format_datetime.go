@@ -20,6 +20,9 @@ func formats() []function.Def {
 	return []function.Def{
 		zoned(Lowered("to_char", 2, 2, func(b *function.Binder) expr.Expr {
 			b.Expect(1, types.String)
+			if b.Type(0).IsFloating() {
+				return Own(b, "format number", b.Args...)
+			}
 			if b.Type(0).IsNumeric() {
 				return Own(b, "format number", readAs(b, b.Args[0], types.Decimal(1, 0)), b.Args[1])
 			}

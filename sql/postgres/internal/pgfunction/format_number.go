@@ -1,6 +1,7 @@
 package pgfunction
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/gosql/gosql/catalyst/expr"
@@ -32,7 +33,13 @@ func numberFormat() function.Def {
 			if err != nil {
 				return null, err
 			}
-			return columnar.StringValue(template.format(args[0].Decimal, args[0].Type.Scale)), nil
+			x, scale := args[0].Decimal, args[0].Type.Scale
+			if args[0].Type.IsFloating() {
+				if x, _, scale, err = decimal.ParseExact(strconv.FormatFloat(args[0].Float, 'f', len(template.fraction), 64)); err != nil {
+					return null, sqlerr.New(invalidArgument, "to_char cannot write %g", args[0].Float)
+				}
+			}
+			return columnar.StringValue(template.format(x, scale)), nil
 		}), nil
 	}
 	return def

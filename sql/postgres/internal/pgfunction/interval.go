@@ -41,14 +41,48 @@ func intervals() []function.Def {
 			}
 			return b.Call(types.CalendarInterval)
 		}), age),
+		withRows(Lowered("interval span", 1, 1, span), spanOf),
 		made,
 	}
+}
+
+// isHours reports whether t is an interval that counts no days, however long it is.
+func isHours(t *types.Type) bool {
+	return t.Kind == types.KindDayTimeInterval && t.From > types.Day
+}
+
+// likeOperand returns a multiple of an interval as hours if that interval is.
+func likeOperand(b *function.Binder, result expr.Expr) expr.Expr {
+	if isHours(b.Type(0)) {
+		return b.Converted(result, types.Interval(types.Hour, types.Second))
+	}
+	return result
+}
+
+// span returns the length by which an interval is compared with one of another kind.
+func span(b *function.Binder) expr.Expr {
+	if t := adopt(b, 0, types.DayTimeInterval); !isInterval(t) || t.Kind == types.KindDayTimeInterval {
+		return b.Args[0]
+	}
+	b.Args[0] = Own(b, "as calendar", b.Args[0])
+	return b.Call(types.DayTimeInterval)
+}
+
+func spanOf(args []columnar.Value) (columnar.Value, error) {
+	micros, ok := datetime.MulAdd(int64(args[0].Months)*daysPerMonth+int64(args[0].Days), datetime.MicrosPerDay, args[0].Int)
+	if !ok {
+		return null, sqlerr.New(overflow, "the interval is too long to compare")
+	}
+	return columnar.Value{Int: micros}, nil
 }
 
 func asCalendar(args []columnar.Value) (columnar.Value, error) {
 	x := args[0].Int
 	if args[0].Type.Kind == types.KindYearMonthInterval {
 		return columnar.Value{Months: int32(x)}, nil
+	}
+	if isHours(args[0].Type) {
+		return columnar.Value{Int: x}, nil
 	}
 	return columnar.Value{Days: int32(x / datetime.MicrosPerDay), Int: x % datetime.MicrosPerDay}, nil
 }

@@ -52,20 +52,24 @@ func addOrSubtract(b *function.Binder, op string) expr.Expr {
 		}
 		return other
 	})
+	if op == "+" && isInterval(left) && right.IsDatetime() {
+		b.Args[0], b.Args[1], left, right = b.Args[1], b.Args[0], right, left
+	}
+	utc := expr.Text("UTC")
 	switch {
+	case left.Kind == types.KindTimestamp && isHours(right):
+		// Spark would add each 24 hours as a day on the calendar.
+		return Own(b, "timezone", utc, b.Apply(op, Own(b, "timezone", utc, b.Args[0]), b.Args[1]))
 	case op == "-" && left.Kind == types.KindDate && right.Kind == types.KindDate:
 		return b.Apply("datediff", b.Args...)
 	case left.Kind == types.KindDate && isInterval(right):
 		b.Cast(0, types.TimestampNTZ)
-	case right.Kind == types.KindDate && isInterval(left):
-		b.Cast(1, types.TimestampNTZ)
-	case left.IsDatetime() && right.Kind == types.KindBigInt && left.Kind == types.KindDate:
+	case right.Kind == types.KindBigInt && left.Kind == types.KindDate:
 		b.Cast(1, types.Int)
 	case isInterval(left) && isInterval(right) && left.Kind != right.Kind:
 		return b.Apply(op, Own(b, "as calendar", b.Args[0]), Own(b, "as calendar", b.Args[1]))
 	case op == "-" && left.Kind == types.KindTimestamp && right.Kind == types.KindTimestamp:
 		// Spark would subtract the clock times, which differ by an hour across a change of offset.
-		utc := expr.Text("UTC")
 		return b.Apply(op, Own(b, "timezone", utc, b.Args[0]), Own(b, "timezone", utc, b.Args[1]))
 	}
 	return b.Apply(op, b.Args...)
@@ -101,7 +105,7 @@ func multiply(b *function.Binder) expr.Expr {
 	if left.Kind == types.KindCalendarInterval || left.Kind == types.KindYearMonthInterval && !right.IsIntegral() {
 		return Own(b, "scale interval", Own(b, "as calendar", b.Args[0]), b.Args[1], integer(1))
 	}
-	product := b.Apply("*", b.Args...)
+	product := likeOperand(b, b.Apply("*", b.Args...))
 	if left, right, ok := decimalOperands(b); ok {
 		if scale := min(left.Scale+right.Scale, keptScale); scale > product.Type().Scale {
 			return Own(b, "decimal product", b.Args[0], b.Args[1], expr.Null(types.Decimal(types.MaxPrecision, scale)))
@@ -124,7 +128,7 @@ func divide(b *function.Binder) expr.Expr {
 		whole := left.Precision - left.Scale + right.Scale
 		return quotient(b, b.Args[0], b.Args[1], whole, max(left.Scale, right.Scale, quotientScale(b, whole)))
 	}
-	return b.Apply("/", b.Args...)
+	return likeOperand(b, b.Apply("/", b.Args...))
 }
 
 // significantDigits is the least number of digits that PostgreSQL gives a quotient.

@@ -12,6 +12,7 @@ import (
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/internal/datetime"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql/postgres/pgtypes"
 )
 
 // A reading is the fields that to_date or to_timestamp has found so far.
@@ -43,7 +44,7 @@ func compileParse(site *function.Site) (function.Kernel, error) {
 		case r.zoneSign != 0:
 			return columnar.IntValue(site.T, local-int64(r.zoneSign*(r.zoneHour*60+r.zoneMinute))*datetime.MicrosPerMinute), nil
 		default:
-			return columnar.IntValue(site.T, instantOf(clock, local)), nil
+			return columnar.IntValue(site.T, pgtypes.Instant(clock, local)), nil
 		}
 	}), nil
 }

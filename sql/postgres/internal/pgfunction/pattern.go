@@ -36,6 +36,21 @@ func patterns() []function.Def {
 			}
 			return all
 		}),
+		measuring("regexp_count", types.Int, func(_ string, matches [][]int) columnar.Value {
+			return columnar.Value{Int: int64(len(matches))}
+		}),
+		measuring("regexp_instr", types.Int, func(text string, matches [][]int) columnar.Value {
+			if matches == nil {
+				return columnar.Value{}
+			}
+			return columnar.Value{Int: int64(utf8.RuneCountInString(text[:matches[0][0]]) + 1)}
+		}),
+		measuring("regexp_substr", types.String, func(text string, matches [][]int) columnar.Value {
+			if matches == nil {
+				return null
+			}
+			return columnar.StringValue(text[matches[0][0]:matches[0][1]])
+		}),
 		searching("regexp_replace", 3, true, types.String, replace),
 		searching("regexp_split_to_array", 2, false, array, splitAround),
 		searching("regexp_split_to_table", 2, false, array, splitAround),
@@ -197,6 +212,15 @@ func searching(name string, required int, global bool, result *types.Type, searc
 		}), nil
 	}
 	return function.Def{Name: name, Overloads: []function.Overload{{Params: stringParams(required + 1), Optional: 1, Result: result, Compile: compile}}}
+}
+
+// measuring declares a function of all the matches of a pattern, which takes no further arguments.
+func measuring(name string, result *types.Type, measure func(text string, matches [][]int) columnar.Value) function.Def {
+	def := searching(name, 2, false, result, func(re *regexp.Regexp, args []columnar.Value, _ int) columnar.Value {
+		return measure(args[0].Text, re.FindAllStringIndex(args[0].Text, -1))
+	})
+	def.Overloads[0].Params, def.Overloads[0].Optional = stringParams(2), 0
+	return def
 }
 
 // groupsOf returns the array of what each group matched, or of the whole match if there are no groups.

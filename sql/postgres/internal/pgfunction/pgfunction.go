@@ -147,5 +147,5 @@ func lambda(body func(element expr.Expr) expr.Expr) expr.Expr {
 
 // required returns value, or fails at run time where bad holds.
 func required(b *function.Binder, value, bad expr.Expr, message string) expr.Expr {
-	return expr.If(bad, b.Converted(Own(b, "invalid argument", expr.Text(message), bad), value.Type()), value)
+	return expr.If(Own(b, "invalid argument", expr.Text(message), bad), expr.Null(value.Type()), value)
 }

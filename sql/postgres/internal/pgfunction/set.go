@@ -12,6 +12,7 @@ import (
 	"github.com/gosql/gosql/internal/decimal"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/parser"
+	"github.com/gosql/gosql/sql/postgres/pgtypes"
 )
 
 // maxSeries is the most values of a series that is held as an array. One of integers, by itself, is never held.
@@ -164,7 +165,7 @@ func advance(clock *datetime.Clock, instant int64, step columnar.Value) (int64, 
 		if !ok || !fits {
 			return 0, false
 		}
-		instant = instantOf(clock, local)
+		instant = pgtypes.Instant(clock, local)
 	}
 	return datetime.MulAdd(instant, 1, step.Int)
 }
