@@ -3,6 +3,8 @@ package decimal
 import (
 	"math/big"
 	"math/bits"
+
+	"github.com/gosql/gosql/internal/simd"
 )
 
 // Every function here that can overflow reports whether its result has at most MaxDigits digits.
@@ -30,17 +32,10 @@ const (
 	aboveHalf
 )
 
+// fractionOf has no branch, as the digits that are dropped cannot be predicted.
 func fractionOf(remainder, divisor uint64) fraction {
-	switch rest := divisor - remainder; {
-	case remainder == 0:
-		return exact
-	case remainder < rest:
-		return belowHalf
-	case remainder == rest:
-		return half
-	default:
-		return aboveHalf
-	}
+	rest := divisor - remainder
+	return fraction(simd.Bit(remainder != 0) + simd.Bit(remainder >= rest) + simd.Bit(remainder > rest))
 }
 
 func (mode Rounding) awayFromZero(dropped fraction, negative, odd bool) bool {
@@ -138,10 +133,8 @@ func mulDivWords(x, y, z Int128, mode Rounding) (Int128, bool) {
 		upper, hi = hi/z.Lo, hi%z.Lo
 	}
 	lower, remainder := bits.Div64(hi, lo, z.Lo)
-	result := Int128{Lo: lower, Hi: int64(upper)}
-	if mode.awayFromZero(fractionOf(remainder, z.Lo), negative, lower&1 != 0) {
-		result = result.Add(Int128{Lo: 1})
-	}
+	carry := simd.Bit(mode.awayFromZero(fractionOf(remainder, z.Lo), negative, lower&1 != 0))
+	result := Int128{Lo: lower, Hi: int64(upper)}.Add(Int128{Lo: uint64(carry)})
 	return result.negatedIf(negative), upper < uint64(powers[MaxDigits].Hi)-1
 }
 

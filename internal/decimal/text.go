@@ -192,7 +192,7 @@ func FromFloat64(f float64, scale int) (Int128, bool) {
 	if scale >= 0 && scale <= 22 {
 		// Away from a tie, the errors of the product and of the shortest form cannot change the rounding.
 		scaled := f * math.Pow10(scale)
-		if nearest := math.RoundToEven(scaled); math.Abs(scaled) < 1<<44 && math.Abs(scaled-nearest) < 0.49 {
+		if nearest := math.RoundToEven(scaled); math.Abs(scaled) < 1<<44 && math.Abs(scaled-nearest) < 0.5-math.Abs(scaled)*0x1p-50 {
 			return FromInt64(int64(nearest)), true
 		}
 	}

@@ -10,6 +10,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -41,7 +42,7 @@ func parseFlags() (config, error) {
 	if err != nil {
 		return cfg, err
 	}
-	cache = filepath.Join(cache, "gosql-bench")
+	cache = cmp.Or(os.Getenv("GOSQL_BENCH_DIR"), filepath.Join(cache, "gosql-bench"))
 	flag.StringVar(&cfg.gosql, "gosql", "gosql", "`path` of the gosql binary")
 	flag.StringVar(&cfg.duckrun, "duckrun", filepath.Join(cache, "bin", "duckrun"), "`path` of the duckrun binary")
 	flag.StringVar(&cfg.data, "data", filepath.Join(cache, "functions"), "`directory` of the generated files")

@@ -6,117 +6,104 @@ import (
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
-	"github.com/gosql/gosql/internal/memory"
-	"github.com/gosql/gosql/internal/simd"
 )
 
-// A grouping says where the rows of each group are, once rows are in the order of their groups.
-type grouping struct {
-	// starts has the first row of each group, and then the number of rows.
-	starts []int32
-	next   []int32
-}
+// pieceRows is the size at which a collector starts a new piece. One long run of rows would grow by copying.
+const pieceRows = 1 << 15
 
-// measure sets the grouping from the group of each row.
-func (g *grouping) measure(ids []int32, groups int) {
-	starts := memory.ExtendZeroed(g.starts[:0], groups+1)
-	for _, id := range ids {
-		starts[id+1]++
-	}
-	for i := range groups {
-		starts[i+1] += starts[i]
-	}
-	g.starts = starts
-}
-
-func (g *grouping) rows(group int) (from, to int) {
-	return int(g.starts[group]), int(g.starts[group+1])
-}
-
-// scatter returns values in the order of their groups, and otherwise as they came.
-func scatter[T any](g *grouping, out, values []T, ids []int32) []T {
-	next := append(g.next[:0], g.starts...)
-	out = memory.Reuse(out, len(values))
-	for i, id := range ids {
-		out[next[id]] = values[i]
-		next[id]++
-	}
-	g.next = next
-	return out
-}
-
-// setLists sets the rows of out to the groups from the given one. The caller gives out the elements.
-// If asState is set, an empty list is NULL.
-func (g *grouping) setLists(from int, out *columnar.Vector, asState bool) error {
-	spans := columnar.Values[columnar.Span](out)
-	for i := range spans {
-		start, end := g.rows(from + i)
-		if err := columnar.CheckLength(int64(end - start)); err != nil {
-			return err
-		}
-		spans[i] = columnar.MakeSpan(start-int(g.starts[from]), end-start)
-		if asState && start == end {
-			out.SetNull(i)
-		}
-	}
-	return nil
-}
-
-// A collector keeps every row. Rows are appended as they come, and put in the order of their groups once,
-// when they are needed. Its partial state is an array for each column.
+// A collector keeps every row. Rows wait in pieces as they come, and are put in the order of their groups
+// once, when they are needed. Its partial state is an array for each column.
 type collector struct {
+	// Batch has the rows that are in order, as the grouping says. While there is one group, all are.
 	*columnar.Batch
 	grouping
 	groups int
-	// ids has the group of each row. It stays empty while there is only one group.
-	ids       []int32
-	isGrouped bool
+
+	pieces []*columnar.Batch
+	labels []labels
+	// waitingRows and waitingBytes are the sums over the pieces.
+	waitingRows, waitingBytes int64
 }
 
 func newCollector(columns ...*types.Type) collector {
-	return collector{Batch: columnar.NewBatch(columns)}
+	return collector{Batch: columnar.NewBatch(columns), grouping: grouping{starts: []int32{0}}}
 }
 
 func (c *collector) Resize(groups int) {
-	if groups == 0 {
+	if c.groups = groups; groups == 0 {
 		c.Clear()
-		c.ids = c.ids[:0]
+		c.starts = c.starts[:1]
+		c.dropPieces()
 	}
-	if groups > 1 {
-		c.ids = memory.ExtendZeroed(c.ids, c.Rows)
-	}
-	c.groups, c.isGrouped = groups, false
 }
 
-// extend notes n more rows, and returns their groups to be filled in, if they are kept at all.
-func (c *collector) extend(n int) ([]int32, error) {
-	c.Rows += n
-	c.isGrouped = false
-	if c.groups > 1 {
-		c.ids = memory.Extend(c.ids, c.Rows)
-	}
-	return c.ids[max(len(c.ids)-n, 0):], columnar.CheckLength(int64(c.Rows))
+func (c *collector) dropPieces() {
+	c.pieces, c.labels, c.waitingRows, c.waitingBytes = nil, nil, 0, 0
+}
+
+// addedToOnlyGroup notes the rows that were appended to the columns.
+func (c *collector) addedToOnlyGroup() error {
+	c.Rows = c.Columns[0].Len()
+	c.starts = append(c.starts[:1], int32(c.Rows))
+	return columnar.CheckLength(int64(c.Rows))
+}
+
+// addedToPiece notes rows that take so many more bytes.
+func (c *collector) addedToPiece(rows int, bytes int64) error {
+	c.waitingRows += int64(rows)
+	c.waitingBytes += bytes
+	return columnar.CheckLength(int64(c.Rows) + c.waitingRows)
 }
 
 func (c *collector) Update(groups function.Groups, args []*columnar.Vector) error {
-	for i, column := range c.Columns {
-		column.AppendVector(args[i])
+	if c.groups == 1 {
+		for i, column := range c.Columns {
+			column.AppendVector(args[i])
+		}
+		return c.addedToOnlyGroup()
 	}
-	ids, err := c.extend(len(groups.IDs))
-	copy(ids, groups.IDs)
-	return err
+	last := len(c.pieces) - 1
+	if last < 0 || c.labels[last].lengths != nil || c.pieces[last].Rows+len(groups.IDs) > pieceRows {
+		c.startPiece()
+		last++
+	}
+	piece, ids := c.pieces[last], &c.labels[last].ids
+	before := piece.Size() + sizeOf(*ids)
+	piece.AppendBatch(&columnar.Batch{Rows: len(groups.IDs), Columns: args[:len(c.Columns)]})
+	*ids = append(*ids, groups.IDs...)
+	return c.addedToPiece(len(groups.IDs), piece.Size()+sizeOf(*ids)-before)
+}
+
+// startPiece adds an empty piece. All but the first are likely to fill, and get their room at once.
+func (c *collector) startPiece() {
+	piece, ids := c.EmptyLike(), []int32(nil)
+	if len(c.pieces) > 0 {
+		previous := c.pieces[len(c.pieces)-1]
+		ids = make([]int32, 0, min(2*previous.Rows, pieceRows))
+		piece.ReserveLike(previous, cap(ids))
+	}
+	c.pieces, c.labels = append(c.pieces, piece), append(c.labels, labels{ids: ids})
+	c.waitingBytes += piece.Size() + sizeOf(ids)
 }
 
 func (c *collector) Merge(groups function.Groups, state []*columnar.Vector) error {
-	before := c.Columns[0].Len()
-	for i, column := range c.Columns {
+	if c.groups == 1 {
+		for i, column := range c.Columns {
+			appendElements(column, state[i])
+		}
+		return c.addedToOnlyGroup()
+	}
+	piece, runs := c.EmptyLike(), labels{ids: slices.Clone(groups.IDs), lengths: make([]int32, len(groups.IDs))}
+	for i, span := range columnar.Values[columnar.Span](state[0]) {
+		runs.lengths[i] = int32(span.Len())
+	}
+	piece.Rows = runs.rows()
+	for i, column := range piece.Columns {
+		column.Reserve(piece.Rows, 0)
 		appendElements(column, state[i])
 	}
-	ids, err := c.extend(c.Columns[0].Len() - before)
-	if c.groups > 1 {
-		spreadGroups(ids, groups.IDs, state[0])
-	}
-	return err
+	c.pieces, c.labels = append(c.pieces, piece), append(c.labels, runs)
+	return c.addedToPiece(piece.Rows, piece.Size()+sizeOf(runs.ids)+sizeOf(runs.lengths))
 }
 
 // appendElements appends the elements of all of lists, none of which is NULL.
@@ -143,47 +130,55 @@ func spreadGroups(out, ids []int32, lists *columnar.Vector) {
 
 // group puts the rows in the order of their groups.
 func (c *collector) group() {
-	if c.isGrouped {
+	if len(c.pieces) == 0 {
+		c.starts = extendWith(c.starts, c.groups+1, int32(c.Rows))
 		return
 	}
-	c.isGrouped = true
-	if c.groups == 1 {
-		c.starts = append(c.starts[:0], 0, int32(c.Rows))
-		return
+	if c.Rows > 0 {
+		c.pieces, c.labels = slices.Insert(c.pieces, 0, c.Batch), slices.Insert(c.labels, 0, c.runs())
 	}
-	c.measure(c.ids, c.groups)
-	if slices.IsSorted(c.ids) {
-		return
-	}
-	var order []int32
-	for i, column := range c.Columns {
-		grouped := columnar.NewVector(column.Type, 0)
-		switch layout := column.Layout(); {
-		case column.Valid == nil && layout == columnar.LayoutInt32:
-			grouped.Grow(c.Rows)
-			scatter(&c.grouping, columnar.Values[int32](grouped), columnar.Values[int32](column), c.ids)
-		case column.Valid == nil && (layout == columnar.LayoutInt64 || layout == columnar.LayoutFloat64):
-			grouped.Grow(c.Rows)
-			scatter(&c.grouping, columnar.Values[int64](grouped), columnar.Values[int64](column), c.ids)
-		default:
-			if order == nil {
-				order = c.order(c.ids)
-			}
-			grouped.AppendRows(column, order)
+	c.measure(c.groups, c.labels...)
+	if len(c.pieces) == 1 && slices.IsSorted(c.labels[0].ids) {
+		c.Batch = c.pieces[0]
+	} else {
+		grouped := &columnar.Batch{Rows: int(c.starts[c.groups])}
+		for i := range c.Columns {
+			grouped.Columns = append(grouped.Columns, c.groupedColumn(i, grouped.Rows))
 		}
-		c.Columns[i] = grouped
+		c.Batch = grouped
 	}
-	for g := range c.groups {
-		from, to := c.rows(g)
-		for row := from; row < to; row++ {
-			c.ids[row] = int32(g)
-		}
-	}
+	c.dropPieces()
 }
 
-// order returns the rows in the order of their groups.
-func (g *grouping) order(ids []int32) []int32 {
-	return scatter(g, nil, simd.Iota(memory.Make[int32](len(ids)), len(ids)), ids)
+// groupedColumn returns one column of all the pieces, in the order of the groups.
+func (c *collector) groupedColumn(column, rows int) *columnar.Vector {
+	grouped := columnar.NewVector(c.Columns[column].Type, 0)
+	plain := !slices.ContainsFunc(c.pieces, func(piece *columnar.Batch) bool {
+		v := piece.Columns[column]
+		return v.Layout() != grouped.Layout() || v.Valid != nil && v.Valid.Count(v.Len()) < v.Len()
+	})
+	switch layout := grouped.Layout(); {
+	case plain && layout == columnar.LayoutInt32:
+		scatterColumn[int32](c, grouped, column, rows)
+	case plain && (layout == columnar.LayoutInt64 || layout == columnar.LayoutFloat64):
+		scatterColumn[int64](c, grouped, column, rows)
+	default:
+		all := columnar.NewVector(grouped.Type, 0)
+		all.Reserve(rows, 0)
+		for _, piece := range c.pieces {
+			all.AppendVector(piece.Columns[column])
+			piece.Columns[column] = nil // so that there are never three copies
+		}
+		grouped.AppendRows(all, c.order(c.labels...))
+	}
+	return grouped
+}
+
+func scatterColumn[T int32 | int64](c *collector, grouped *columnar.Vector, column, rows int) {
+	grouped.Grow(rows)
+	scatter(&c.grouping, columnar.Values[T](grouped), c.labels, func(piece int) []T {
+		return columnar.Values[T](c.pieces[piece].Columns[column])
+	})
 }
 
 func (c *collector) StateTypes() []*types.Type {
@@ -214,5 +209,5 @@ func (c *collector) show(from, column int, out *columnar.Vector, asState bool) e
 }
 
 func (c *collector) Size() int64 {
-	return c.Batch.Size() + sizeOf(c.ids) + sizeOf(c.starts) + sizeOf(c.next)
+	return c.Batch.Size() + c.waitingBytes + sizeOf(c.starts) + sizeOf(c.next)
 }

@@ -138,8 +138,8 @@ func (t *tally) Merge(groups function.Groups, state []*columnar.Vector) error {
 // entriesOf returns the entries of n groups from the given one.
 func (t *tally) entriesOf(from, n int) []int32 {
 	if t.sorted == nil {
-		owners := columnar.Values[int32](t.table.Keys().Columns[0])
-		t.measure(owners, t.groups)
+		owners := labels{ids: columnar.Values[int32](t.table.Keys().Columns[0])}
+		t.measure(t.groups, owners)
 		t.sorted = t.order(owners)
 	}
 	return t.sorted[t.starts[from]:t.starts[from+n]]

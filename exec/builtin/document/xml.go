@@ -1,6 +1,7 @@
 package document
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/antchfx/xpath"
@@ -105,6 +106,7 @@ type xmlReader struct {
 
 	cells   infer.Parser
 	scratch columnar.Vector
+	heap    []byte
 }
 
 func newXMLReader(o *sources.Options) (*xmlReader, error) {
@@ -193,7 +195,7 @@ func (r *xmlReader) scalar(text string, t *types.Type) (columnar.Value, bool) {
 	if !infer.Parsable(t) {
 		return columnar.NullValue(t), text == ""
 	}
-	heap := append(make([]byte, 0, len(text)+64), text...)
-	failed := r.cells.Parse(&r.scratch, t, &r.notation, heap, []columnar.Span{columnar.MakeSpan(0, len(text))})
+	r.heap = append(slices.Grow(r.heap[:0], len(text)+64), text...)
+	failed := r.cells.Parse(&r.scratch, t, &r.notation, r.heap, []columnar.Span{columnar.MakeSpan(0, len(text))})
 	return r.scratch.Value(0), len(failed) == 0
 }

@@ -44,6 +44,7 @@ func (r *xmlReader) parse(out, in *columnar.Vector) error {
 // emptyValue returns a struct of NULLs, and NULL for any other type.
 func emptyValue(t *types.Type) columnar.Value {
 	x := columnar.Value{Type: t, Null: t.Kind != types.KindStruct}
+	x.Elems = slices.Grow(x.Elems, len(t.Fields))
 	for _, field := range t.Fields {
 		x.Elems = append(x.Elems, columnar.NullValue(field.Type))
 	}

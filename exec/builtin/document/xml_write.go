@@ -23,6 +23,10 @@ type xmlWriter struct {
 	// escapesText and escapesAttribute keep users' text from being read as markup.
 	escapesText, escapesAttribute *strings.Replacer
 
+	appenders map[*types.Type]text.Appender
+	scalar    columnar.Vector
+	spelled   []byte
+
 	out []byte
 	err error
 }
@@ -40,6 +44,7 @@ func newXMLWriter(o *sources.Options) (*xmlWriter, error) {
 	}
 	w := &xmlWriter{
 		xmlNames:         names,
+		appenders:        map[*types.Type]text.Appender{},
 		indent:           o.String("indent", "    "),
 		itemTag:          o.String("arrayElementName", "item"),
 		escapesText:      strings.NewReplacer("<", "&lt;", "&", "&amp;", "]]>", "]]&gt;", "\r", "&#xd;"),
@@ -79,7 +84,10 @@ func (w *xmlWriter) checked(name string) string {
 
 func (w *xmlWriter) lineBreak(depth int) {
 	if w.indent != "" {
-		w.write("\n", strings.Repeat(w.indent, depth))
+		w.write("\n")
+		for range depth {
+			w.write(w.indent)
+		}
 	}
 }
 
@@ -89,13 +97,13 @@ type namedValue struct {
 	value columnar.Value
 }
 
-// membersOf returns the members of a value, or the value itself as the text of an element.
-func (w *xmlWriter) membersOf(x columnar.Value) (members []namedValue) {
+// appendMembers appends the members of a value, or the value itself as the text of an element.
+func (w *xmlWriter) appendMembers(members []namedValue, x columnar.Value) []namedValue {
 	switch {
 	case x.Null || !x.Type.IsNested():
-		return []namedValue{{w.valueTag, x}}
+		return append(members, namedValue{w.valueTag, x})
 	case x.Type.Kind == types.KindArray:
-		return []namedValue{{w.itemTag, x}}
+		return append(members, namedValue{w.itemTag, x})
 	case x.Type.Kind == types.KindMap:
 		for k := 0; k < len(x.Elems); k += 2 {
 			members = append(members, namedValue{w.text(x.Elems[k]), fromVariant(x.Elems[k+1])})
@@ -109,8 +117,9 @@ func (w *xmlWriter) membersOf(x columnar.Value) (members []namedValue) {
 
 func (w *xmlWriter) element(name string, x columnar.Value, depth int) {
 	w.write("<", w.checked(name))
-	var content []namedValue
-	for _, member := range w.membersOf(fromVariant(x)) {
+	const few = 4 // so many members stay on the stack
+	content := make([]namedValue, 0, few)
+	for _, member := range w.appendMembers(make([]namedValue, 0, few), fromVariant(x)) {
 		attribute, isAttribute := strings.CutPrefix(member.name, w.attributePrefix)
 		switch {
 		case member.value.Null && !w.hasNullValue:
@@ -133,7 +142,7 @@ func (w *xmlWriter) element(name string, x columnar.Value, depth int) {
 	w.write(">")
 	for _, member := range content {
 		if member.name == w.valueTag {
-			w.write(w.escapesText.Replace(w.text(member.value)))
+			w.writeText(w.text(member.value))
 		} else {
 			w.lineBreak(depth + 1)
 			w.element(member.name, member.value, depth+1)
@@ -145,14 +154,37 @@ func (w *xmlWriter) element(name string, x columnar.Value, depth int) {
 	w.write("</", name, ">")
 }
 
+func (w *xmlWriter) writeText(plain string) {
+	if strings.ContainsAny(plain, "<&>\r") {
+		plain = w.escapesText.Replace(plain)
+	}
+	w.write(plain)
+}
+
+// appender returns how values of type t are written.
+func (w *xmlWriter) appender(t *types.Type) text.Appender {
+	const capacity = 64 // each decimal in a variant has a type of its own
+	write := w.appenders[t]
+	if write != nil {
+		return write
+	}
+	if write = w.notation.Appender(t, w.fail); write == nil {
+		write = text.NewAppender(t, text.CSV, w.notation.Zone)
+	}
+	if len(w.appenders) < capacity {
+		w.appenders[t] = write
+	}
+	return write
+}
+
 func (w *xmlWriter) text(x columnar.Value) string {
 	if x.Null {
 		return w.nullValue
 	}
-	if write := w.notation.Appender(x.Type, w.fail); write != nil {
-		return string(write(nil, x.Vector(), 0))
-	}
-	written := text.Format(x, text.CSV, w.notation.Zone)
+	w.scalar.Reset(x.Type, 0)
+	w.scalar.AppendValue(x)
+	w.spelled = w.appender(x.Type)(w.spelled[:0], &w.scalar, 0)
+	written := string(w.spelled)
 	if strings.ContainsFunc(written, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }) {
 		w.fail(sqlerr.New("MALFORMED_CHARACTER_CODING", "XML cannot hold the control character in %.100q", written))
 	}

@@ -88,11 +88,11 @@ func reciprocalOf(f func(float64) float64) func(float64) float64 {
 
 // arcsine and arccosine keep the digits near 1 that those of package math lose.
 func arcsine(x float64) float64 {
-	return math.Atan2(x, math.Sqrt((1-x)*(1+x)))
+	return math.Atan(x / math.Sqrt((1-x)*(1+x)))
 }
 
 func arccosine(x float64) float64 {
-	return math.Atan2(math.Sqrt((1-x)*(1+x)), x)
+	return math.Atan(math.Sqrt((1-x)*(1+x))/x) + math.Pi*float64(math.Float64bits(x)>>63)
 }
 
 // hypotenuse is exact for whole results, which [math.Hypot] is not.
