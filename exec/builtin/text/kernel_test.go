@@ -132,7 +132,7 @@ func FuzzFormats(f *testing.F) {
 				t.Errorf("%q has the host %q", text, host)
 			}
 		}
-		if p, err := parseDecimalPattern(format); err == nil && !strings.Contains(string(p.append(nil, number, 0)), "2") {
+		if p, err := parseDecimalPattern(format); err == nil && !strings.Contains(string(p.append(nil, new(numeralSpace), number, 0)), "2") {
 			t.Errorf("%q loses digits", format)
 		}
 		if list, err := parsePrintf(format); err == nil && list[len(list)-1].verb != 0 {
