@@ -40,6 +40,9 @@ func numbers() []function.Def {
 		checked("sqrt", 1, func(x, _ float64) float64 { return math.Sqrt(x) }),
 		checked("asin", 1, func(x, _ float64) float64 { return math.Asin(x) }),
 		checked("acos", 1, func(x, _ float64) float64 { return math.Acos(x) }),
+		checked("acosh", 1, func(x, _ float64) float64 { return math.Acosh(x) }),
+		checked("atanh", 1, func(x, _ float64) float64 { return math.Atanh(x) }),
+		ByRow("factorial", function.Takes(types.BigInt), 0, types.Decimal(types.MaxPrecision, 0), factorial),
 		checked("exp", 1, func(x, _ float64) float64 { return math.Exp(x) }),
 		checked("power", 2, math.Pow), checked("pow", 2, math.Pow),
 		ByRow("gcd", function.Takes(types.BigInt, types.BigInt), 0, types.BigInt, gcd),
@@ -160,4 +163,16 @@ func gcd(args []columnar.Value) (columnar.Value, error) {
 		return null, sqlerr.New(overflow, "gcd overflows bigint")
 	}
 	return columnar.IntValue(types.BigInt, max(a, -a)), nil
+}
+
+func factorial(args []columnar.Value) (columnar.Value, error) {
+	const largest = 33
+	if args[0].Int < 0 || args[0].Int > largest {
+		return null, sqlerr.New("NUMERIC_VALUE_OUT_OF_RANGE", "factorial takes a number from 0 to %d, not %d", largest, args[0].Int)
+	}
+	product := decimal.FromInt64(1)
+	for n := range args[0].Int {
+		product, _ = product.Mul(decimal.FromInt64(n + 1)) // it fits up to the largest
+	}
+	return columnar.Value{Decimal: product}, nil
 }

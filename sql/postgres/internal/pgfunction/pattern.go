@@ -115,7 +115,7 @@ func translatePattern(pattern string) (translated string, lazy bool) {
 		if classStart >= 0 {
 			pairs = inside
 		}
-		read, written := rest[:1], ""
+		read := rest[:1]
 		switch {
 		case rest[0] == '\\' && len(rest) > 1:
 			read = rest[:2]
@@ -128,7 +128,7 @@ func translatePattern(pattern string) (translated string, lazy bool) {
 		case classStart < 0 && strings.IndexByte("*+?}", rest[0]) >= 0:
 			lazy = lazy || strings.HasPrefix(rest[1:], "?")
 		}
-		written = read
+		written := read
 		for k := 0; k < len(pairs); k += 2 {
 			if pairs[k] == read {
 				written = pairs[k+1]
