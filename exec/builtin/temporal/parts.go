@@ -1,8 +1,6 @@
 package temporal
 
 import (
-	"time"
-
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -25,13 +23,8 @@ func partFunctions() []function.Def {
 		datePart("weekofyear", "the ISO 8601 week, which starts on a Monday", "19", isoWeeks),
 		hidden(datePart("dayofweek_iso", "", "", weekdays(0, 1))),
 		hidden(datePart("yearofweek", "", "", isoYears)),
-		dateName("dayname", "day of the week", "Fri", func(days int32) string {
-			return datetime.WeekdayName(datetime.Weekday(days))
-		}),
-		dateName("monthname", "month", "May", func(days int32) string {
-
-			return time.Month(datetime.Month(days)).String()
-		}),
+		dateName("dayname", "day of the week", "Fri", "MonTueWedThuFriSatSun", weekdays(0, 1)),
+		dateName("monthname", "month", "May", "JanFebMarAprMayJunJulAugSepOctNovDec", months),
 		timePart("hour", "17", types.Int, hours),
 		timePart("minute", "42", types.Int, minutes),
 		timePart("second", "8", types.Int, seconds),
@@ -54,15 +47,26 @@ func datePart(name, what, want string, loop func(out, in []int32)) function.Def 
 	}
 }
 
-func dateName(name, what, want string, nameOf func(days int32) string) function.Def {
-	kernel := function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
-		out.SetText(i, nameOf(columnar.Values[int32](args[0])[i])[:3])
-		return nil
-	})
+// dateName declares a function that picks three letters of names, by a part of the date that counts from 1.
+func dateName(name, what, want, names string, part func(out, in []int32)) function.Def {
+	const letters = 3
+	compile := func(*function.Site) (function.Kernel, error) {
+		var numbers []int32
+		return func(out *columnar.Vector, args []*columnar.Vector) error {
+			numbers = memory.Reuse(numbers, out.Len())
+			part(numbers, columnar.Values[int32](args[0]))
+			spans, first := columnar.Values[columnar.Span](out), out.GrowHeap(len(names))
+			copy(out.Heap()[first:], names)
+			for i, number := range numbers {
+				spans[i] = columnar.MakeSpan(first+int(number-1)*letters, letters)
+			}
+			return nil
+		}, nil
+	}
 	return function.Def{
 		Name: name, Usage: name + "(date)", Doc: "Returns the three-letter English name of the " + what + ".", Infallible: true,
 		Examples:  function.Shows(name+"(DATE '2031-05-09')", want),
-		Overloads: []function.Overload{{Params: function.Takes(types.Date), Result: types.String, Kernel: kernel}},
+		Overloads: []function.Overload{{Params: function.Takes(types.Date), Result: types.String, Compile: compile}},
 	}
 }
 
