@@ -29,6 +29,15 @@ func (b *block) Size() int64 {
 	return b.size
 }
 
+// Volume returns the bytes of b in memory and on disk.
+func (b *block) Volume() int64 {
+	bytes := b.size
+	for _, c := range b.chunks {
+		bytes += int64(c.extent.Length)
+	}
+	return bytes
+}
+
 // A format is how elements of type T are written to disk, if they can be.
 type format[T any] struct {
 	codec codec.Codec[T]

@@ -169,7 +169,9 @@ func (j *job) write(s *shuffle) error {
 			return err
 		},
 		commit: func(t *Task) error {
-			t.shuffleBytes = outputs[t.partition].size
+			if j.span != nil {
+				t.shuffleBytes = outputs[t.partition].volume()
+			}
 			return s.put(t.partition, outputs[t.partition])
 		},
 	})

@@ -44,6 +44,16 @@ func (o *mapOutput) release() {
 	}
 }
 
+// volume returns the bytes of the blocks, wherever they are.
+func (o *mapOutput) volume() (bytes int64) {
+	for _, block := range reflect.ValueOf(o.blocks).Seq2() {
+		if measured, ok := block.Interface().(interface{ Volume() int64 }); ok && !block.IsZero() {
+			bytes += measured.Volume()
+		}
+	}
+	return max(bytes, o.size)
+}
+
 // A lostError says that a task's input is gone. The scheduler writes it again and retries the task.
 type lostError struct {
 	shuffle *shuffle // nil if the input was replaced rather than lost
@@ -59,7 +69,8 @@ func (*lostError) Error() string {
 // Blocks are handed over as they are, and may be read again by a retry or a later job, so readers
 // must not change them. They are kept until the result is unreachable or [RDD.FreeShuffles] is called.
 // A non-nil block with a method Size() int64 counts that many bytes against the memory budget meanwhile,
-// and one with a method Release() has it called when the block is dropped.
+// and one with a method Release() has it called when the block is dropped. Events report the
+// size, or Volume() int64 of a block that keeps its data elsewhere.
 func Shuffle[T, B any](r *RDD[T], name string, reducers int, write func(t *Task, in Input[T]) ([]B, error)) *RDD[B] {
 	n := newNode(r.node.context, name, reducers, r.node)
 	n.needPartitions(reducers)

@@ -83,10 +83,12 @@ func TestBrowserRanges(t *testing.T) {
 	for lines := bufio.NewScanner(stderr); url == "" && lines.Scan(); {
 		url = regexp.MustCompile(`http://\S+`).FindString(lines.Text())
 	}
-	visit(t, url, "jobs").shows(`\|Succeeded\|1\|Failed\|0\|`, `DataFrame at [^|]*main.go`)
-	visit(t, url, "stages").shows(`\|Succeeded\|3\|`, `Union[^|]*\|succeeded\|[^|]*\|11/11\|`).has(2, ">Range</a>")
-	visit(t, url, "jobs/1").shows(`\|Stage 3\|`, `\|11/11 tasks`).has(2, `class="edge"`)
-	visit(t, url, "stages/3").has(11, "<title>Stage 3, partition ")
+	// Show limits the union and each of its sides, and the limit of a side runs a job with that side's shuffle.
+	visit(t, url, "jobs").shows(`\|Succeeded\|4\|Failed\|0\|`, `DataFrame at [^|]*main.go`)
+	visit(t, url, "stages").has(2, ">Range</a>").shows(
+		`\|Succeeded\|6\|`, `\|Exchange\|succeeded\|[^|]*\|5/5\|`, `\|Exchange\|succeeded\|[^|]*\|6/6\|`, `\|Range\|succeeded\|[^|]*\|1/1\|–\|\d+ B\|`)
+	visit(t, url, "jobs/4").shows(`\|Stage 5\|`, `\|6/6 tasks`).has(1, `class="edge"`)
+	visit(t, url, "stages/6").has(6, "<title>Stage 6, partition ")
 	visit(t, url, "queries/1").shows(`\|Rows\|19\|`, `\|Union\|19\|`, `\|Exchange\|10\|[^|]*\|round-robin into 5`, `\|Exchange\|9\|[^|]*\|round-robin into 6`)
 }
 
@@ -129,7 +131,7 @@ func TestBrowserJoin(t *testing.T) {
 	}
 	url := session.UIURL()
 	visit(t, url, "jobs").shows(fmt.Sprintf(`\|Succeeded\|%d\|`, counts[rdd.JobEnd]), regexp.QuoteMeta(markup)).has(0, "<script").has(0, "<img")
-	visit(t, url, "stages").shows(fmt.Sprintf(`\|Succeeded\|%d\|`, counts[rdd.StageEnd]), `Scan lineitem → .*Join`)
+	visit(t, url, "stages").shows(fmt.Sprintf(`\|Succeeded\|%d\|`, counts[rdd.StageEnd]), `Scan lineitem.parquet → Join`)
 	visit(t, url, "executors").shows(fmt.Sprintf(`\|Tasks done\|%d\|`, counts[rdd.TaskEnd]))
 
 	orders := total("SELECT count(*) FROM orders")
@@ -137,8 +139,8 @@ func TestBrowserJoin(t *testing.T) {
 		regexp.QuoteMeta(markup),
 		fmt.Sprintf(`\|Rows\|5\|Tasks\|%d\|`, counts[rdd.TaskEnd]),
 		`\|HashJoin\|`+humanize.Comma(joined)+`\|`,
-		`\|Scan\|`+humanize.Comma(joined)+`\|[^|]*\|lineitem `,
-		`\|Scan\|`+humanize.Comma(orders)+`\|[^|]*\|orders `,
+		`\|Scan\|`+humanize.Comma(joined)+`\|[^|]*\|[^|]*lineitem.parquet `,
+		`\|Scan\|`+humanize.Comma(orders)+`\|[^|]*\|[^|]*orders.parquet `,
 		`changed the plan\|.*Prune`,
 	)
 	total("CACHE TABLE nation")

@@ -43,6 +43,14 @@ func (p parcel) Release() {
 	}
 }
 
+// Volume estimates the bytes of the parcel's rows, for a shuffle's events.
+func (p parcel) Volume() (bytes int64) {
+	for _, block := range p {
+		bytes += block.Volume()
+	}
+	return bytes
+}
+
 // Compute carries out n, its exchange and its partial aggregate, on the rows that enter the last.
 func Compute(q *operator.Query, n *physical.FinalAggregate, input *operator.Rows) *operator.Rows {
 	spec := n.Partial()

@@ -134,6 +134,14 @@ func (b *Block) Release() {
 	b.pile.Release()
 }
 
+// Volume estimates the bytes of the block's rows, in memory or on disk, for a shuffle's events.
+func (b *Block) Volume() (bytes int64) {
+	for _, run := range b.runs {
+		bytes += run.Bytes * int64(run.Starts[b.to]-run.Starts[b.from]) / int64(max(1, run.Starts[len(run.Starts)-1]))
+	}
+	return bytes
+}
+
 // Gather returns the blocks of one reducer, in map order.
 func Gather[B any](in rdd.Input[B]) ([]B, error) {
 	var blocks []B

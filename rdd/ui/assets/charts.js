@@ -101,7 +101,7 @@ function stageGraph(stages) {
       svg("circle", { class: `bar ${hue(stage.id)}`, cx: 17, cy: 15, r: 5 }),
       svg("text", { class: "title", x: 28, y: 20 }, `Stage ${stage.id}`),
       svg("text", { class: "quiet", x: width - 12, y: 20, "text-anchor": "end" }, duration(lengthOf(stage))),
-      stage.steps.map((step, i) => svg("text", { class: "code", x: 12, y: 38 + 15 * i }, clip(step, 34))),
+      stage.steps.map((step, i) => svg("text", { class: "code", x: 12, y: 38 + 15 * i }, clip(brief(step), 34))),
       svg("text", { x: 12, y: height - 10 }, `${count(stage.succeededTasks)}/${plural(stage.tasks, "task")}`,
         stage.shuffleBytes > 0 && ` · shuffles ${bytes(stage.shuffleBytes)}`)));
     return [stage.id, { height, draw, weight: 2 }];
@@ -129,7 +129,7 @@ function planGraph(plan) {
       box(width, height),
       svg("text", { class: "title", x: 12, y: 19 }, operator.name),
       operator === costliest && svg("text", { class: "tag", x: width - 12, y: 19, "text-anchor": "end" }, "costliest"),
-      svg("text", { class: "code", x: 12, y: 34 }, clip(operator.detail, 35)),
+      svg("text", { class: "code", x: 12, y: 34 }, clip(operator.name === "Scan" ? brief(operator.detail) : operator.detail, 35)),
       operator.rows >= 0 && svg("text", { x: 12, y: 51 }, plural(operator.rows, "row")),
       share > 0 && svg("text", { x: width - 12, y: 51, "text-anchor": "end" }, `${duration(operator.nanoseconds / 1e6)} · ${Math.round(100 * share)}%`),
       svg("rect", { class: "share", x: 12, y: height - 6, width: share * (width - 24), height: 3, rx: 1.5 }));

@@ -17,6 +17,8 @@ const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
 const largest = (items, value) => items.reduce((most, item) => Math.max(most, value(item)), 0);
 const clip = (text, length) => (text.length > length ? text.slice(0, length - 1) + "…" : text);
+// Where room is short, a file goes by its name without its folders.
+const brief = (text) => text.replace(/^(Scan )?[^\s'"]*\/(?=[^\s/]+)/, "$1");
 const timeOfDay = (milliseconds) => new Date(milliseconds).toLocaleTimeString("en-GB");
 const endOf = (span) => span.end ?? Math.max(Date.now(), span.start);
 const lengthOf = (span) => endOf(span) - span.start;

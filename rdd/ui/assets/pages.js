@@ -25,7 +25,7 @@ const jobTable = (jobs) => table(jobs, [
 const stageTable = (stages) => table(stages, [
   ["Stage", (stage) => link("stages", stage.id)],
   ["Job", (stage) => link("jobs", stage.job)],
-  ["Steps", (stage) => link("stages", stage.id, stage.steps.join(" → ")), "wide"],
+  ["Steps", (stage) => link("stages", stage.id, stage.steps.map(brief).join(" → ")), "wide"],
   statusColumn, durationColumn, ["Tasks", progress], ["Skew", skew, "number"], shuffleColumn, spillColumn,
 ], "No stage has run yet.");
 

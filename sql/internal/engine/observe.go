@@ -40,6 +40,13 @@ func (o *observation) planned(chosen *physical.Plan, execution *exec.Execution) 
 	}
 }
 
+// literals stands for the plan of a query that needs none.
+func (o *observation) literals(rows int) {
+	if o != nil {
+		o.run.Planned(nil, func() []ui.Operator { return []ui.Operator{{Name: "Values", Rows: int64(rows)}} })
+	}
+}
+
 func (o *observation) end(err error) {
 	if o != nil {
 		o.run.End(err)

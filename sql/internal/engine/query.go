@@ -143,7 +143,10 @@ func Stream[R any](ctx context.Context, q *Query, newEncoder func() func(*column
 		if len(rows) == 0 {
 			return nil
 		}
+		_, observed := q.engine.observe(ctx)
 		encoded, err := encodeLiterals(q, rows, newEncoder)
+		observed.literals(len(rows))
+		observed.end(err)
 		if err != nil {
 			return err
 		}

@@ -96,7 +96,8 @@ func Run(ctx context.Context, config Config) (err error) {
 
 func (r *repl) greet() {
 	s := r.screen()
-	r.say(s.Paint(display.Bold, "gosql "+r.Version) + s.Paint(display.Dim, ` · end a statement with ; · \? for help · \q to leave`))
+	r.say(s.Paint(display.Bold, "gosql "+r.Version))
+	r.say(s.Paint(display.Dim, `End a statement with a semicolon. \? shows help, and \q leaves.`))
 	if url := r.Session.UIURL(); url != "" {
 		r.say("Web UI: " + s.Paint(display.Cyan, url))
 	}
