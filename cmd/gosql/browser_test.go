@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -38,7 +40,9 @@ func visit(t *testing.T, url, route string) page {
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
 	}
-	markup, err := exec.CommandContext(t.Context(), "chromium", args...).Output()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	markup, err := exec.CommandContext(ctx, "chromium", args...).Output()
 	_, content, found := strings.Cut(string(markup), "<main>")
 	if err != nil || !found {
 		t.Fatalf("chromium: %v\n%s", err, markup)
