@@ -1225,6 +1225,14 @@ func InlineOuter(input sql.Column) sql.Column {
 	return call("inline_outer", nil, input)
 }
 
+// InputFileName calls input_file_name. Returns the URI of the file that the row was read from, or the empty
+// string if there is none.
+//
+//	input_file_name()
+func InputFileName() sql.Column {
+	return call("input_file_name", nil)
+}
+
 // Instr calls instr. Returns the position of the first part in str, from 1, or 0 if there is none.
 //
 //	instr(str, part)
@@ -2368,11 +2376,12 @@ func ShiftRightUnsigned(x, n sql.Column) sql.Column {
 	return call("shiftrightunsigned", nil, x, n)
 }
 
-// Shuffle calls shuffle. Puts the elements in a random order.
+// Shuffle calls shuffle. Puts the elements in a random order. A seed makes the orders of each partition
+// repeatable.
 //
-//	shuffle(array)
-func Shuffle(array sql.Column) sql.Column {
-	return call("shuffle", nil, array)
+//	shuffle(array[, seed])
+func Shuffle(array sql.Column, optional ...sql.Column) sql.Column {
+	return call("shuffle", optional, array)
 }
 
 // Sign calls sign. Returns -1.0, 0.0 or 1.0 as a number or an interval is negative, zero or positive.
