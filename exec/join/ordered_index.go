@@ -5,8 +5,10 @@ import (
 	"sort"
 
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/exec/sorting"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/simd"
+	"github.com/gosql/gosql/rdd"
 )
 
 // An orderedIndex serves a join without keys. With no bound, every build row is a candidate.
@@ -20,14 +22,14 @@ type orderedIndex struct {
 	peaks []int32
 }
 
-func newOrderedIndex(j *join, t *table) index {
+func newOrderedIndex(task *rdd.Task, j *join, t *table) index {
 	x := &orderedIndex{rows: t.rows.Rows}
 	if len(t.keys) == 0 {
 		return x
 	}
 	first := t.keys[0]
-	x.order = simd.Iota(nil, x.rows)
-	slices.SortFunc(x.order, func(a, b int32) int { return columnar.Compare(first, int(a), first, int(b)) })
+	sorter := sorting.Sorter{Directions: []sorting.Direction{{NullsFirst: true}}, Task: task}
+	x.order = sorter.Order(t.keys[:1], x.rows)
 	if j.Below != nil {
 		x.below = first
 	}
@@ -35,7 +37,7 @@ func newOrderedIndex(j *join, t *table) index {
 		return x
 	}
 	x.above, x.peaks = t.keys[len(t.keys)-1], slices.Clone(x.order)
-	for i := 1; i < x.rows; i++ {
+	for i := 1; i < x.rows && (i%columnar.BatchSize > 0 || task.Err() == nil); i++ {
 		if columnar.Compare(x.above, int(x.peaks[i-1]), x.above, int(x.peaks[i])) > 0 {
 			x.peaks[i] = x.peaks[i-1]
 		}

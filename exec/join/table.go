@@ -34,8 +34,8 @@ func (j *join) newTable(kept *columnar.Batch) *table {
 
 func (t *table) buildIndex(j *join, task *rdd.Task) (err error) {
 	if len(j.Keys) == 0 {
-		t.index = newOrderedIndex(j, t)
-		return nil
+		t.index = newOrderedIndex(task, j, t)
+		return task.Err()
 	}
 	t.index, err = newKeyIndex(task, j, t)
 	return err

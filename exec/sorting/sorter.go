@@ -6,6 +6,7 @@ import (
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/rdd"
 )
 
 const (
@@ -19,7 +20,12 @@ const (
 // each run of ties on the next word, so most rows are never compared. It is stable, and for one task.
 type Sorter struct {
 	Directions []Direction
+	// Task, if set, is watched during a long sort. Once it is cancelled, the order that comes out is of no use.
+	Task *rdd.Task
 
+	// work counts the items handled since Task was last asked.
+	work         int
+	stopped      bool
 	keys         []*columnar.Vector
 	items, spare []item
 	// counts is a stack with the bucket counts of each radix pass in progress.
@@ -36,6 +42,15 @@ func (s *Sorter) Order(keys []*columnar.Vector, n int) []int32 {
 		s.order[i] = it.row
 	}
 	return s.order
+}
+
+// stops notes work on that many items, and reports whether the task has been cancelled.
+func (s *Sorter) stops(items int) bool {
+	const checkEvery = 1 << 16
+	if s.work += items; s.work > checkEvery && s.Task != nil {
+		s.work, s.stopped = 0, s.Task.Err() != nil
+	}
+	return s.stopped
 }
 
 func inOrder(items []item, n int) []item {
@@ -84,7 +99,7 @@ func (s *Sorter) separateNulls(items []item, valid columnar.Bitmap, nullsFirst b
 
 // byWord sorts items that tie on all words before this one.
 func (s *Sorter) byWord(items []item, key, depth int) {
-	if len(items) < 2 {
+	if len(items) < 2 || s.stops(len(items)) {
 		return
 	}
 	v, flip := s.keys[key], s.Directions[key].flip()
@@ -121,6 +136,9 @@ func (s *Sorter) radixSort(items []item) {
 		insertionSort(items)
 		return
 	}
+	if s.stops(len(items)) {
+		return
+	}
 	lo, hi, sorted := wordRange(items)
 	if sorted {
 		return
@@ -152,7 +170,9 @@ func (s *Sorter) radixSort(items []item) {
 			}
 			start = end
 		}
-		insertionSort(items)
+		if !s.stopped {
+			insertionSort(items)
+		}
 	}
 	s.counts = s.counts[:base]
 }

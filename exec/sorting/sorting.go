@@ -78,6 +78,7 @@ func (s *Buffer) Add(b *columnar.Batch) error {
 // Load makes the buffer hold the rows of part.
 func (s *Buffer) Load(t *rdd.Task, part exchange.Part) error {
 	s.Rows.Clear()
+	s.sorter.Task = t
 	return part.Each(t, part.Rows, s.Add)
 }
 

@@ -87,7 +87,11 @@ func (w *window) byParts(shuffled *rdd.RDD[*exchange.Block]) *operator.Rows {
 			if err := buffer.Load(t, part); err != nil {
 				return err
 			}
-			sorted.Take(buffer.Rows, buffer.Order())
+			order := buffer.Order()
+			if err := t.Err(); err != nil {
+				return err
+			}
+			sorted.Take(buffer.Rows, order)
 			if w.partitionKeys == 0 {
 				var total int64
 				c.rows.before, total = part.Place()
