@@ -21,7 +21,7 @@ linters:
     depguard:
       rules:
         commands:
-          files: ["$all"]
+          files: ["$all", "!${base-path}/cmd/**"]
           deny:
             - {pkg: github.com/gosql/gosql/cmd, desc: &layers "a folder imports only from the rows below its own; see docs/architecture.md"}
         sql:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/gosql/gosql/catalyst/expr"
 )
@@ -26,11 +27,13 @@ func format(text *strings.Builder, n Node, indent string) {
 	}
 }
 
+var quotedOrID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'(?:[^'\\\n]|\\.)*'|#[0-9]+`) })
+
 // Renumber numbers the column ids in a printed plan from 1, in order of appearance, so that the
 // text does not depend on what ran before. Quoted strings are left alone.
 func Renumber(text string) string {
 	numbers := map[string]int{}
-	return regexp.MustCompile(`'(?:[^'\\\n]|\\.)*'|#[0-9]+`).ReplaceAllStringFunc(text, func(id string) string {
+	return quotedOrID().ReplaceAllStringFunc(text, func(id string) string {
 		if id[0] != '#' {
 			return id
 		}

@@ -27,10 +27,12 @@ func (e *Engine) observe(ctx context.Context) (context.Context, *observation) {
 	return ctx, &observation{run: run}
 }
 
-func (o *observation) rule(name string) {
-	if o != nil {
-		o.rules = append(o.rules, name)
+// tracer returns what notes the optimizer's rules, or nil: telling which changed the plan is costly.
+func (o *observation) tracer() func(rule string) {
+	if o == nil {
+		return nil
 	}
+	return func(rule string) { o.rules = append(o.rules, rule) }
 }
 
 func (o *observation) planned(chosen *physical.Plan, execution *exec.Execution) {

@@ -118,7 +118,7 @@ func (q *Query) run(ctx context.Context, compile func(*exec.Execution) (*operato
 			}
 		}()
 	}
-	_, chosen, err := q.plans(observed.rule)
+	_, chosen, err := q.plans(observed.tracer())
 	if err != nil {
 		return err
 	}
