@@ -82,10 +82,17 @@ func run(n plan.Node, env Env, rules []rule) (_ plan.Node, err error) {
 	defer sqlerr.Recover(&err)
 	o := &optimizer{Env: env}
 	output := n.Output()
+	var printed string
+	if env.Trace != nil {
+		printed = plan.Format(n)
+	}
 	for _, rule := range rules {
 		rewritten := rule.apply(o, n)
-		if env.Trace != nil && rewritten != n && plan.Format(rewritten) != plan.Format(n) {
-			env.Trace(rule.name)
+		if env.Trace != nil && rewritten != n {
+			before := printed
+			if printed = plan.Format(rewritten); printed != before {
+				env.Trace(rule.name)
+			}
 		}
 		n = rewritten
 		if env.Validate {
