@@ -163,6 +163,12 @@ func (s *Session) Incomplete(text string) bool {
 	return settings.Dialect.Incomplete(text, settings.Parser)
 }
 
+// Vocabulary returns what a prompt can complete: the names of the tables and views in reach, and of
+// the functions, each sorted.
+func (s *Session) Vocabulary(ctx context.Context) (tables, functions []string, err error) {
+	return s.inner.Vocabulary(ctx)
+}
+
 func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse func(*dialect.Dialect, parser.Options) (ast.Statement, error)) (frame *DataFrame, err error) {
 	defer sqlerr.Recover(&err)
 	statement := s.inner.Begin(ctx, parameters)

@@ -38,7 +38,8 @@ func (s site) at() ast.At {
 	self := reflect.TypeFor[site]().PkgPath()
 	for frames := runtime.CallersFrames(s[:]); ; {
 		frame, more := frames.Next()
-		ours := strings.HasPrefix(frame.Function, self+".") || strings.HasPrefix(frame.Function, self+"/functions.")
+		ours := strings.HasPrefix(frame.Function, self+".") || strings.HasPrefix(frame.Function, self+"/functions.") ||
+			strings.HasPrefix(frame.Function, self+"/streaming.")
 		if !ours && frame.File != "" {
 			return ast.At{Pos: sqlerr.Pos{Source: &sqlerr.Source{Name: fmt.Sprintf("%s:%d", frame.File, frame.Line)}}}
 		}

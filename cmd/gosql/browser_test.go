@@ -125,7 +125,7 @@ func TestBrowserJoin(t *testing.T) {
 	}
 	const markup = `<script>document.body.remove()</script><img src=x>`
 	events := make(chan rdd.EventKind, 1<<16)
-	stop := session.Internal().Cluster.AddListener(func(e rdd.Event) { events <- e.Kind })
+	stop := session.RDDContext().AddListener(func(e rdd.Event) { events <- e.Kind })
 	joined := total("SELECT count(*), o_orderpriority, max(l_tax * o_totalprice), '" + markup + "' FROM lineitem JOIN orders ON l_orderkey = o_orderkey GROUP BY 2")
 	stop()
 	close(events)

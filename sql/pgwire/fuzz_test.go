@@ -13,6 +13,7 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql"
+	"github.com/gosql/gosql/sql/internal/engine"
 )
 
 func checkRefusal(t *testing.T, err error) {
@@ -91,7 +92,7 @@ func FuzzSyntax(f *testing.F) {
 	}
 	f.Cleanup(func() { _ = session.Close() })
 	f.Fuzz(func(t *testing.T, text string) {
-		c := &conn{session: session.Internal(), work: t.Context()}
+		c := &conn{session: engine.Public.Session(session), work: t.Context()}
 		if _, next, err := c.parse(&sqlerr.Source{Text: text}, 0); err != nil {
 			checkRefusal(t, err)
 		} else if next <= 0 || next > len(text) {

@@ -99,7 +99,7 @@ func NewServer(session *sql.Session, c Config) (*Server, error) {
 	c.MaxConnections = cmp.Or(c.MaxConnections, 100)
 	c.MaxMessageBytes = cmp.Or(c.MaxMessageBytes, 64<<20)
 	c.LoginTimeout = cmp.Or(c.LoginTimeout, 10*time.Second)
-	inner := session.Internal()
+	inner := engine.Public.Session(session)
 	s := &Server{config: c, engine: inner.Engine, conns: map[uint32]*conn{}}
 	var err error
 	if s.settings, err = initialSettings(inner.Initial, c.ReadOnly); err != nil {

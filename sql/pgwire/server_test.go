@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/gosql/gosql/sql"
+	"github.com/gosql/gosql/sql/internal/engine"
 	"github.com/gosql/gosql/sql/pgwire"
 )
 
@@ -86,7 +87,7 @@ func (f *fixture) folders() []string {
 }
 
 func (f *fixture) reserved() int64 {
-	return f.session.Internal().Memory.Used()
+	return engine.Public.Session(f.session).Memory.Used()
 }
 
 // eventually waits for what the server does after a client has gone.

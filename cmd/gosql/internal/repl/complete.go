@@ -55,7 +55,7 @@ func (r *repl) completions(ctx context.Context, before, after string) readline.C
 
 // offer takes the text before and after the cursor. A catalog or a file that cannot be read offers nothing.
 func (r *repl) offer(ctx context.Context, before, after string) *offer {
-	tables, functions, _ := r.Session.Internal().Vocabulary(ctx)
+	tables, functions, _ := r.Session.Vocabulary(ctx)
 	if strings.HasPrefix(strings.TrimSpace(before), `\`) {
 		return offerCommand(strings.TrimLeft(before, " \t"), tables, functions)
 	}

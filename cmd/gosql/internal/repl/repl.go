@@ -178,7 +178,7 @@ func (r *repl) startProgress() (stop func()) {
 	if !r.rich {
 		return func() {}
 	}
-	return display.ShowProgress(os.Stdout, r.screen(), r.Session.Internal().Cluster).Stop
+	return display.ShowProgress(os.Stdout, r.screen(), r.Session.RDDContext()).Stop
 }
 
 // print prints a result, and returns a few words about it. It calls erase before it writes to the terminal.
