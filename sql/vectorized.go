@@ -1,0 +1,30 @@
+package sql
+
+import (
+	"context"
+
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/rdd"
+)
+
+// ToBatchRDD is like [ToRDD] for the rows as they are, in batches that are not empty and are good only
+// until the next. As with [DataFrame.Batches], the layout may change.
+func ToBatchRDD(ctx context.Context, df *DataFrame) (*rdd.RDD[*columnar.Batch], error) {
+	query, err := df.query(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return query.Lasting(df.describe(ctx))
+}
+
+// A Definer is plain data from which any process of the program can declare a function.
+type Definer interface {
+	Define() function.Def
+}
+
+// NewEngineUDF returns a function that is declared as the built-in ones are, over the engine's own
+// vectors. It is for the libraries above this package, and is no part of the API.
+func NewEngineUDF(definer Definer) *UDF {
+	return newUDF(definer.Define(), nil)
+}
