@@ -27,6 +27,8 @@ type Config struct {
 	// LocalDir is the folder for spilled shuffles, caches on disk and checkpoints. The default is
 	// the system's temporary folder.
 	LocalDir string
+	// Settings has Spark's keys for a cluster, such as spark.executor.memory. One that does not apply to the master is an error.
+	Settings map[string]string
 }
 
 // A Context runs jobs, and holds what they leave for later ones. It is safe for concurrent use.

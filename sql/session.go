@@ -54,6 +54,7 @@ func WithWarehouse(folder string) Option {
 
 // WithConfig gives a setting, such as spark.sql.ansi.enabled, its initial value.
 // The keys spark.master, spark.app.name and spark.sql.warehouse.dir stand for their options.
+// Those of a cluster, such as spark.executor.memory, hold for the session's life.
 func WithConfig(key, value string) Option {
 	switch key {
 	case "spark.master":
@@ -62,6 +63,9 @@ func WithConfig(key, value string) Option {
 		return WithAppName(value)
 	case "spark.sql.warehouse.dir":
 		return WithWarehouse(value)
+	}
+	if rdd.IsClusterSetting(key) {
+		return func(o *options) { o.cluster.Settings[key] = value }
 	}
 	return func(o *options) { o.settings = append(o.settings, [2]string{key, value}) }
 }
@@ -77,7 +81,7 @@ type Session struct {
 // NewSession returns a session with cores, memory and a catalog of its own. Close it when done.
 func NewSession(opts ...Option) (session *Session, err error) {
 	defer sqlerr.Recover(&err)
-	var o options
+	o := options{cluster: rdd.Config{Settings: map[string]string{}}}
 	for _, apply := range opts {
 		apply(&o)
 	}

@@ -5,11 +5,10 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"math"
 	"os"
-	"strconv"
 	"strings"
 
+	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/sql"
 )
 
@@ -92,7 +91,7 @@ func parseFlags(args []string) (*flags, error) {
 	option("warehouse", func(folder string) (sql.Option, error) { return sql.WithWarehouse(folder), nil })
 	option("dialect", func(name string) (sql.Option, error) { return sql.WithConfig("gosql.dialect", name), nil })
 	option("memory-limit", func(size string) (sql.Option, error) {
-		bytes, err := parseSize(size)
+		bytes, err := memory.ParseSize(size)
 		if err == nil {
 			limitCollector(bytes)
 		}
@@ -163,21 +162,4 @@ func (f *flags) declareShell(set *flag.FlagSet) {
 		f.completion, err = completionScript(shell)
 		return err
 	})
-}
-
-// parseSize reads a size such as 512MB, 1.5g or 2GiB. The units are powers of 1024.
-func parseSize(size string) (int64, error) {
-	number := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(size), "B"), "I")
-	scale := 1.0
-	for power, unit := range []string{"K", "M", "G", "T"} {
-		if rest, ok := strings.CutSuffix(number, unit); ok {
-			number, scale = rest, math.Pow(1024, float64(power+1))
-			break
-		}
-	}
-	count, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if bytes := count * scale; err == nil && bytes >= 1<<20 && bytes < 1<<62 {
-		return int64(bytes), nil
-	}
-	return 0, errors.New("it must be a size of at least 1MB, such as 512MB or 4GB")
 }

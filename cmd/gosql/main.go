@@ -9,11 +9,12 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
-	"runtime/pprof"
 
 	"github.com/gosql/gosql/cmd/gosql/internal/repl"
 	"github.com/gosql/gosql/internal/cpu"
+	"github.com/gosql/gosql/internal/profile"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/rdd/cluster"
 	"github.com/gosql/gosql/sql"
 	_ "github.com/gosql/gosql/sql/mysql"    // registers the dialect
 	_ "github.com/gosql/gosql/sql/postgres" // the postgres dialect
@@ -28,6 +29,7 @@ const (
 
 func main() {
 	tuneCollector()
+	cluster.Init()
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -62,7 +64,7 @@ func runSession(ctx context.Context, flags *flags, stdin io.Reader, stdout, stde
 	if err := cpu.CheckSetting(); err != nil {
 		return sqlerr.New("INVALID_CONF_VALUE", "%w", err)
 	}
-	stopProfile, err := startProfile(os.Getenv("GOSQL_CPUPROFILE"))
+	stopProfile, err := profile.Start("")
 	if err != nil {
 		return err
 	}
@@ -97,24 +99,6 @@ func runSession(ctx context.Context, flags *flags, stdin io.Reader, stdout, stde
 	}
 	s := &shell{session: session, print: printer, keepGoing: flags.keepGoing, stdout: stdout, stderr: stderr}
 	return s.runInputs(ctx, flags.inputs, stdin)
-}
-
-// startProfile writes a CPU profile to path, unless that is empty.
-func startProfile(path string) (stop func() error, err error) {
-	if path == "" {
-		return func() error { return nil }, nil
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return nil, err
-	}
-	if err := pprof.StartCPUProfile(file); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return func() error {
-		pprof.StopCPUProfile()
-		return file.Close()
-	}, nil
 }
 
 // report prints an error, whose first line always has a class.

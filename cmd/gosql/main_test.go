@@ -22,11 +22,3 @@ func TestCommand(t *testing.T) {
 		return fmt.Sprintf("%sstatus %d", stdout.String(), status)
 	})
 }
-
-func TestParseSize(t *testing.T) {
-	for size, want := range map[string]int64{"512MB": 512 << 20, "1.5g": 3 << 29, "2 GiB": 2 << 30, "512": 0, "NaN": 0, "-1GB": 0, "lots": 0} {
-		if got, err := parseSize(size); got != want || (err != nil) != (want == 0) {
-			t.Errorf("parseSize(%q) = %d, %v", size, got, err)
-		}
-	}
-}

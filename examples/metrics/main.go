@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/rdd/cluster"
 )
 
 type reading struct {
@@ -26,7 +27,8 @@ type reading struct {
 }
 
 func main() {
-	master := flag.String("master", "local[*]", "where to run")
+	cluster.Init()
+	master := flag.String("master", "", "where to run; the default is where gosql submit says, or local[*]")
 	flag.Parse()
 	if flag.NArg() != 1 {
 		fmt.Fprintln(os.Stderr, "usage: metrics [-master MASTER] FILE")

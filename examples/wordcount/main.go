@@ -15,12 +15,14 @@ import (
 	"strings"
 
 	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/rdd/cluster"
 )
 
 type wordCount = rdd.Pair[string, int]
 
 func main() {
-	master := flag.String("master", "local[*]", "where to run")
+	cluster.Init()
+	master := flag.String("master", "", "where to run; the default is where gosql submit says, or local[*]")
 	flag.Parse()
 	if flag.NArg() != 1 {
 		fmt.Fprintln(os.Stderr, "usage: wordcount [-master MASTER] FILE")

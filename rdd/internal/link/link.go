@@ -42,6 +42,8 @@ type Driver struct {
 	Master, AppName string
 	// Settings has Spark's keys for the cluster, such as spark.executor.instances.
 	Settings map[string]string
+	// LocalDir becomes that of each [Worker]. If it is empty, they use their system's temporary folder.
+	LocalDir string
 	// Handle answers the calls of executors.
 	Handle Handler
 	// Joined is told of each executor, from any goroutine, and returns at once.
