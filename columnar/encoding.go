@@ -9,7 +9,8 @@ import (
 )
 
 // The encoding of rows is their buffers as they lie in memory, each padded to 8 bytes, so that decoding
-// copies nothing. It is for scratch files that one process writes and reads, under a checksum.
+// copies nothing. It is read only under a checksum. The checkpoints of streams store it, so a change needs
+// a new version of their format.
 
 // AppendEncoded appends rows [from, to) of the flat batch b to dst, whose length must be a multiple of 8.
 // It is compact if b was built by appending, so that neighbouring rows have neighbouring spans.

@@ -264,7 +264,10 @@ func (df *DataFrame) Offset(n int) *DataFrame {
 
 // Distinct keeps one of each set of equal rows.
 func (df *DataFrame) Distinct() *DataFrame {
-	return df.then(func(_ *builder, input ast.Query, at ast.At) ast.Query {
+	return df.then(func(b *builder, input ast.Query, at ast.At) ast.Query {
+		if engine.Streaming != nil && b.result(df, at).IsStream() {
+			return &ast.Deduplicate{At: at, Input: input}
+		}
 		return &ast.Select{At: at, From: input, Items: []ast.Expr{&ast.Star{At: at}}, Distinct: true}
 	})
 }
@@ -277,6 +280,9 @@ func (df *DataFrame) DropDuplicates(columns ...any) *DataFrame {
 	}
 	isFirst := ordinalAmong(keys).Eq(1)
 	return df.then(func(b *builder, input ast.Query, at ast.At) ast.Query {
+		if engine.Streaming != nil && b.result(df, at).IsStream() {
+			return &ast.Deduplicate{At: at, Input: input, Keys: b.exprs(keys)}
+		}
 		return &ast.Select{At: at, From: input, Items: []ast.Expr{&ast.Star{At: at}}, Qualify: b.expr(isFirst)}
 	})
 }

@@ -19,7 +19,7 @@ func (bridge) Session(session any) *engine.Session {
 }
 
 func (bridge) Frame(session any, build func(*engine.Statement, []ast.Query, ast.At) (ast.Query, error), inputs ...any) any {
-	return session.(*Session).newFrame(func(b *builder, at ast.At) ast.Query {
+	df := session.(*Session).newFrame(func(b *builder, at ast.At) ast.Query {
 		trees := make([]ast.Query, len(inputs))
 		for i, input := range inputs {
 			trees[i] = b.input(input.(*DataFrame), at)
@@ -28,6 +28,21 @@ func (bridge) Frame(session any, build func(*engine.Statement, []ast.Query, ast.
 		check(err, at)
 		return tree
 	})
+	df.reads = len(inputs) == 0
+	return df
+}
+
+// streamFrame returns the DataFrame of a query over streams, which each micro-batch analyzes again.
+func (s *Session) streamFrame(tree ast.Query, parameters engine.Parameters) *DataFrame {
+	df := s.newFrame(func(b *builder, at ast.At) ast.Query {
+		analyzer := *b.statement.Analyzer
+		analyzer.Positional, analyzer.Named = parameters.Positional, parameters.Named
+		result, err := analyzer.Query(tree)
+		check(err, at)
+		return &ast.ResolvedQuery{At: at, Plan: result}
+	})
+	df.reads = true
+	return df
 }
 
 func (bridge) Result(session any, statement *engine.Statement, q *engine.Query) any {

@@ -117,10 +117,11 @@ func (s *Session) NewSession() *Session {
 	return &Session{inner: s.inner.NewSession(s.inner.Initial), child: true, webUI: s.webUI}
 }
 
-// Close frees what the session has cached. Closing the first session also cancels the queries of
+// Close frees what the session has cached. Closing the first session also stops the streams, and cancels the queries, of
 // all that were made from it.
 func (s *Session) Close() error {
 	if !s.child {
+		s.inner.Streams.Close()
 		defer s.inner.Cache.Clear()
 		return errors.Join(s.inner.Cluster.Close(), s.closeUI())
 	}
@@ -185,6 +186,9 @@ func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse f
 	query, err := command.Run(statement, node)
 	if err != nil {
 		return nil, err
+	}
+	if tree, ok := node.(*ast.QueryStatement); ok && engine.Streaming != nil && query.IsStream() {
+		return s.streamFrame(tree.Query, parameters), nil
 	}
 	return s.frameOf(statement, query, description), nil
 }

@@ -75,7 +75,7 @@ func (e *env) within(q *ast.With, body func(*env) *relation) *relation {
 			}
 			t.rel = named(before.query(def.Query), def)
 		}
-		t.inline = t.inline || before.varies(t.rel.node)
+		t.inline = t.inline || before.varies(t.rel.node) || plan.HasStream(t.rel.node)
 		defined = append(defined, t)
 	}
 	rel := body(&inner)

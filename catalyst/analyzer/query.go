@@ -61,6 +61,12 @@ func (e *env) query(q ast.Query) *relation {
 		return e.setColumns(q)
 	case *ast.DropColumns:
 		return e.dropColumns(q)
+	case *ast.Stream:
+		return e.stream(q)
+	case *ast.Watermark:
+		return e.watermark(q)
+	case *ast.Deduplicate:
+		return e.deduplicate(q)
 	case *ast.ResolvedQuery:
 		return e.resolved(q)
 	}

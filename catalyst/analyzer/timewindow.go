@@ -118,7 +118,11 @@ func (s *scope) sessions(call *catalyst.Invocation, keys []expr.Expr) (plan.Node
 	time := call.Args[0]
 	call.Name = "session_end"
 	expiry := s.invoke(call)
-	p := newProjector(&plan.Filter{Input: s.input.node, Cond: expr.Compare(expr.OpGreater, expiry, time)}, nil)
+	lasting := &plan.Filter{Input: s.input.node, Cond: expr.Compare(expr.OpGreater, expiry, time)}
+	if plan.HasStream(lasting) {
+		return s.openSessions(lasting, time, expiry, call.Pos)
+	}
+	p := newProjector(lasting, nil)
 	latest := func(value expr.Expr, partition []expr.Expr, order []expr.SortKey, frame expr.Frame) expr.Expr {
 		greatest := s.applied("max", call.Pos, value).(*expr.Aggregate)
 		return p.addWindows([]expr.Expr{&expr.Window{Func: greatest, Partition: partition, Order: order, Frame: frame}})[0]

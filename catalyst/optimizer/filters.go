@@ -18,6 +18,8 @@ type pusher struct {
 	*optimizer
 	// wanted has the rows that each reader of a shared table keeps.
 	wanted map[expr.ID][]reading
+	// aggregatesRemember is set for a plan over streams.
+	aggregatesRemember bool
 }
 
 type reading struct {
@@ -41,6 +43,9 @@ func (p *pusher) push(n plan.Node, conds []expr.Expr, required expr.Set) plan.No
 	}
 	n = mapSubqueries(n, p.whole)
 	if f, ok := n.(*plan.Filter); ok {
+		if _, marks := expr.AsCall(f.Cond, expr.OpWatermark); marks {
+			return p.pushWatermark(f, conds)
+		}
 		own := p.conjuncts(f.Cond)
 		if expr.Deterministic(f.Cond) {
 			// A stack of filters is taken in one go, so that its conditions are compared once.
@@ -66,7 +71,7 @@ func (p *pusher) push(n plan.Node, conds []expr.Expr, required expr.Set) plan.No
 	case *plan.Sort, *plan.Repartition:
 		return withInput(n, p.push(plan.Inputs(n)[0], conds, required))
 	case *plan.Aggregate:
-		if len(n.Keys) > 0 {
+		if len(n.Keys) > 0 && !p.aggregatesRemember {
 			return p.pushThrough(n, exactKeys(n.Keys), conds, sourcesOf(n.Keys, required))
 		}
 	case *plan.Window:

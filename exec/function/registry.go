@@ -46,6 +46,9 @@ func (r *Registry) Lookup(name string) *Def {
 	if def := r.defs[name]; def != nil {
 		return def
 	}
+	if def := r.findStateOf(name); def != nil {
+		return def
+	}
 	return findPublished(name)
 }
 

@@ -63,7 +63,14 @@ func (f File) open(ctx context.Context) (fs.Reader, fs.Entry, error) {
 			return reader, entry, err
 		}
 	}
-	return f.system.Open(ctx, f.Path)
+	reader, entry, err := f.system.Open(ctx, f.Path)
+	if errors.Is(err, fs.ErrNotExist) && isPart(f.Name) {
+		if reader, entry, err := f.system.Open(ctx, retiredPath(f.Path)); err == nil {
+			entry.Modified = f.Modified
+			return reader, entry, nil
+		}
+	}
+	return reader, entry, err
 }
 
 // A Filter says whether to list a file, or to enter a folder, by its path below the listed folder.
@@ -129,6 +136,9 @@ func (l *lister) consistent(owner Folder, prefix, name string) ([]File, error) {
 		if after == before || lastErr != nil {
 			return files, errors.Join(err, lastErr)
 		}
+		if files, ok := l.reconcile(files, err == nil, owner, before, after, prefix, name); ok {
+			return files, nil
+		}
 	}
 }
 
@@ -182,6 +192,9 @@ func (l *lister) apply(files []File, owner Folder, m *manifest, prefix, folder s
 		entry, err := owner.System.Stat(l.ctx, staged)
 		if errors.Is(err, fs.ErrNotExist) {
 			entry, err = owner.System.Stat(l.ctx, l.root.join(name))
+		}
+		if errors.Is(err, fs.ErrNotExist) && m.Whole {
+			entry, err = owner.System.Stat(l.ctx, retiredPath(l.root.join(name)))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("a committed file is missing: %w", err)

@@ -107,15 +107,19 @@ func (l Log) read(ctx context.Context, number int64, target any) error {
 
 // Append writes entry with the given number, or fails with [fs.ErrExist] if another writer has.
 func (l Log) Append(ctx context.Context, number int64, entry any) error {
-	data, err := json.MarshalIndent(entry, "", " ")
-	if err != nil {
-		return err
-	}
-	if err := l.System.CreateIfAbsent(ctx, l.path(number), append(data, '\n')); err != nil {
+	if err := l.put(ctx, number, entry); err != nil {
 		return err
 	}
 	l.trim(ctx, number)
 	return nil
+}
+
+func (l Log) put(ctx context.Context, number int64, entry any) error {
+	data, err := json.MarshalIndent(entry, "", " ")
+	if err != nil {
+		return err
+	}
+	return l.System.CreateIfAbsent(ctx, l.path(number), append(data, '\n'))
 }
 
 // trim frees the space of old entries, as far as it can. It keeps their numbers taken for as long

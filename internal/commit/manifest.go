@@ -35,6 +35,10 @@ type manifest struct {
 	Staging string   `json:"staging"`
 	Add     []move   `json:"add,omitempty"`
 	Remove  []string `json:"remove,omitempty"`
+	// Whole tells that Add is all that the folder then holds. What it removes is retired, not deleted.
+	Whole bool `json:"whole,omitempty"`
+	// Batches has the last batch of each [Series].
+	Batches map[string]int64 `json:"batches,omitempty"`
 }
 
 // A move takes the file From of the staging folder to its place.
@@ -102,7 +106,7 @@ func (f Folder) finish(ctx context.Context, m *manifest) error {
 		touch(file.To)
 	}
 	for _, name := range m.Remove {
-		if err := fs.IgnoreMissing(f.System.Remove(ctx, f.join(name))); err != nil {
+		if err := fs.IgnoreMissing(f.remove(ctx, name, m.Whole)); err != nil {
 			return err
 		}
 		touch(name)

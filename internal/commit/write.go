@@ -105,10 +105,15 @@ func (f Folder) Begin(ctx context.Context) (*Write, error) {
 	if err := f.sweep(ctx); err != nil {
 		return nil, err
 	}
+	return w.start(ctx)
+}
+
+// start makes the staging folder.
+func (w *Write) start(ctx context.Context) (*Write, error) {
 	if err := w.claimStaging(); err != nil {
 		return nil, err
 	}
-	marker, err := f.System.Create(ctx, w.staging(markerName))
+	marker, err := w.folder.System.Create(ctx, w.staging(markerName))
 	if err == nil {
 		err = marker.Close()
 	}
@@ -231,7 +236,8 @@ func (w *Write) checkStaged(ctx context.Context, parts []Part) error {
 	return w.folder.System.SyncFolder(ctx, w.staging(""))
 }
 
-func (w *Write) manifest(ctx context.Context, number int64, parts []Part, replaced *Replacement) (*manifest, error) {
+// additions returns the manifest that only adds parts.
+func (w *Write) additions(number int64, parts []Part) *manifest {
 	m := &manifest{Version: manifestVersion, Staging: stagingPrefix + w.id}
 	digits := max(5, len(strconv.Itoa(len(parts))))
 	for i, part := range parts {
@@ -239,8 +245,13 @@ func (w *Write) manifest(ctx context.Context, number int64, parts []Part, replac
 		name := fmt.Sprintf("%sc%010d-%0*d-%s%s", partPrefix, number, digits, i, w.id, part.Extension)
 		m.Add = append(m.Add, move{From: part.Staged, To: path.Join(part.Partition, name)})
 	}
-	if replaced == nil {
-		return m, nil
+	return m
+}
+
+func (w *Write) manifest(ctx context.Context, number int64, parts []Part, replaced *Replacement) (m *manifest, err error) {
+	m = w.additions(number, parts)
+	if m.Batches, err = w.folder.batches(ctx, number-1); err != nil || replaced == nil {
+		return m, err
 	}
 	now, err := w.folder.Snapshot(ctx)
 	if err != nil {

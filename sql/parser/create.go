@@ -17,8 +17,11 @@ type createHeader struct {
 func (p *parser) create(at ast.At) ast.Statement {
 	h := createHeader{at: at, replace: p.accept("OR", "REPLACE"), global: p.accept("GLOBAL")}
 	h.temporary = p.acceptAny("TEMPORARY", "TEMP") != ""
+	if p.accept("STREAMING", "TABLE") {
+		return p.createStream(h)
+	}
 	external := p.accept("EXTERNAL")
-	p.refuse("INDEX", "ROLE", "MATERIALIZED VIEW", "STREAMING TABLE", "FLOW", "PROCEDURE")
+	p.refuse("INDEX", "ROLE", "MATERIALIZED VIEW", "FLOW", "PROCEDURE")
 	object := p.objectKind("TABLE", "VIEW", "FUNCTION", "DATABASE", "SCHEMA", "NAMESPACE")
 	h.ifNotExists = p.accept("IF", "NOT", "EXISTS")
 	switch {

@@ -124,7 +124,7 @@ func (p *parser) relation() ast.Query {
 	start := p.here()
 	switch t := p.peek(0); {
 	case t.opensQuery:
-		query := p.sample(start, p.parenQuery())
+		query := p.watermark(p.sample(start, p.parenQuery()))
 		if aliased := p.tableAlias(start, query); aliased != query {
 			return aliased
 		}
@@ -133,8 +133,8 @@ func (p *parser) relation() ast.Query {
 		return p.tableAlias(start, p.sample(start, p.parenRelation()))
 	case t.word == "VALUES" && p.startsQuery(p.cursor):
 		return p.values()
-	case t.word == "STREAM" && p.peek(1).word == "(":
-		panic(p.unsupported("STREAM in FROM"))
+	case p.atStream():
+		return p.tableAlias(start, p.stream())
 	case p.atTableFunction() && p.opts.Postgres:
 		return p.postgresTableFunction()
 	case p.atTableFunction():
@@ -179,8 +179,9 @@ func (p *parser) withOptions() []ast.Property {
 	return p.properties()
 }
 
-// tableAlias wraps query in the alias that follows, if one does.
+// tableAlias wraps query in the alias that follows, if one does, and in a watermark before or after that.
 func (p *parser) tableAlias(start sqlerr.Pos, query ast.Query) ast.Query {
+	query = p.watermark(query)
 	switch {
 	case p.accept("AS"):
 		if !p.atTableName() {
@@ -196,7 +197,7 @@ func (p *parser) tableAlias(start sqlerr.Pos, query ast.Query) ast.Query {
 		aliased.Columns = parenList(p, p.newName)
 	}
 	aliased.At = p.since(start)
-	return aliased
+	return p.watermark(aliased)
 }
 
 func (p *parser) lateralViews(start sqlerr.Pos, input ast.Query) ast.Query {

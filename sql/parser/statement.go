@@ -16,6 +16,9 @@ func (p *parser) statement() ast.Statement {
 	if p.atQuery() || p.at("INSERT") {
 		return p.queryOrInsert(at)
 	}
+	if command := p.streamCommand(at); command != nil {
+		return command
+	}
 	p.refuse("UPDATE", "DELETE", "MERGE", "ANALYZE", "MSCK REPAIR", "REPAIR TABLE", "LOAD DATA", "ADD", "LIST", "CALL",
 		"EXECUTE IMMEDIATE", "REPLACE TABLE", "BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK", "GRANT", "REVOKE",
 		"LOCK", "UNLOCK", "EXPORT TABLE", "IMPORT TABLE", "REFRESH FUNCTION")

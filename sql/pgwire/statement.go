@@ -157,7 +157,11 @@ func tagOf(node ast.Statement, written string) string {
 		return "TRUNCATE TABLE"
 	case *ast.Explain:
 		return "EXPLAIN"
-	case *ast.Show, *ast.Describe, *ast.DescribeQuery:
+	case *ast.CreateStream:
+		return "CREATE STREAMING TABLE"
+	case *ast.StopStream:
+		return "STOP STREAM"
+	case *ast.Show, *ast.Describe, *ast.DescribeQuery, *ast.ShowStreams:
 		return "SHOW"
 	case *ast.Set, *ast.SetTimeZone, *ast.SetVariable, *ast.Use:
 		return "SET"

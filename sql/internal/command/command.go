@@ -34,6 +34,11 @@ func Run(statement *engine.Statement, node ast.Statement) (result *engine.Query,
 		return r.reporting(r.show(node))
 	case *ast.Describe:
 		return r.reporting(r.describe(node))
+	case *ast.CreateStream, *ast.ShowStreams, *ast.StopStream:
+		if err := r.admit(node); err != nil {
+			return nil, err
+		}
+		return r.RunStreaming(node)
 	case *ast.Set:
 		if !node.HasValue {
 			return r.showSettings(node), nil

@@ -48,7 +48,7 @@ func Prepare(statement *engine.Statement, node ast.Statement, given []*types.Typ
 func (r runner) columnsOf(node ast.Statement) (types.Schema, error) {
 	var inner ast.Query
 	switch node := node.(type) {
-	case *ast.QueryStatement, *ast.DescribeQuery, *ast.Summarize, *ast.Show, *ast.Describe:
+	case *ast.QueryStatement, *ast.DescribeQuery, *ast.Summarize, *ast.Show, *ast.Describe, *ast.ShowStreams:
 		return schemaOf(Run(r.Statement, node))
 	case *ast.Set:
 		if !node.HasValue {

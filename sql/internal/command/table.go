@@ -317,6 +317,9 @@ func (r runner) dropTable(drop *ast.Drop) error {
 		_, err := r.Lookup(drop.Name)
 		return err
 	}
+	if err := r.Session.Streams.CheckUnwritten(o); err != nil {
+		return err
+	}
 	return r.publish(&engine.Object{Kind: o.Kind, Database: o.Database, Name: o.Name}, func(old *catalog.Table) (bool, error) {
 		switch {
 		case old == nil && !drop.IfExists:

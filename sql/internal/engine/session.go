@@ -28,6 +28,7 @@ type Engine struct {
 	Cache     Cache
 	// Globals are the global temporary views.
 	Globals Shared[Views]
+	Streams Streams
 	// Observer is nil unless the web UI is on.
 	Observer ui.Observer
 
