@@ -76,13 +76,8 @@ func (t *userTable) request(req *sources.Request, predicates []sources.Predicate
 	}
 	for _, p := range predicates {
 		field := t.schema[p.Column]
-		batch, values := columnar.NewBatch([]*types.Type{field.Type}), make([]any, len(p.Values))
-		for _, value := range p.Values {
-			batch.Columns[0].AppendValue(value)
-			batch.Rows++
-		}
-		decode, err := native.NewCellDecoder[any](types.Schema{field}, t.options)
-		if op, known := userOps[p.Op]; known && err == nil && decode(batch, values) == nil {
+		values, err := goValues(field, p.Values, t.options)
+		if op, known := userOps[p.Op]; known && err == nil {
 			request.Filters = append(request.Filters, custom.Predicate{Column: field.Name, Op: op, Values: values})
 		}
 	}

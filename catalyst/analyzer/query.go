@@ -302,6 +302,9 @@ func (e *env) tableFunction(c *ast.Call) *relation {
 	case c.Name == "range" && c.Qualifier == nil:
 		return e.rangeTable(c)
 	case !ok || kind != catalyst.GeneratorFunction:
+		if rel := e.libraryTable(c); rel != nil {
+			return rel
+		}
 		refuseLeftOut(c.Name, c.Pos)
 		fail(c.Pos, "UNRESOLVABLE_TABLE_VALUED_FUNCTION", "no table function named %s", quoted(functionName(c)))
 	}

@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/ast"
@@ -136,27 +135,16 @@ func (e *env) argument(value expr.Expr, param ast.ColumnDef) expr.Expr {
 func (s *scope) functionArguments(function *catalyst.SQLFunction, c *ast.Call) []expr.Expr {
 	refuseClauses(c)
 	params := function.Definition.Params
-	if len(c.Args) > len(params) {
-		fail(c.Pos, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "%s takes %d arguments, but got %d", c.Name, len(params), len(c.Args))
-	}
 	values := make([]expr.Expr, len(params))
-	byName := false
-	for i, arg := range c.Args {
-		pos := arg.Position()
-		if named, ok := arg.(*ast.NamedArg); ok {
-			byName, arg = true, named.Value
-			i = slices.IndexFunc(params, func(param ast.ColumnDef) bool { return s.sameName(param.Name, named.Name) })
-		} else if byName {
-			fail(pos, "UNEXPECTED_POSITIONAL_ARGUMENT", "a positional argument follows a named one")
+	for i, arg := range s.placeArguments(c, definedNames(params)) {
+		if arg != nil {
+			values[i] = s.bind(arg)
 		}
-		if i < 0 {
-			fail(pos, "UNRECOGNIZED_PARAMETER_NAME", "the parameters of %s are %s", c.Name, strings.Join(definedNames(params), ", "))
-		}
-		if values[i] != nil {
-			fail(pos, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT", "the parameter %s is given twice", params[i].Name)
-		}
-		values[i] = s.bind(arg)
 	}
+	byName := slices.ContainsFunc(c.Args, func(arg ast.Expr) bool {
+		_, named := arg.(*ast.NamedArg)
+		return named
+	})
 	for i, param := range params {
 		switch {
 		case values[i] != nil:

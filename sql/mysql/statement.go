@@ -162,6 +162,8 @@ func adopt(statement ast.Statement, query ast.Query, inner tokens) {
 		place = &s.Query
 	case *ast.CopyTo:
 		place = &s.Query
+	case *ast.CreateModel:
+		place = &s.Query
 	case *ast.CreateTable:
 		place = &s.Query
 		requirePlainDefaults(s.Columns)

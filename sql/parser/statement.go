@@ -19,6 +19,9 @@ func (p *parser) statement() ast.Statement {
 	if command := p.streamCommand(at); command != nil {
 		return command
 	}
+	if statement := p.modelStatement(at); statement != nil {
+		return statement
+	}
 	p.refuse("UPDATE", "DELETE", "MERGE", "ANALYZE", "MSCK REPAIR", "REPAIR TABLE", "LOAD DATA", "ADD", "LIST", "CALL",
 		"EXECUTE IMMEDIATE", "REPLACE TABLE", "BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK", "GRANT", "REVOKE",
 		"LOCK", "UNLOCK", "EXPORT TABLE", "IMPORT TABLE", "REFRESH FUNCTION")

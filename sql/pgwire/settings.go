@@ -288,7 +288,7 @@ func (r *reader) show() *statement {
 			return rows, nil
 		})
 	}
-	if r.at("TABLES", "VIEWS", "DATABASES", "SCHEMAS", "NAMESPACES", "CATALOGS", "FUNCTIONS", "STREAMS") {
+	if r.at("TABLES", "VIEWS", "DATABASES", "SCHEMAS", "NAMESPACES", "CATALOGS", "FUNCTIONS", "STREAMS", "MODELS") {
 		return nil
 	}
 	name, ours := r.settingName()

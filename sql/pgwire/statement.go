@@ -149,6 +149,10 @@ func tagOf(node ast.Statement, written string) string {
 		return "CREATE SCHEMA"
 	case *ast.CreateFunction:
 		return "CREATE FUNCTION"
+	case *ast.CreateModel:
+		return "CREATE MODEL"
+	case *ast.DropModel:
+		return "DROP MODEL"
 	case *ast.Drop:
 		return "DROP " + objectNames[node.Object]
 	case *ast.Alter:
@@ -161,7 +165,7 @@ func tagOf(node ast.Statement, written string) string {
 		return "CREATE STREAMING TABLE"
 	case *ast.StopStream:
 		return "STOP STREAM"
-	case *ast.Show, *ast.Describe, *ast.DescribeQuery, *ast.ShowStreams:
+	case *ast.Show, *ast.Describe, *ast.DescribeQuery, *ast.ShowStreams, *ast.ShowModels, *ast.DescribeModel:
 		return "SHOW"
 	case *ast.Set, *ast.SetTimeZone, *ast.SetVariable, *ast.Use:
 		return "SET"

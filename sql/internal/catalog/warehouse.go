@@ -47,7 +47,7 @@ func Open(location string) (*Warehouse, error) {
 func (w *Warehouse) Snapshot(ctx context.Context) (*Catalog, error) {
 	stamp, err := w.log.Stamp(ctx)
 	if err != nil {
-		return nil, w.failure(err)
+		return nil, w.Failure(err)
 	}
 	if latest := w.latest.Load(); latest != nil && latest.stamp == stamp {
 		return latest.catalog, nil
@@ -62,7 +62,7 @@ func (w *Warehouse) Snapshot(ctx context.Context) (*Catalog, error) {
 func (w *Warehouse) read(ctx context.Context) (*Catalog, int64, error) {
 	catalog := &Catalog{Databases: map[string]*Database{DefaultDatabase: NewDatabase()}}
 	number, err := w.log.ReadLast(ctx, catalog)
-	return catalog, number, w.failure(err)
+	return catalog, number, w.Failure(err)
 }
 
 // ErrUnchanged is how a change tells [Warehouse.Update] that there is nothing to write.
@@ -84,13 +84,14 @@ func (w *Warehouse) Update(ctx context.Context, change func(*Catalog) error) err
 		}
 		catalog.Version = formatVersion
 		if err := w.log.Append(ctx, number+1, catalog); !errors.Is(err, fs.ErrExist) {
-			return w.failure(err)
+			return w.Failure(err)
 		}
 	}
 	return ctx.Err()
 }
 
-func (w *Warehouse) failure(err error) error {
+// Failure names the warehouse in an error of its file system, which may be nil.
+func (w *Warehouse) Failure(err error) error {
 	if known, ok := errors.AsType[*sqlerr.Error](err); ok {
 		return known
 	}

@@ -219,7 +219,7 @@ func (r runner) rename(o *engine.Object, name ast.Name) error {
 	case engine.Global:
 		return r.Session.Globals.Update(move)
 	}
-	if err := checkName(strings.ToLower(table)); err != nil {
+	if err := catalog.CheckName("table or database", strings.ToLower(table)); err != nil {
 		return err
 	}
 	err = r.UpdateCatalog(func(c *catalog.Catalog) error {

@@ -17,7 +17,7 @@ func Stageable(node ast.Statement, t *engine.Transaction) bool {
 	switch node := node.(type) {
 	case *ast.QueryStatement, *ast.Explain, *ast.DescribeQuery, *ast.Summarize, *ast.Show, *ast.Describe, *ast.Refresh,
 		*ast.Set, *ast.Reset, *ast.SetTimeZone, *ast.Use, *ast.DeclareVariable, *ast.SetVariable,
-		*ast.CreateDatabase, *ast.CreateFunction, *ast.ShowStreams:
+		*ast.CreateDatabase, *ast.CreateFunction, *ast.ShowStreams, *ast.ShowModels, *ast.DescribeModel:
 		return true
 	case *ast.Cache, *ast.Uncache, *ast.ClearCache:
 		return !t.Changed()

@@ -39,6 +39,8 @@ func Run(statement *engine.Statement, node ast.Statement) (result *engine.Query,
 			return nil, err
 		}
 		return r.RunStreaming(node)
+	case *ast.CreateModel, *ast.DropModel, *ast.ShowModels, *ast.DescribeModel:
+		return r.reporting(r.model(node))
 	case *ast.Set:
 		if !node.HasValue {
 			return r.showSettings(node), nil

@@ -38,7 +38,7 @@ func (r runner) lookupDatabase(name ast.Name) (string, *catalog.Database, error)
 
 func (r runner) createDatabase(create *ast.CreateDatabase) error {
 	name, err := r.databaseName(create.Name)
-	if err = cmp.Or(err, checkName(name)); err != nil {
+	if err = cmp.Or(err, catalog.CheckName("table or database", name)); err != nil {
 		return err
 	}
 	if name == catalog.GlobalTemporary {

@@ -29,6 +29,8 @@ func queryOf(statement ast.Statement) ast.Query {
 		return statement.Query
 	case *ast.CreateTable:
 		return statement.Query
+	case *ast.CreateModel:
+		return statement.Query
 	case *ast.CreateView:
 		return statement.Query
 	}

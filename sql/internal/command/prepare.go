@@ -48,7 +48,7 @@ func Prepare(statement *engine.Statement, node ast.Statement, given []*types.Typ
 func (r runner) columnsOf(node ast.Statement) (types.Schema, error) {
 	var inner ast.Query
 	switch node := node.(type) {
-	case *ast.QueryStatement, *ast.DescribeQuery, *ast.Summarize, *ast.Show, *ast.Describe, *ast.ShowStreams:
+	case *ast.QueryStatement, *ast.DescribeQuery, *ast.Summarize, *ast.Show, *ast.Describe, *ast.ShowStreams, *ast.ShowModels, *ast.DescribeModel:
 		return schemaOf(Run(r.Statement, node))
 	case *ast.Set:
 		if !node.HasValue {
@@ -68,6 +68,8 @@ func (r runner) columnsOf(node ast.Statement) (types.Schema, error) {
 	case *ast.CreateTable:
 		inner = node.Query
 	case *ast.InsertDirectory:
+		inner = node.Query
+	case *ast.CreateModel:
 		inner = node.Query
 	case *ast.CopyTo:
 		inner = node.Query

@@ -74,21 +74,12 @@ func (r runner) newView(create *ast.CreateView) (*engine.Object, error) {
 func (r runner) newStored(name ast.Name, table *catalog.Table) (*engine.Object, error) {
 	database, object, err := engine.SplitName(name, r.Database)
 	if err == nil {
-		err = checkName(object)
+		err = catalog.CheckName("table or database", object)
 	}
 	if err == nil {
 		_, err = r.database(database)
 	}
 	return &engine.Object{Table: table, Database: database, Name: object}, err
-}
-
-// checkName refuses a name that could not be part of a folder's name everywhere.
-func checkName(name string) error {
-	const maxName = 200
-	if name == "" || len(name) > maxName || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
-		return sqlerr.New("INVALID_SCHEMA_OR_RELATION_NAME", "%q cannot name a table or database: use up to %d letters, digits and underscores", name, maxName)
-	}
-	return nil
 }
 
 func (r runner) database(name string) (*catalog.Database, error) {
