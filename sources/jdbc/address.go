@@ -2,7 +2,6 @@ package jdbc
 
 import (
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -93,32 +92,8 @@ func readAddress(options *sources.Options) (Driver, Address, error) {
 		}
 	}
 	address.User = options.String("user", address.User)
-	address.Password, err = readPassword(options, address.Password)
+	address.Password, err = options.Password(address.Password)
 	return driver.(Driver), address, err
-}
-
-func readPassword(options *sources.Options, inURL string) (string, error) {
-	password, literal := options.Lookup("password")
-	variable, fromEnv := options.Lookup("passwordEnv")
-	file, fromFile := options.Lookup("passwordFile")
-	switch {
-	case literal && (fromEnv || fromFile) || fromEnv && fromFile:
-		return "", sqlerr.New("INVALID_OPTIONS", "give only one of the options password, passwordEnv and passwordFile")
-	case literal:
-		return password, nil
-	case fromEnv:
-		if password, set := os.LookupEnv(variable); set {
-			return password, nil
-		}
-		return "", sqlerr.New("INVALID_OPTIONS", "the environment variable that option passwordEnv names is not set")
-	case fromFile:
-		content, err := os.ReadFile(file)
-		if err != nil {
-			return "", sqlerr.New("INVALID_OPTIONS", "cannot read passwordFile: %w", err)
-		}
-		return strings.TrimRight(string(content), "\r\n"), nil
-	}
-	return inURL, nil
 }
 
 // Pin makes the paths in options, whose names are in lower case, mean the same from any working

@@ -107,6 +107,9 @@ type Load struct {
 	// Names lists the quoted columns. Columns describes them, with the types of the rows.
 	Names   string
 	Columns []Column
+	// Keys are positions in Columns. If there are any, a row replaces the one with the same values there,
+	// whether that is in the table or earlier in this load.
+	Keys []int
 	// BatchRows is the most rows in one INSERT statement.
 	BatchRows int
 	// Produce passes each flat batch to emit.

@@ -31,6 +31,8 @@ type Table struct {
 	batchRows    int
 	columnTypes  types.Schema
 	tableOptions string
+	// keys has only names.
+	keys types.Schema
 }
 
 // New checks options, without connecting. parseSchema reads a list of columns, as in "a INT, b DATE".
@@ -61,6 +63,7 @@ func New(options *sources.Options, parseSchema func(string) (types.Schema, error
 	t.truncate = options.Bool("truncate", false)
 	t.batchRows = max(1, int(count(options, "batchsize", 1000)))
 	t.tableOptions = options.String("createTableOptions", "")
+	t.keys = readKeys(options)
 	count(options, "fetchsize", 0) // bounds the rows that a client buffers, and these clients stream
 	return t, options.Check()
 }

@@ -46,6 +46,9 @@ func (t *Table) Write(ctx context.Context, schema types.Schema, mode Mode, produ
 			if err := checkTicks(load.Columns, batch); err != nil {
 				return err
 			}
+			if err := load.checkKeys(batch); err != nil {
+				return err
+			}
 			return emit(batch)
 		})
 	}
@@ -74,8 +77,11 @@ func (t *Table) planLoad(ctx context.Context, conn Conn, schema types.Schema, mo
 	case mode == Overwrite:
 		load.Action = ReplaceTable
 	}
+	if load.Keys, err = t.keyPositions(schema); err != nil {
+		return nil, err
+	}
 	if load.Creates() {
-		err = t.define(load, schema)
+		err = t.define(ctx, conn, load, schema)
 	} else {
 		err = t.adopt(ctx, conn, load, schema)
 	}
@@ -94,7 +100,7 @@ func (t *Table) planLoad(ctx context.Context, conn Conn, schema types.Schema, mo
 }
 
 // define gives load the columns of a new table.
-func (t *Table) define(load *Load, schema types.Schema) error {
+func (t *Table) define(ctx context.Context, conn Conn, load *Load, schema types.Schema) (err error) {
 	stored := slices.Clone(schema)
 	for i, at := range sources.MatchFields(t.columnTypes, schema) {
 		if at < 0 {
@@ -105,11 +111,19 @@ func (t *Table) define(load *Load, schema types.Schema) error {
 	definitions := make([]string, len(schema))
 	for i, field := range schema {
 		native := t.driver.TypeName(stored[i].Type)
+		if typer, special := conn.(KeyTyper); special && slices.Contains(load.Keys, i) {
+			if native, err = typer.KeyTypeName(ctx, stored[i].Type, len(load.Keys)); err != nil {
+				return err
+			}
+		}
 		if native == "" {
 			field.Type = stored[i].Type
 		}
 		definitions[i] = t.driver.Quote(field.Name) + " " + native
 		load.Columns = append(load.Columns, Column{Name: field.Name, Native: native, Type: field.Type, Zone: t.zone, Wall: stored[i].Type.Kind == types.KindTimestampNTZ})
+	}
+	if load.Keys != nil {
+		definitions = append(definitions, "PRIMARY KEY ("+load.KeyNames(t.driver)+")")
 	}
 	load.Definition = "(" + strings.Join(definitions, ", ") + ") " + t.tableOptions
 	return nil

@@ -22,6 +22,11 @@ func (c conn) Load(ctx context.Context, load *jdbc.Load) error {
 		if err := c.checkEngine(ctx, load.Name); err != nil {
 			return err
 		}
+		if load.Keys != nil {
+			if err := c.checkKey(ctx, load); err != nil {
+				return err
+			}
+		}
 		return c.fill(ctx, load.Table, load)
 	}
 	if err := c.Exec(ctx, "CREATE TABLE "+load.Staging+" "+load.Definition); err != nil {
@@ -50,7 +55,7 @@ func (c conn) fill(ctx context.Context, table string, load *jdbc.Load) error {
 	if err := c.ExecAll(ctx, steps...); err != nil {
 		return err
 	}
-	if err := c.Insert(ctx, table+" ("+load.Names+")", load, maxArguments, newEncoder); err != nil {
+	if err := c.Insert(ctx, table+" ("+load.Names+")", onDuplicate(load), load, maxArguments, newEncoder); err != nil {
 		return err
 	}
 	return c.Exec(ctx, "COMMIT")

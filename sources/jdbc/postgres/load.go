@@ -35,10 +35,31 @@ func (c conn) Load(ctx context.Context, load *jdbc.Load) error {
 	if err := c.Exec(ctx, before); err != nil {
 		return err
 	}
-	if err := c.copy(ctx, into, load); err != nil {
+	fill := c.copy
+	if load.Keys != nil {
+		fill = c.upsert
+	}
+	if err := fill(ctx, into, load); err != nil {
 		return err
 	}
 	return c.Exec(ctx, after)
+}
+
+// upsert goes through a temporary table, since COPY cannot update. It numbers the rows there, because
+// one INSERT may not meet a key twice.
+func (c conn) upsert(ctx context.Context, table string, load *jdbc.Load) error {
+	const collected, position = `pg_temp."gosql rows"`, `"gosql position"`
+	create := "CREATE TEMP TABLE " + collected + " ON COMMIT DROP AS SELECT " + load.Names + " FROM " + table + " WITH NO DATA;" +
+		"ALTER TABLE " + collected + " ADD " + position + " bigserial"
+	if err := c.Exec(ctx, create); err != nil {
+		return err
+	}
+	if err := c.copy(ctx, collected, load); err != nil {
+		return err
+	}
+	keys := load.KeyNames(driver{})
+	latest := "SELECT DISTINCT ON (" + keys + ") " + load.Names + " FROM " + collected + " ORDER BY " + keys + ", " + position + " DESC"
+	return c.Exec(ctx, "INSERT INTO "+table+" ("+load.Names+") "+latest+load.OnConflict(driver{}))
 }
 
 // copy sends the rows as text, which the server takes for a column of any type.

@@ -22,7 +22,7 @@ func (c conn) Load(ctx context.Context, load *jdbc.Load) error {
 	if err := c.ExecAll(ctx, "BEGIN", "CREATE TABLE "+collected+" ("+load.Names+")"); err != nil {
 		return err
 	}
-	if err := c.Insert(ctx, collected, load, maxArguments, newEncoder); err != nil {
+	if err := c.Insert(ctx, collected, "", load, maxArguments, newEncoder); err != nil {
 		return err
 	}
 	steps := []string{"COMMIT", "BEGIN IMMEDIATE"}
@@ -35,7 +35,9 @@ func (c conn) Load(ctx context.Context, load *jdbc.Load) error {
 	if load.Creates() {
 		steps = append(steps, "CREATE TABLE "+load.Table+" "+load.Definition)
 	}
-	return c.ExecAll(ctx, append(steps, "INSERT INTO "+load.Table+" ("+load.Names+") SELECT * FROM "+collected, "COMMIT")...)
+	// Without WHERE, the ON of an upsert would be read as that of a join.
+	insert := "INSERT INTO " + load.Table + " (" + load.Names + ") SELECT * FROM " + collected + " WHERE 1" + load.OnConflict(driver{})
+	return c.ExecAll(ctx, append(steps, insert, "COMMIT")...)
 }
 
 func newEncoder(c *jdbc.Column) stdsql.Encoder {

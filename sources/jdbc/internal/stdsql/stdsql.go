@@ -172,8 +172,8 @@ func (c *cell) Scan(value any) error {
 type Encoder func(v *columnar.Vector, i int) (any, error)
 
 // Insert sends the rows of load in INSERT statements of at most maxArguments parameters, or one row.
-// into is the table and its list of columns.
-func (c *Conn) Insert(ctx context.Context, into string, load *jdbc.Load, maxArguments int, newEncoder func(*jdbc.Column) Encoder) error {
+// into is the table and its list of columns, and suffix follows the rows.
+func (c *Conn) Insert(ctx context.Context, into, suffix string, load *jdbc.Load, maxArguments int, newEncoder func(*jdbc.Column) Encoder) error {
 	const maxBytes = 1 << 20
 	width := len(load.Columns)
 	encoders := make([]Encoder, width)
@@ -182,7 +182,7 @@ func (c *Conn) Insert(ctx context.Context, into string, load *jdbc.Load, maxArgu
 	}
 	row := "(?" + strings.Repeat(", ?", width-1) + ")"
 	insert := func(rows int) string {
-		return "INSERT INTO " + into + " VALUES " + strings.Join(slices.Repeat([]string{row}, rows), ", ")
+		return "INSERT INTO " + into + " VALUES " + strings.Join(slices.Repeat([]string{row}, rows), ", ") + suffix
 	}
 	fullRows := max(1, min(load.BatchRows, maxArguments/width))
 	full, err := c.PrepareContext(ctx, insert(fullRows))
