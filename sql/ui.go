@@ -45,6 +45,13 @@ type uiSession struct {
 	*engine.Session
 }
 
+func (s uiSession) Streams() []ui.Stream {
+	if engine.ListStreams == nil {
+		return nil
+	}
+	return engine.ListStreams(s.Engine)
+}
+
 func (s uiSession) Settings() map[string]string {
 	settings := s.State.Load().Settings
 	values := map[string]string{"spark.sql.warehouse.dir": s.Warehouse.Locate("")}

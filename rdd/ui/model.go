@@ -65,17 +65,22 @@ func begin(at time.Time) span {
 
 func (s *span) end(at time.Time, err error) {
 	s.End = milliseconds(at)
-	known, classed := errors.AsType[*sqlerr.Error](err)
 	switch {
 	case err == nil:
 		s.Status = succeeded
 	case errors.Is(err, context.Canceled):
 		s.Status = cancelled
-	case classed: // without its excerpt of the query, which may begin in the middle of a secret
-		s.Status, s.Error = failed, newText(fmt.Sprintf("[%s] %s", known.Class, known.Msg), maxText)
 	default:
-		s.Status, s.Error = failed, newText(err.Error(), maxText)
+		s.Status, s.Error = failed, errorText(err)
 	}
+}
+
+// errorText leaves out an error's excerpt of the query, which may begin in the middle of a secret.
+func errorText(err error) text {
+	if known, classed := errors.AsType[*sqlerr.Error](err); classed {
+		return newText(fmt.Sprintf("[%s] %s", known.Class, known.Msg), maxText)
+	}
+	return newText(err.Error(), maxText)
 }
 
 // A tally sums up tasks.

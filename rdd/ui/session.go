@@ -11,6 +11,8 @@ type Session interface {
 	Settings() map[string]string
 	// Cached lists the results that the session keeps.
 	Cached() []Cached
+	// Streams lists the streaming queries.
+	Streams() []Stream
 }
 
 // A Cached is an RDD or a result that is kept for later jobs.

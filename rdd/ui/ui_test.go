@@ -21,6 +21,14 @@ func (fixedSession) Settings() map[string]string {
 
 func (fixedSession) Cached() []Cached { return nil }
 
+func (fixedSession) Streams() []Stream {
+	const place = "<b>s3://ann:hunter2@shop/in"
+	return []Stream{{
+		Name: place, State: "failed", Err: errors.New(place), Sink: place, Checkpoint: place,
+		Recent: []MicroBatch{{ID: 7, LateRows: 2}}, Sources: []StreamSource{{Name: place, From: place, To: place}},
+	}}
+}
+
 func start(t *testing.T) (*rdd.Context, *Server) {
 	t.Helper()
 	cluster, err := rdd.NewContext(rdd.Config{Master: "local[2]"})
@@ -179,7 +187,7 @@ func TestSecretsAreHiddenAndMarkupIsText(t *testing.T) {
 	ctx, query := s.StartQuery(ctx)
 	query.Planned([]string{"Fold", "Fold"}, func() []Operator { return []Operator{{Name: "Scan", Detail: text}} })
 	query.End(run(ctx, numbers(cluster, 1), func(*rdd.Task) error { return errors.New(text) }))
-	for _, path := range []string{"jobs", "jobs/1", "stages", "stages/1", "queries", "queries/1", "environment"} {
+	for _, path := range []string{"jobs", "jobs/1", "stages", "stages/1", "queries", "queries/1", "streams", "environment"} {
 		if body := s.get(t, "/api/"+path); strings.Contains(body, "hunter2") || strings.Contains(body, "<") || !strings.Contains(body, "***") {
 			t.Errorf("%s is %s", path, body)
 		}

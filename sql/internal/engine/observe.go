@@ -88,6 +88,9 @@ func (h *holdings) list(partitions int, batches []*columnar.Batch) {
 	h.engine.kept.Store(h, kept)
 }
 
+// ListStreams is set by package streaming, in a program that links it.
+var ListStreams func(*Engine) []ui.Stream
+
 // Cached lists the results that are kept in memory, by name.
 func (e *Engine) Cached() []ui.Cached {
 	var all []ui.Cached
