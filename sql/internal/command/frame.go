@@ -91,7 +91,7 @@ func (s *Save) ToDatabase(statement *engine.Statement) error {
 		return sqlerr.New(sqlerr.Unsupported, "a jdbc table has no partitions")
 	}
 	o.Options = engine.OptionValues(s.Options)
-	if err := r.admitDatabase(o); err != nil {
+	if err := r.AdmitDatabase(o); err != nil {
 		return err
 	}
 	query, err := r.storable(s.Query)

@@ -9,19 +9,9 @@ import (
 	"github.com/gosql/gosql/sql/internal/engine"
 )
 
-// admitDatabase checks the options of a new object that stands for a table in another database.
-func (r runner) admitDatabase(o *engine.Object) error {
-	if r.Session.Client != nil {
-		if err := jdbc.CheckUntrusted(o.Options); err != nil {
-			return err
-		}
-	}
-	return jdbc.Pin(o.Options, o.Kind == engine.Stored, r.Locate)
-}
-
 // defineDatabaseView checks a temporary view of a table in another database.
 func (r runner) defineDatabaseView(o *engine.Object) error {
-	if err := r.admitDatabase(o); err != nil {
+	if err := r.AdmitDatabase(o); err != nil {
 		return err
 	}
 	_, err := r.Relation(o, nil)
@@ -34,7 +24,7 @@ func (r runner) defineDatabaseTable(o *engine.Object, create *ast.CreateTable) e
 	if create.PartitionedBy != nil || o.PartitionBy != nil || create.Query != nil && create.Columns != nil {
 		return sqlerr.New(sqlerr.Unsupported, "a jdbc table takes no PARTITIONED BY, and no list of columns beside a query")
 	}
-	if err := r.admitDatabase(o); err != nil {
+	if err := r.AdmitDatabase(o); err != nil {
 		return err
 	}
 	for _, definition := range create.Columns {

@@ -43,6 +43,16 @@ func (s *Statement) database(o *Object, options map[string]string) (*jdbc.Table,
 	})
 }
 
+// AdmitDatabase checks the options of a new object that stands for a table in another database.
+func (s *Statement) AdmitDatabase(o *Object) error {
+	if s.Session.Client != nil {
+		if err := jdbc.CheckUntrusted(o.Options); err != nil {
+			return err
+		}
+	}
+	return jdbc.Pin(o.Options, o.Kind == Stored, s.Locate)
+}
+
 // databaseKey returns the key in [findings.Uses] of the database of a table.
 func databaseKey(table *jdbc.Table) string {
 	return "database " + table.Address().String()
