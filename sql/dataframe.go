@@ -31,6 +31,8 @@ type DataFrame struct {
 	// fixed is the result of a statement, and text its SQL. There is then no build.
 	fixed *engine.Query
 	text  string
+	// written counts the rows that the statement wrote.
+	written int64
 
 	analysis atomic.Pointer[analysis]
 	cache    atomic.Pointer[frameCache]

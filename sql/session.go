@@ -176,25 +176,41 @@ func (s *Session) Vocabulary(ctx context.Context) (tables, functions []string, e
 
 func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse func(*dialect.Dialect, parser.Options) (ast.Statement, error)) (frame *DataFrame, err error) {
 	defer sqlerr.Recover(&err)
-	statement := s.inner.Begin(ctx, parameters)
-	node, err := parse(statement.Settings.Dialect, statement.ParserOptions())
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return nil, err
-	}
-	description := sqlerr.Redact(node.Position().Text())
-	statement.Context = rdd.WithDescription(statement.Context, description)
-	query, err := command.Run(statement, node)
-	if err != nil {
-		return nil, err
-	}
-	if tree, ok := node.(*ast.QueryStatement); ok && engine.Streaming != nil && query.IsStream() {
-		return s.streamFrame(tree.Query, parameters), nil
-	}
-	return s.frameOf(statement, query, description), nil
+	var node ast.Statement
+	err = s.inner.Attempt(ctx, parameters, func(statement *engine.Statement) (err error) {
+		if node == nil {
+			node, err = parse(statement.Settings.Dialect, statement.ParserOptions())
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		description := sqlerr.Redact(node.Position().Text())
+		statement.Context = rdd.WithDescription(statement.Context, description)
+		query, err := command.Run(statement, node)
+		if err != nil {
+			return err
+		}
+		if tree, ok := node.(*ast.QueryStatement); ok && engine.Streaming != nil && query.IsStream() {
+			frame = s.streamFrame(tree.Query, parameters)
+		} else {
+			frame = s.frameOf(statement, query, description)
+		}
+		return nil
+	})
+	return frame, err
 }
 
 // frameOf returns the result of a statement.
 func (s *Session) frameOf(statement *engine.Statement, result *engine.Query, text string) *DataFrame {
 	state := statement.State
-	return &DataFrame{session: s, state: &state, fixed: result, text: text}
+	return &DataFrame{session: s, state: &state, fixed: result, text: text, written: statement.Written}
+}
+
+// RowsWritten returns the number of rows that the statement of [Session.SQL] wrote, such as an INSERT.
+// It is 0 for any other DataFrame.
+func (df *DataFrame) RowsWritten() int64 {
+	if df == nil {
+		return 0
+	}
+	return df.written
 }

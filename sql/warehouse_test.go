@@ -30,7 +30,7 @@ func TestWarehouseVersion1(t *testing.T) {
 	expect(t, session, "INSERT INTO pending VALUES ('next')", "")
 	expect(t, session, "SELECT * FROM pending", "new\nnext")
 
-	writeFile(t, filepath.Join(folder, "_catalog", "0000000100.json"), `{"version": 2}`)
+	writeFile(t, filepath.Join(folder, "_catalog", "0000000100.json"), `{"version": 3}`)
 	expectError(t, session, "SHOW TABLES", "UNSUPPORTED_FORMAT_VERSION")
 	writeFile(t, filepath.Join(folder, "_catalog", "0000000101.json"), `{"vers`)
 	expectError(t, session, "CREATE TABLE t (a INT)", "CORRUPTED_METADATA")
@@ -96,7 +96,7 @@ func TestKilledWriter(t *testing.T) {
 // killWriter starts a writer, times its first write, and kills it that fraction of the way through its second.
 func killWriter(t *testing.T, folder string, fraction float64) {
 	victim := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestKilledWriter$")
-	victim.Env = append(os.Environ(), victimWarehouse+"="+folder)
+	victim.Env = append(os.Environ(), victimWarehouse+"="+folder, "TMPDIR="+t.TempDir(), "TMP="+t.TempDir()) // it cannot clean up
 	pipe, err := victim.StdoutPipe()
 	check(t, err)
 	check(t, victim.Start())

@@ -74,10 +74,10 @@ func (r *Replacement) Names(now Snapshot) ([]string, error) {
 // A Part is a staged file.
 type Part struct {
 	// Partition is the folder that the file goes to, such as "year=2024/month=1", or empty.
-	Partition string
-	Extension string
+	Partition string `json:"partition,omitempty"`
+	Extension string `json:"extension"`
 	// Staged is the file's name in the staging folder.
-	Staged string
+	Staged string `json:"staged"`
 }
 
 // A Write is one change to a folder. Tasks may call [Write.Create] concurrently.
@@ -90,6 +90,8 @@ type Write struct {
 	made bool
 	// kept is set once the staged files may belong to a commit.
 	kept bool
+	// promised is set for the write of a [Promise], which others may commit too.
+	promised bool
 }
 
 // Begin starts a write, after finishing or undoing what crashed writers left. Close it in any case.
@@ -164,7 +166,7 @@ func (f Folder) sweep(ctx context.Context) error {
 		}
 		// Only now is it certain whether that writer committed.
 		_, err := f.settle(ctx)
-		if err == nil {
+		if err == nil && !f.owed(ctx, staging) {
 			err = f.System.RemoveAll(ctx, staging)
 		}
 		unlock()
@@ -197,11 +199,18 @@ func (w *Write) Commit(ctx context.Context, parts []Part, replaced *Replacement)
 	if err := w.checkStaged(ctx, parts); err != nil {
 		return err
 	}
+	return w.publish(ctx, parts, replaced)
+}
+
+func (w *Write) publish(ctx context.Context, parts []Part, replaced *Replacement) error {
 	for {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		last, err := w.folder.settle(ctx)
+		if err == nil {
+			err = w.checkPromise(ctx)
+		}
 		if err != nil {
 			return err
 		}

@@ -17,3 +17,14 @@ func (w *Write) Files(ctx context.Context, parts []commit.Part) ([]commit.File, 
 	files, err := w.staging.Files(ctx, parts)
 	return files, writeFailure(err)
 }
+
+// Promise is [commit.Write.Promise].
+func (w *Write) Promise(ctx context.Context, parts []commit.Part, log string) (commit.Promise, error) {
+	promise, err := w.staging.Promise(ctx, parts, log)
+	return promise, writeFailure(err)
+}
+
+// Revoke is [commit.Write.Revoke].
+func (w *Write) Revoke() {
+	w.staging.Revoke()
+}

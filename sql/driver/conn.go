@@ -12,17 +12,18 @@ import (
 type conn struct {
 	session *sql.Session
 	owns    bool
+	// transaction is nil unless one is open.
+	transaction *transaction
 }
 
 func (c *conn) Close() error {
+	if c.transaction != nil {
+		c.transaction.end()
+	}
 	if c.owns {
 		return c.session.Close()
 	}
 	return nil
-}
-
-func (c *conn) Begin() (driver.Tx, error) {
-	return nil, sqlerr.New(sqlerr.Unsupported, "the driver has no transactions: each statement commits by itself")
 }
 
 // CheckNamedValue leaves a value as it is, so that it keeps its type, unless it is a Valuer.
@@ -39,6 +40,9 @@ func (c *conn) run(ctx context.Context, text string, args []driver.NamedValue) (
 		if params[i] = arg.Value; arg.Name != "" {
 			params[i] = sql.Named(arg.Name, arg.Value)
 		}
+	}
+	if c.transaction != nil {
+		return c.transaction.run(ctx, text, params)
 	}
 	return c.session.SQL(ctx, text, params...)
 }
@@ -58,17 +62,19 @@ func (c *conn) ExecContext(ctx context.Context, text string, args []driver.Named
 		return nil, err
 	}
 	drop := func(*columnar.Batch) (struct{}, error) { return struct{}{}, nil }
-	return result{}, sql.Stream(ctx, df, func() func(*columnar.Batch) (struct{}, error) { return drop }, func(struct{}) error { return nil })
+	return result{df.RowsWritten()}, sql.Stream(ctx, df, func() func(*columnar.Batch) (struct{}, error) { return drop }, func(struct{}) error { return nil })
 }
 
-type result struct{}
+type result struct {
+	written int64
+}
 
 func (result) LastInsertId() (int64, error) {
 	return 0, sqlerr.New(sqlerr.Unsupported, "tables have no generated keys")
 }
 
-func (result) RowsAffected() (int64, error) {
-	return 0, sqlerr.New(sqlerr.Unsupported, "statements do not report the rows that they affect")
+func (r result) RowsAffected() (int64, error) {
+	return r.written, nil
 }
 
 // Prepare only keeps the text. A statement is analyzed each time that it runs, with its arguments' types.

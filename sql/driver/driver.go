@@ -9,8 +9,10 @@
 // spark.sql.session.timeZone.
 //
 // All connections of a DB share one session, so a temporary view or a SET holds for the whole pool.
-// Parameters are ? or :name. There are no transactions: each statement commits by itself, and Begin
-// is an error. Nor does a statement report the rows that it affected.
+// Parameters are ? or :name. RowsAffected is the number of rows that a statement wrote.
+//
+// A transaction is READ COMMITTED, and stages its writes until Commit publishes them all at once.
+// After a statement of it has failed, it can only be rolled back.
 //
 // Values have these Go types:
 //
@@ -120,5 +122,5 @@ func (c *connector) Driver() driver.Driver {
 }
 
 func (c *connector) Close() error {
-	return (*conn)(c).Close()
+	return (&conn{session: c.session, owns: c.owns}).Close()
 }

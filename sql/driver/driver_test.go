@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"net/url"
 	"reflect"
 	"testing"
 	"time"
@@ -39,9 +38,7 @@ func must[T any](value T, err error) T {
 }
 
 func open(t *testing.T) *stdsql.DB {
-	db := must(stdsql.Open("gosql", "spark.sql.session.timeZone=UTC&warehouse="+url.QueryEscape(t.TempDir())))
-	t.Cleanup(func() { _ = db.Close() })
-	return db
+	return openAt(t, t.TempDir())
 }
 
 func TestValuesAndTypes(t *testing.T) {
@@ -81,9 +78,6 @@ func TestStatements(t *testing.T) {
 	}
 	if _, err := db.Exec("SELECT 1 / id FROM range(2)"); sql.ErrorClass(err) != "DIVIDE_BY_ZERO" {
 		t.Errorf("Exec gave %v", err)
-	}
-	if _, err := db.Begin(); sql.ErrorClass(err) != "UNSUPPORTED_FEATURE" {
-		t.Errorf("Begin gave %v", err)
 	}
 	for _, name := range []string{"data.db", "mastr=local", "master=a&master=b", "memory_limit=1GB"} {
 		if _, err := stdsql.Open("gosql", name); sql.ErrorClass(err) != "INVALID_CONF_VALUE" {

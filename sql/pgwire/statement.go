@@ -108,16 +108,11 @@ func (c *conn) runNode(node ast.Statement, parameters []columnar.Value) (r *resu
 
 // analyzing gives work a statement of the engine, and another if that one saw half of a commit.
 func (c *conn) analyzing(parameters []columnar.Value, work func(*engine.Statement) error) error {
-	const attempts = 100
 	c.session.Client.ReadOnly = c.settings().readOnly
-	for attempt := 1; ; attempt++ {
-		if err := c.work.Err(); err != nil {
-			return err
-		}
-		if err := work(c.session.Begin(c.work, engine.Parameters{Positional: parameters})); err == nil || sqlerr.ClassOf(err) != engine.Stale || attempt == attempts {
-			return err
-		}
+	if err := c.work.Err(); err != nil {
+		return err
 	}
+	return c.session.Attempt(c.work, engine.Parameters{Positional: parameters}, work)
 }
 
 var objectNames = [...]string{

@@ -20,6 +20,8 @@ const (
 type Catalog struct {
 	Version   int                  `json:"version"`
 	Databases map[string]*Database `json:"databases"`
+	// Appends is empty but during the commit of a transaction of several parts, or after a crash in one.
+	Appends []Append `json:"appends,omitempty"`
 }
 
 // A Database is a namespace.

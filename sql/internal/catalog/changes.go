@@ -75,7 +75,11 @@ func (c Changes) Apply(base *Catalog) (*Catalog, error) {
 			delete(entries, key)
 		}
 	}
-	return assemble(entries)
+	changed, err := assemble(entries)
+	if err == nil {
+		changed.Appends = base.Appends
+	}
+	return changed, err
 }
 
 // Tables calls visit with each table that is changed, and tells whether that leaves its name free.

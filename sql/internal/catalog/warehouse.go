@@ -13,8 +13,12 @@ import (
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
-// formatVersion is the version of the catalog's files.
-const formatVersion = 1
+const (
+	logFolder = "_catalog"
+	// An entry has the first version unless it has appends, which a program that knows only that one would lose.
+	plainVersion  = 1
+	formatVersion = 2
+)
 
 // A Warehouse is a folder with a catalog and the files of its managed tables. Nothing is written
 // to it before the first change. It is safe for concurrent use, by several processes too: each
@@ -40,7 +44,7 @@ func Open(location string) (*Warehouse, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Warehouse{location: location, log: commit.Log{System: system, Folder: path.Join(root, "_catalog"), Version: formatVersion}}, nil
+	return &Warehouse{location: location, log: commit.Log{System: system, Folder: path.Join(root, logFolder), Version: formatVersion}}, nil
 }
 
 // Snapshot returns the catalog as it is now. The caller must not change it.
@@ -53,10 +57,14 @@ func (w *Warehouse) Snapshot(ctx context.Context) (*Catalog, error) {
 		return latest.catalog, nil
 	}
 	catalog, _, err := w.read(ctx)
-	if err == nil {
-		w.latest.Store(&snapshot{stamp, catalog})
+	if err != nil {
+		return nil, err
 	}
-	return catalog, err
+	if len(catalog.Appends) > 0 {
+		_ = w.FinishAll(ctx, catalog) // a failure is that of the statements that use the table
+	}
+	w.latest.Store(&snapshot{stamp, catalog})
+	return catalog, nil
 }
 
 func (w *Warehouse) read(ctx context.Context) (*Catalog, int64, error) {
@@ -82,7 +90,10 @@ func (w *Warehouse) Update(ctx context.Context, change func(*Catalog) error) err
 		if err != nil {
 			return err
 		}
-		catalog.Version = formatVersion
+		catalog.Version = plainVersion
+		if len(catalog.Appends) > 0 {
+			catalog.Version = formatVersion
+		}
 		if err := w.log.Append(ctx, number+1, catalog); !errors.Is(err, fs.ErrExist) {
 			return w.Failure(err)
 		}

@@ -45,7 +45,7 @@ func (s *Statement) checkRead(location string) error {
 	if s.Session.Client == nil {
 		return nil
 	}
-	if absolute, _ := fs.Absolute(location); strings.HasPrefix(absolute, s.Session.Warehouse.Locate("_catalog")) {
+	if absolute, _ := fs.Absolute(location); strings.HasPrefix(absolute, s.Session.Warehouse.LogLocation()) {
 		return sqlerr.New(fs.Denied, "clients cannot read the files of the catalog")
 	}
 	return fs.CheckRead(s.Context, location)
@@ -54,12 +54,12 @@ func (s *Statement) checkRead(location string) error {
 // checkWrite returns an error if the statement may not write to a location. owned marks one that
 // the catalog chose, as opposed to a user.
 func (s *Statement) checkWrite(location string, owned bool) error {
-	client := s.Session.Client
+	client, t := s.Session.Client, s.Session.Transaction
 	switch {
+	case client != nil && client.ReadOnly, t != nil && t.ReadOnly:
+		return sqlerr.New("READ_ONLY", "nothing can be written in a read-only transaction, or to a read-only server")
 	case client == nil:
 		return nil
-	case client.ReadOnly:
-		return sqlerr.New("READ_ONLY", "nothing can be written in a read-only transaction, or to a read-only server")
 	case owned:
 		return fs.CheckWrite(s.Context, location)
 	}

@@ -133,6 +133,9 @@ func (s *Statement) Open(o *Object, options map[string]string) (*files.Table, er
 			return nil, err
 		}
 	}
+	if err := s.finishAppends(o); err != nil {
+		return nil, err
+	}
 	if source.Staged, err = s.Session.Transaction.staged(s.Context, s.Location(o)); err != nil {
 		return nil, err
 	}

@@ -44,6 +44,8 @@ type findings struct {
 	catalog *catalog.Catalog
 	// published is the count of commits when the catalog was read.
 	published int64
+	// repeatable tells that the statement is begun again if it sees half of a commit.
+	repeatable bool
 	// Written counts the rows that the statement wrote.
 	Written int64
 	// files has each table that was opened, so that all mentions of one see the same rows.

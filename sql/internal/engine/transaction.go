@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/gosql/gosql/internal/commit"
 	"github.com/gosql/gosql/internal/fs"
@@ -18,6 +17,9 @@ import (
 // Each of its statements sees what others had committed when that began. It takes no locks: of two
 // transactions that change one definition, the second to commit fails.
 type Transaction struct {
+	// ReadOnly refuses every change to the catalog and to files.
+	ReadOnly bool
+
 	session *Session
 	start   Savepoint
 	changes catalog.Changes
@@ -177,140 +179,4 @@ func (t *Transaction) noteFolders(ctx context.Context, before, after map[string]
 		}
 	}
 	return nil
-}
-
-// Commit ends the transaction, and publishes its writes. If it is overtaken it is rolled back instead.
-func (t *Transaction) Commit(ctx context.Context) error {
-	if !t.Changed() {
-		t.end(ctx, slices.Collect(maps.Keys(t.made)))
-		return nil
-	}
-	unwanted, begun, err := t.publish(ctx)
-	if err != nil && !begun {
-		t.Rollback(ctx)
-		return err
-	}
-	t.end(ctx, unwanted)
-	return err
-}
-
-// publish returns the folders that no table has afterwards, and whether others may see any of the writes.
-func (t *Transaction) publish(ctx context.Context) (unwanted []string, begun bool, err error) {
-	defer sqlerr.Recover(&err)
-	if err := t.flush(ctx); err != nil {
-		return nil, false, err
-	}
-	if len(t.writes)+min(len(t.changes), 1) > 1 {
-		defer t.session.publishing.begin()()
-	}
-	final, err := t.session.currentCatalog(ctx)
-	if err != nil {
-		return nil, false, err
-	}
-	tables := t.tables(final)
-	if unwanted, err = t.abandoned(ctx, tables); err != nil {
-		return nil, false, err
-	}
-	parts, err := t.surviving(tables, unwanted)
-	if err != nil {
-		return nil, false, err
-	}
-	// No one sees the rows of a new table before its name, so the catalog's entry publishes both.
-	for folder := range t.made {
-		if staged, ok := parts[folder]; ok {
-			if err := t.writes[folder].Commit(ctx, staged); err != nil {
-				return nil, false, err
-			}
-			delete(parts, folder)
-		}
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, false, err
-	}
-	ctx = context.WithoutCancel(ctx)
-	if err := t.publishCatalog(ctx); err != nil {
-		// After any other failure the entry may be there, so its folders must stay.
-		return nil, sqlerr.ClassOf(err) != catalog.Conflict, err
-	}
-	for folder, staged := range parts {
-		err = errors.Join(err, t.writes[folder].Commit(ctx, staged))
-		t.session.Cache.Invalidate(LocationKey(folder))
-	}
-	if err != nil {
-		err = sqlerr.New("COMMIT_INCOMPLETE", "some of the transaction's rows may not be in their tables: %w", err)
-	}
-	return unwanted, true, err
-}
-
-// abandoned returns the folders that go with the commit. It fails if that would drop rows that others have added.
-func (t *Transaction) abandoned(ctx context.Context, tables map[string]*catalog.Table) (unwanted []string, err error) {
-	for folder := range t.made {
-		if tables[folder] == nil {
-			unwanted = append(unwanted, folder)
-		}
-	}
-	for folder, seen := range t.doomed {
-		if tables[folder] != nil {
-			continue
-		}
-		now, err := files.Snapshot(ctx, folder)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.EqualFunc(seen, now, commit.File.Same) {
-			return nil, catalog.Overtaken("the rows of a table that is dropped or truncated")
-		}
-		unwanted = append(unwanted, folder)
-	}
-	return unwanted, nil
-}
-
-func (t *Transaction) publishCatalog(ctx context.Context) error {
-	if len(t.changes) == 0 {
-		return nil
-	}
-	defer t.changes.Tables(func(database, name string, dropped bool) {
-		o := &Object{Database: database, Name: name}
-		if t.session.Cache.Invalidate(o.Key()); dropped {
-			t.session.Cache.Remove(o)
-		}
-	})
-	return t.session.Warehouse.Update(ctx, func(c *catalog.Catalog) error {
-		changed, err := t.changes.Apply(c)
-		if err == nil {
-			c.Databases = changed.Databases
-		}
-		return err
-	})
-}
-
-// Stale is the class of the error of a client's statement that saw part of another's commit while
-// it was analyzed. It has had no effect, and can be run again.
-const Stale = "CONCURRENT_COMMIT"
-
-// publishing counts the commits that take several steps, so that no statement sees some steps without the rest.
-type publishing struct {
-	mu    sync.RWMutex
-	count int64
-}
-
-func (p *publishing) begin() (end func()) {
-	p.mu.Lock()
-	p.count++
-	return p.mu.Unlock
-}
-
-// settled returns the count, when no commit is under way.
-func (p *publishing) settled() int64 {
-	p.mu.RLock()
-	defer p.mu.RUnlock()
-	return p.count
-}
-
-// checkFresh fails if a commit of several steps has begun since the statement read the catalog.
-func (s *Statement) checkFresh() error {
-	if s.Session.Client == nil || s.catalog == nil || s.published == s.Session.publishing.settled() {
-		return nil
-	}
-	return sqlerr.New(Stale, "other transactions kept committing while the statement was analyzed").WithHint("Run it again.")
 }

@@ -17,6 +17,9 @@ import (
 // Target returns where and how rows of the given schema are written to an object. The caller sets its mode.
 func (s *Statement) Target(o *Object, schema types.Schema, options map[string]string) (files.Target, error) {
 	format, err := Format(o.Format)
+	if err == nil {
+		err = s.finishAppends(o)
+	}
 	return files.Target{
 		Format:      format,
 		Path:        s.Location(o),
