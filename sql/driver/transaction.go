@@ -30,8 +30,8 @@ func (c *conn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx
 	if level := stdsql.IsolationLevel(options.Isolation); level > stdsql.LevelReadCommitted {
 		return nil, sqlerr.New(sqlerr.Unsupported, "the isolation level %s is not supported", level).WithHint("Use Read Committed.")
 	}
-	t := &transaction{conn: c, context: ctx, session: c.session.NewSession(), shared: c.session.Internal().Snapshot()}
-	inner := t.session.Internal()
+	t := &transaction{conn: c, context: ctx, session: c.session.NewSession(), shared: engine.Public.Session(c.session).Snapshot()}
+	inner := engine.Public.Session(t.session)
 	if err := inner.State.Update(replacing(t.shared)); err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (t *transaction) aborted() error {
 // Commit also hands the pool what the transaction did to settings and temporary objects.
 func (t *transaction) Commit() error {
 	defer t.end()
-	pool, inner := t.conn.session.Internal(), t.session.Internal()
+	pool, inner := engine.Public.Session(t.conn.session), engine.Public.Session(t.session)
 	switch {
 	case t.failure != nil:
 		return t.aborted()
@@ -85,7 +85,7 @@ func (t *transaction) Rollback() error {
 
 // end undoes the transaction, unless it is over.
 func (t *transaction) end() {
-	if open := t.session.Internal().Transaction; open != nil {
+	if open := engine.Public.Session(t.session).Transaction; open != nil {
 		open.Rollback(t.engineContext())
 	}
 	t.conn.transaction = nil
@@ -93,5 +93,5 @@ func (t *transaction) end() {
 
 // engineContext has the settings by which tables in object stores are reached.
 func (t *transaction) engineContext() context.Context {
-	return t.session.Internal().Begin(t.context, engine.Parameters{}).Context
+	return engine.Public.Session(t.session).Begin(t.context, engine.Parameters{}).Context
 }
