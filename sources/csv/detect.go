@@ -166,7 +166,7 @@ func (d *detector) namesDeclared(s *sample, row int) bool {
 }
 
 // layOut finds the header, the names and the first row.
-func (d *detector) layOut(ctx context.Context, f *file, s *sample) error {
+func (d *detector) layOut(ctx context.Context, f *file, s *sample) (err error) {
 	if len(s.rows) == 0 {
 		if len(d.declared) == 1 && d.header != yes { // blank lines are its NULLs
 			f.width = 1
@@ -177,6 +177,8 @@ func (d *detector) layOut(ctx context.Context, f *file, s *sample) error {
 	switch {
 	case d.header != unset:
 		f.header = d.header == yes
+	case d.unitsRow == yes:
+		f.header = true
 	case d.declared != nil:
 		f.header = d.namesDeclared(s, top)
 	default:
@@ -191,7 +193,10 @@ func (d *detector) layOut(ctx context.Context, f *file, s *sample) error {
 	rows := s.rows[top:]
 	if f.width, f.named = len(rows[0].cells), len(rows[0].cells); f.header {
 		f.names, f.named = s.names(top)
-		f.start, rows = int64(rows[0].end), rows[1:]
+		f.start = int64(rows[0].end)
+		if rows, err = d.belowUnits(ctx, f, s, top+1); err != nil {
+			return err
+		}
 		// Only the header, or only the rows, may end in a separator.
 		if s.width >= f.named && s.used <= f.width && s.regular >= len(rows) && len(rows) > 0 && d.detects {
 			f.width = s.width

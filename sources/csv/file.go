@@ -54,7 +54,7 @@ func (f *file) resolve(s *settings) []infer.Column {
 	columns := infer.Resolve(f.profiles, &s.notation, f.commas())
 	f.notations = slices.Repeat([]infer.Notation{s.notation}, f.width)
 	for i, column := range columns {
-		f.notations[i].Marks, f.notations[i].Order = column.Marks, column.Order
+		f.notations[i].Marks, f.notations[i].Order, f.notations[i].Dress = column.Marks, column.Order, column.Dress
 		// The first rows cannot vouch for a comma that comes only later.
 		if !f.checked && column.Marks == infer.DecimalPoint && !f.profiles[i].HasComma() {
 			f.notations[i].Marks = s.notation.Marks

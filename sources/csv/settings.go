@@ -50,7 +50,8 @@ type settings struct {
 	mode     string
 	// corrupt names the column that takes the text of a malformed record.
 	corrupt                       string
-	header, byPosition, totalRow  choice
+	header, byPosition            choice
+	totalRow, unitsRow            choice
 	detects, detectsTrim          bool
 	inferTypes, preferDate        bool
 	skipRows, maxColumns, threads int
@@ -136,7 +137,10 @@ func readSettings(options *sources.Options) (*settings, error) {
 	}
 	s.encoding, s.threads, s.detects = textfile.Encoding(options), options.Threads, !options.Stored
 	s.header, s.byPosition = readChoice(options, "header"), readChoice(options, "enforceSchema")
-	s.totalRow = readChoice(options, "keepTotalRow")
+	s.totalRow, s.unitsRow = readChoice(options, "keepTotalRow"), readChoice(options, "unitsRow")
+	if s.unitsRow == yes && s.header == no {
+		options.Reject("unitsRow", "false where there is no header")
+	}
 	s.detectsTrim = s.detects && s.header != no && readChoice(options, "ignoreLeadingWhiteSpace") == unset
 	s.inferTypes = options.Bool("inferSchema", true)
 	if s.skipRows = int(options.Int("skipRows", 0)); s.skipRows < 0 {

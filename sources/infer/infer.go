@@ -24,6 +24,7 @@ type Notation struct {
 	Informal bool
 	Marks    Marks
 	Order    DateOrder
+	Dress    Dress
 }
 
 // Marks says what the points and commas in a number mean.

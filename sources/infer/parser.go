@@ -19,12 +19,12 @@ const Null = columnar.Span(0)
 // A Parser reads cells as values, and profiles them. It keeps scratch space, so it is for one goroutine,
 // but it serves any number of columns.
 type Parser struct {
-	notation *Notation
-	clock    *datetime.Clock
-	calendar calendar
-	integers []int64
-	shapes   []shape
-	plain    []byte
+	notation    *Notation
+	clock       *datetime.Clock
+	calendar    calendar
+	integers    []int64
+	shapes      []shape
+	plain, bare []byte
 	// odd has the rows that a kernel has left to exact code.
 	odd []int32
 }
@@ -251,6 +251,12 @@ func (n *Notation) special(cell []byte) (float64, bool) {
 func (p *Parser) parseNumber(out *columnar.Vector, i int, cell []byte) (ok bool) {
 	t := out.Type
 	special, isSpecial := p.notation.special(cell)
+	if dress := p.notation.Dress; dress != (Dress{}) {
+		var worn Dress
+		if cell, worn = p.undress(cell); !dress.admits(worn) {
+			return false
+		}
+	}
 	switch marks := p.notation.Marks; {
 	case isSpecial && t.IsFloating():
 		cell = text.AppendDouble(p.plain[:0], special)

@@ -22,7 +22,8 @@ const (
 	notDayFirst
 	notMonthFirst
 	hasComma
-	hasGroups // a comma that is more likely between thousands than between the items of a list
+	hasGroups    // a comma that is more likely between thousands than between the items of a list
+	hasUndressed // a number with no [Dress]
 	hasTime
 	hasZone
 	hasGap       // a local time that the zone skips
@@ -39,6 +40,7 @@ type Profile struct {
 	facts facts
 	// point and comma are the numbers, as read with each decimal mark.
 	point, comma Numbers
+	dress        Dress
 }
 
 func (p *Profile) has(some facts) bool {
@@ -65,6 +67,7 @@ func (p *Profile) Merge(other *Profile) {
 	p.facts |= other.facts
 	p.point.Merge(other.point)
 	p.comma.Merge(other.comma)
+	p.dress.merge(other.dress)
 }
 
 // Profile adds cells to a profile. The notation must be informal.
@@ -123,6 +126,9 @@ func (p *Parser) profileNumbers(profile *Profile, heap []byte, cells []columnar.
 			whole, scale = max(whole, s.whole), max(scale, s.scale)
 		}
 	}
+	if whole > 0 {
+		profile.facts |= hasUndressed
+	}
 	seen := Numbers{whole: int(whole), scale: int(scale), fraction: scale > 0}
 	profile.point.Merge(seen)
 	profile.comma.Merge(seen)
@@ -159,6 +165,13 @@ func (p *Parser) profileCell(profile *Profile, cell []byte) {
 	if _, ok := scanBool(cell, columnar.MakeSpan(0, len(cell))); !ok {
 		profile.facts |= notBool
 	}
+	if !profile.has(notMoment) {
+		profile.facts |= p.momentFacts(cell)
+	}
+	cell, dress := p.undress(cell)
+	if profile.dress.merge(dress); dress == (Dress{}) {
+		profile.facts |= hasUndressed
+	}
 	if !profile.has(notPoint) && !p.addNumber(&profile.point, cell, DecimalPoint) {
 		profile.facts |= notPoint
 	}
@@ -170,9 +183,6 @@ func (p *Parser) profileCell(profile *Profile, cell []byte) {
 		if len(cutSign(cell[:comma])) < 3 || bytes.IndexByte(cell, '.') > comma {
 			profile.facts |= hasGroups
 		}
-	}
-	if !profile.has(notMoment) {
-		profile.facts |= p.momentFacts(cell)
 	}
 }
 

@@ -16,6 +16,7 @@ const (
 type Column struct {
 	Marks Marks
 	Order DateOrder
+	Dress Dress
 
 	// kind is KindDouble for any number.
 	kind    types.Kind
@@ -47,8 +48,10 @@ func Resolve(profiles []Profile, notation *Notation, commas Commas) []Column {
 			if c.Marks == DecimalComma || c.Marks == UnsureMarks {
 				c.numbers = p.comma
 			}
-			if c.Marks == Plain || c.Marks == DecimalPoint && p.has(notPoint) || c.Marks == DecimalComma && p.has(notComma) {
+			if c.Marks == Plain || c.Marks == DecimalPoint && p.has(notPoint) || c.Marks == DecimalComma && p.has(notComma) || !p.dressFits(c.numbers) {
 				c.kind = types.KindString
+			} else {
+				c.Dress = p.dress
 			}
 		}
 	}
@@ -127,6 +130,9 @@ func (c *Column) Merge(other *Column, notation *Notation) {
 	low, high := min(c.kind, other.kind), max(c.kind, other.kind)
 	widens := low == types.KindDate && notation.Date == nil && notation.Timestamp == nil && notation.Local == nil
 	if c.kind = high; low != high && low != types.KindNull && !widens {
+		c.kind = types.KindString
+	}
+	if c.Dress.merge(other.Dress); c.Dress.Currency == mixedCurrencies {
 		c.kind = types.KindString
 	}
 }
