@@ -157,13 +157,19 @@ func sortKey(e expr.Expr, item ast.SortItem) expr.SortKey {
 	return expr.SortKey{Expr: e, Descending: item.Descending, NullsFirst: item.NullsFirst}
 }
 
+// isRandom reports whether e is a call that Spark counts as nondeterministic, which encryption is not.
+func isRandom(e expr.Expr) bool {
+	call, ok := e.(*expr.Call)
+	return ok && call.Volatile && call.Name != expr.OpEncrypt
+}
+
 // aggregate binds a call of an aggregate function over the rows of a group.
 func (s *scope) aggregate(c *ast.Call) expr.Expr {
 	call := s.perRow().invocation(c)
 	if c.Name == "count" && len(call.Args) == 0 {
 		fail(c.Pos, "WRONG_NUM_ARGS.WITH_SUGGESTION", "count needs an argument; count(*) counts rows")
 	}
-	if slices.ContainsFunc(call.Args, func(arg expr.Expr) bool { return !expr.Deterministic(arg) }) {
+	if slices.ContainsFunc(call.Args, func(arg expr.Expr) bool { return expr.Any(arg, isRandom) }) {
 		fail(c.Pos, "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "the arguments of %s must be deterministic; compute them in a subquery", c.Name)
 	}
 	bound := s.invoke(call)

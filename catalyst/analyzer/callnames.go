@@ -7,6 +7,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar/types"
 )
 
@@ -58,9 +59,9 @@ func (n *namer) shifted(c *ast.Call, operands []*types.Type) {
 	minus := c.Name == "-"
 	switch {
 	case operands[1].IsIntegral():
-		n.print(when(!minus, "date_add("), when(minus, "date_sub("), base, ", ", amount, ")")
+		n.print(expr.TextIf(!minus, "date_add("), expr.TextIf(minus, "date_sub("), base, ", ", amount, ")")
 	case operands[0].Kind == types.KindDate && operands[1].Equal(types.Interval(types.Day, types.Day)):
-		n.print("date_add(", base, ", ", when(minus, "(- "), "extractansiintervaldays(", amount, ")", when(minus, ")"), ")")
+		n.print("date_add(", base, ", ", expr.TextIf(minus, "(- "), "extractansiintervaldays(", amount, ")", expr.TextIf(minus, ")"), ")")
 	default:
 		n.print(base, " ", c.Name, " ", amount)
 	}
@@ -100,13 +101,13 @@ func (n *namer) call(c *ast.Call) {
 			n.print(" ESCAPE '", args[2], "'")
 		}
 	case (name == "trim" || name == "ltrim" || name == "rtrim") && len(args) == 2:
-		n.print("TRIM(", when(name == "trim", "BOTH "), when(name == "ltrim", "LEADING "), when(name == "rtrim", "TRAILING "), args[0], " FROM ", args[1], ")")
+		n.print("TRIM(", expr.TextIf(name == "trim", "BOTH "), expr.TextIf(name == "ltrim", "LEADING "), expr.TextIf(name == "rtrim", "TRAILING "), args[0], " FROM ", args[1], ")")
 	case (name == "first_value" || name == "last_value") && c.Nulls == ast.IgnoreNulls:
 		n.print(strings.TrimSuffix(name, "_value"), "(", args[0], ")")
 	case name == "log" && len(args) == 1:
 		n.print("LOG(E(), ", args, ")")
 	case name == "nth_value":
-		n.print(name, "(", args, ")", when(c.Nulls == ast.IgnoreNulls, " ignore nulls"))
+		n.print(name, "(", args, ")", expr.TextIf(c.Nulls == ast.IgnoreNulls, " ignore nulls"))
 	case name == "rank", name == "dense_rank", name == "percent_rank":
 		n.print(shownName(name, 0), "()")
 	case name == "convert_timezone" && len(args) == 2:
@@ -114,20 +115,20 @@ func (n *namer) call(c *ast.Call) {
 	case name == "if":
 		n.print("(IF(", args, "))")
 	case slices.Contains(firstArgumentOnly, name):
-		n.print(name, "(", when(c.Distinct, "DISTINCT "), args[0], ")")
+		n.print(name, "(", expr.TextIf(c.Distinct, "DISTINCT "), args[0], ")")
 	case (name == "extract" || name == "datepart") && len(args) == 2:
 		n.print(name, "(", args[0], " FROM ", args[1], ")")
 	case countsRows(c):
 		n.print("count(1)")
 	default:
-		n.print(shownName(name, len(args)), "(", when(c.Distinct, "DISTINCT "), args, omittedArguments(name, len(args)), ")")
+		n.print(shownName(name, len(args)), "(", expr.TextIf(c.Distinct, "DISTINCT "), args, omittedArguments(name, len(args)), ")")
 	}
 	if c.WithinGroup != nil && (name == "listagg" || name == "string_agg") {
 		n.print(" WITHIN GROUP (ORDER BY ", c.WithinGroup, ")")
 	} else if c.WithinGroup != nil {
 		n.print(" WITHIN GROUP (ORDER BY ")
 		for i, item := range c.WithinGroup {
-			n.print(when(i > 0, ", "), item.Expr, when(item.Descending, " DESC"))
+			n.print(expr.TextIf(i > 0, ", "), item.Expr, expr.TextIf(item.Descending, " DESC"))
 		}
 		n.print(")")
 	}
@@ -210,7 +211,7 @@ func (n *namer) window(c *ast.Call, w *ast.Window) {
 	kind, _ := n.Functions.Kind(c.Name)
 	switch {
 	case w.Frame != nil:
-		n.print(when(w.Frame.Range, "RANGE"), when(!w.Frame.Range, "ROWS"), " BETWEEN ")
+		n.print(expr.TextIf(w.Frame.Range, "RANGE"), expr.TextIf(!w.Frame.Range, "ROWS"), " BETWEEN ")
 		n.bound(w.Frame.Start)
 		n.print(" AND ")
 		n.bound(w.Frame.End)

@@ -93,29 +93,22 @@ func (n *namer) print(parts ...any) {
 			n.expr(part)
 		case []ast.Expr:
 			for i, e := range part {
-				n.print(when(i > 0, ", "), e)
+				n.print(expr.TextIf(i > 0, ", "), e)
 			}
 		case []*expr.Column:
 			for i, column := range part {
-				n.print(when(i > 0, ", "), column.Name)
+				n.print(expr.TextIf(i > 0, ", "), column.Name)
 			}
 		case []ast.SortItem:
 			for i, item := range part {
-				n.print(when(i > 0, ", "), item.Expr, when(item.Descending, " DESC"), when(!item.Descending, " ASC"))
-				n.print(" NULLS ", when(item.NullsFirst, "FIRST"), when(!item.NullsFirst, "LAST"))
+				n.print(expr.TextIf(i > 0, ", "), item.Expr, expr.TextIf(item.Descending, " DESC"), expr.TextIf(!item.Descending, " ASC"))
+				n.print(" NULLS ", expr.TextIf(item.NullsFirst, "FIRST"), expr.TextIf(!item.NullsFirst, "LAST"))
 			}
 		}
 	}
 }
 
 // when returns text if cond holds.
-func when(cond bool, text string) string {
-	if cond {
-		return text
-	}
-	return ""
-}
-
 func (n *namer) expr(e ast.Expr) {
 	switch e := e.(type) {
 	case *ast.Literal, *ast.Interval, *ast.Parameter:
@@ -134,7 +127,7 @@ func (n *namer) expr(e ast.Expr) {
 		if e.Type.IsNested() {
 			n.print(e.Expr)
 		} else {
-			n.print(when(e.Try, "TRY_"), "CAST(", e.Expr, " AS ", plainType(e.Type).SQL(), ")")
+			n.print(expr.TextIf(e.Try, "TRY_"), "CAST(", e.Expr, " AS ", plainType(e.Type).SQL(), ")")
 		}
 	case *ast.Case:
 		n.caseWhen(e)
@@ -143,7 +136,7 @@ func (n *namer) expr(e ast.Expr) {
 	case *ast.InQuery:
 		n.print("(", e.Expr, " IN (listquery(", n.correlations[e], ")))")
 	case *ast.LikeAny:
-		n.print(when(e.Not, "not"), "like", when(e.All, "all"), when(!e.All, "any"), "(", e.Expr, ")")
+		n.print(expr.TextIf(e.Not, "not"), "like", expr.TextIf(e.All, "all"), expr.TextIf(!e.All, "any"), "(", e.Expr, ")")
 	case *ast.Exists:
 		n.print("exists(", n.correlations[e], ")")
 	case *ast.Subquery:
@@ -168,7 +161,7 @@ func (n *namer) expr(e ast.Expr) {
 		n.params = n.params[:len(n.params)-len(e.Params)]
 	case *ast.Star:
 		for i, it := range n.star(e) {
-			n.print(when(i > 0, ", "), it.name)
+			n.print(expr.TextIf(i > 0, ", "), it.name)
 		}
 	default:
 		n.print(label(e))
@@ -226,7 +219,7 @@ func (n *namer) caseWhen(c *ast.Case) {
 func (n *namer) row(row *ast.Row) {
 	n.print("named_struct(")
 	for i, item := range row.Items {
-		n.print(when(i > 0, ", "), cmp.Or(label(item), "col"+strconv.Itoa(i+1)), ", ", item)
+		n.print(expr.TextIf(i > 0, ", "), cmp.Or(label(item), "col"+strconv.Itoa(i+1)), ", ", item)
 	}
 	n.print(")")
 }

@@ -102,7 +102,7 @@ func (in *insertion) typedFor(value ast.Expr, at int) ast.Expr {
 		// Anything can be stored as text, so the rows of VALUES need not agree on a type for it.
 		name := item.Reader
 		if t.Kind == types.KindString {
-			name = when(name == "", in.Converter)
+			name = expr.TextIf(name == "", in.Converter)
 		}
 		if name != "" {
 			like := &ast.Cast{At: item.At, Expr: &ast.Literal{At: item.At, Type: types.Null}, Type: t}

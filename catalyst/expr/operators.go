@@ -22,6 +22,7 @@ const (
 	OpIsNull         = "isnull"
 	OpIsNotNull      = "isnotnull"
 	OpCoalesce       = "coalesce"        // an operand is evaluated only for rows where those before it are NULL
+	OpEncrypt        = "aes_encrypt"     // volatile if it draws its initialization vector, yet allowed in an aggregate
 	OpFileName       = "input_file_name" // volatile, so that it is never folded, yet the same wherever one row meets it
 )
 

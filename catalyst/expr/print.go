@@ -11,6 +11,14 @@ func Join[T fmt.Stringer](list []T) string {
 	return joinWith(list, ", ")
 }
 
+// TextIf returns text if cond holds, and otherwise nothing.
+func TextIf(cond bool, text string) string {
+	if cond {
+		return text
+	}
+	return ""
+}
+
 func joinWith[T fmt.Stringer](list []T, separator string) string {
 	texts := make([]string, len(list))
 	for i, item := range list {

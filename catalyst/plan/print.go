@@ -45,20 +45,13 @@ func Renumber(text string) string {
 }
 
 // when returns text if cond holds.
-func when(cond bool, text string) string {
-	if cond {
-		return text
-	}
-	return ""
-}
-
 func formatRows(rows [][]expr.Expr) string {
 	const shown = 8
 	var text strings.Builder
 	for _, row := range rows[:min(len(rows), shown)] {
 		fmt.Fprintf(&text, " (%s)", expr.Join(row))
 	}
-	return text.String() + when(len(rows) > shown, fmt.Sprintf(" and %d more", len(rows)-shown))
+	return text.String() + expr.TextIf(len(rows) > shown, fmt.Sprintf(" and %d more", len(rows)-shown))
 }
 
 func (k JoinKind) String() string {
@@ -92,7 +85,7 @@ func (f *Filter) String() string {
 }
 
 func (j *Join) String() string {
-	text := "Join " + j.Kind.String() + when(j.Lateral, " lateral")
+	text := "Join " + j.Kind.String() + expr.TextIf(j.Lateral, " lateral")
 	if j.Mark != nil {
 		text += " " + j.Mark.String()
 	}
@@ -118,15 +111,15 @@ func (w *Window) String() string {
 }
 
 func (g *Generate) String() string {
-	return fmt.Sprintf("Generate %s%s AS [%s]", when(g.Outer, "outer "), g.Generator, expr.Join(g.Columns))
+	return fmt.Sprintf("Generate %s%s AS [%s]", expr.TextIf(g.Outer, "outer "), g.Generator, expr.Join(g.Columns))
 }
 
 func (s *Sort) String() string {
-	return "Sort " + expr.Join(s.Keys) + when(s.WithinPartitions, " within partitions")
+	return "Sort " + expr.Join(s.Keys) + expr.TextIf(s.WithinPartitions, " within partitions")
 }
 
 func (l *Limit) String() string {
-	return "Limit" + when(l.Count != NoLimit, fmt.Sprint(" ", l.Count)) + when(l.Offset > 0, fmt.Sprint(" offset ", l.Offset))
+	return "Limit" + expr.TextIf(l.Count != NoLimit, fmt.Sprint(" ", l.Count)) + expr.TextIf(l.Offset > 0, fmt.Sprint(" offset ", l.Offset))
 }
 
 func (u *Union) String() string {
@@ -134,15 +127,15 @@ func (u *Union) String() string {
 }
 
 func (s *SetOp) String() string {
-	return fmt.Sprintf("%s%s%s [%s]", when(s.Except, "Except"), when(!s.Except, "Intersect"), when(s.All, " all"), expr.Join(s.Columns))
+	return fmt.Sprintf("%s%s%s [%s]", expr.TextIf(s.Except, "Except"), expr.TextIf(!s.Except, "Intersect"), expr.TextIf(s.All, " all"), expr.Join(s.Columns))
 }
 
 func (s *Sample) String() string {
-	return fmt.Sprintf("Sample %g to %g seed %d%s", s.Lower, s.Upper, s.Seed, when(s.WithReplacement, " with replacement"))
+	return fmt.Sprintf("Sample %g to %g seed %d%s", s.Lower, s.Upper, s.Seed, expr.TextIf(s.WithReplacement, " with replacement"))
 }
 
 func (r *Repartition) String() string {
-	return fmt.Sprintf("%s%s %d %s", when(r.Coalesce, "Coalesce"), when(!r.Coalesce, "Repartition"), r.Partitions, expr.Join(r.Keys))
+	return fmt.Sprintf("%s%s %d %s", expr.TextIf(r.Coalesce, "Coalesce"), expr.TextIf(!r.Coalesce, "Repartition"), r.Partitions, expr.Join(r.Keys))
 }
 
 func (w *With) String() string {

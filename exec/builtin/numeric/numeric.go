@@ -9,6 +9,6 @@ import (
 
 // Functions returns the declarations of this family.
 func Functions() []function.Def {
-	return slices.Concat(operators(), signFunctions(), trigonometry(), exponentials(), roundings(), buckets(),
+	return slices.Concat(operators(), finiteOperators(), signFunctions(), trigonometry(), exponentials(), roundings(), buckets(),
 		radixFunctions(), randomFunctions(), bitwiseFunctions(), bitmapFunctions(), hashFunctions())
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/internal/memory"
@@ -23,12 +24,28 @@ func cipherFunctions() []function.Def {
 		Bind:     signature(bin, 2, bin, bin, str, str, bin), Compile: ciphering(4, (*aesKey).decrypt),
 	}
 	return []function.Def{decrypting, function.TryForm(decrypting, "try_aes_decrypt('not encrypted', 'sixteen byte key')"), {
-		Name: "aes_encrypt", Usage: "aes_encrypt(value, key[, mode[, padding[, iv[, aad]]]])", Volatile: true,
+		Name: expr.OpEncrypt, Usage: "aes_encrypt(value, key[, mode[, padding[, iv[, aad]]]])", Volatile: true,
 		Doc: "Encrypts value with a key of 16, 24 or 32 bytes. The mode is GCM, the default, with padding NONE, or CBC or ECB with PKCS. " +
 			"The result starts with iv, which is random unless given. Only GCM authenticates, and takes the additional data aad.",
 		Examples: function.Shows("length(aes_encrypt('secret', 'sixteen byte key', 'CBC'))", "32"),
-		Bind:     signature(bin, 2, bin, bin, str, str, bin, bin), Compile: ciphering(5, (*aesKey).encrypt),
+		Bind:     bindEncryption, Compile: ciphering(5, (*aesKey).encrypt),
 	}}
+}
+
+// bindEncryption makes a call volatile only if it may draw its initialization vector.
+func bindEncryption(b *function.Binder) (expr.Expr, error) {
+	bound, err := signature(types.Binary, 2, types.Binary, types.Binary, types.String, types.String, types.Binary, types.Binary)(b)
+	if err != nil {
+		return nil, err
+	}
+	given := func(i int) string {
+		if i >= len(b.Args) || !b.Foldable(i) {
+			return ""
+		}
+		return b.Constant(i).Text
+	}
+	bound.(*expr.Call).Volatile = !strings.EqualFold(given(2), "ECB") && given(4) == ""
+	return bound, nil
 }
 
 // An aesKey is the ciphers of the key that a kernel last met.

@@ -75,6 +75,9 @@ func anyOf(kind types.Kind, x, y expr.Expr) bool {
 // arithmetic applies a built-in operator to two numbers.
 func (b binder) arithmetic(op string, x, y expr.Expr) expr.Expr {
 	if anyOf(types.KindDouble, x, y) {
+		if op != "try_mod" {
+			op = "finite " + op
+		}
 		return b.Apply(op, b.convert(x, 'f'), b.convert(y, 'f'))
 	}
 	if !anyOf(types.KindDecimal, x, y) {
@@ -97,7 +100,7 @@ func (b binder) arithmetic(op string, x, y expr.Expr) expr.Expr {
 // divide returns x/y, or NULL if y is zero.
 func (b binder) divide(x, y expr.Expr) expr.Expr {
 	if anyOf(types.KindDouble, x, y) {
-		return b.Apply("try_divide", b.convert(x, 'f'), b.convert(y, 'f'))
+		return b.Apply("finite try_divide", b.convert(x, 'f'), b.convert(y, 'f'))
 	}
 	scale := min(x.Type().Scale+divisionDigits, maxScale)
 	x, y = b.asDecimal(unrounded(x)), b.asDecimal(unrounded(y))

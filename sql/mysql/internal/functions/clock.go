@@ -11,13 +11,15 @@ import (
 )
 
 func clock() []function.Def {
-	cut := define("cut fraction", "al", func(b binder, x []expr.Expr) expr.Expr { return b.Call(x[0].Type()) })
+	// It adds the third argument, away from zero in a TIME, and keeps a multiple of the second.
+	cut := define("cut fraction", "all", func(b binder, x []expr.Expr) expr.Expr { return b.Call(x[0].Type()) })
 	cut.Infallible, cut.Compile = true, eachRow(func(r *row) {
-		if r.out.Type.Kind == types.KindDayTimeInterval {
-			r.setLong(r.long(0) - r.long(0)%r.long(1))
-		} else {
-			r.setLong(r.long(0) - datetime.FloorMod(r.long(0), r.long(1)))
+		sign := int64(1)
+		if r.out.Type.Kind == types.KindDayTimeInterval && r.long(0) < 0 {
+			sign = -1
 		}
+		micros := sign*r.long(0) + r.long(2)
+		r.setLong(sign * (micros - datetime.FloorMod(micros, r.long(1))))
 	})
 	field := func(name string, unit, limit int64) function.Def {
 		return computed(name, "h", types.BigInt, func(r *row) { r.setLong(max(r.long(0), -r.long(0)) / unit % limit) })
@@ -81,7 +83,7 @@ func now(letter byte, utc bool) binding {
 		if utc {
 			local = expr.Int(types.TimestampNTZ, b.Session.Now.UnixMicro())
 		}
-		return b.convert(b.toDigits(local, append(x, integer(0))[0]), letter)
+		return b.convert(b.toDigits(local, append(x, integer(0))[0], false), letter)
 	}
 }
 

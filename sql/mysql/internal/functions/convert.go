@@ -29,8 +29,8 @@ func conversions() []function.Def {
 		define("as signed", "w", identity),
 		define("as unsigned", "w", func(b binder, x []expr.Expr) expr.Expr { return b.unsigned(x[0]) }),
 		define("as decimal", "aii", bindDecimalCast),
-		define("as datetime", "ti", func(b binder, x []expr.Expr) expr.Expr { return b.toDigits(x[0], x[1]) }),
-		define("as time", "hi", func(b binder, x []expr.Expr) expr.Expr { return b.toDigits(x[0], x[1]) }),
+		define("as datetime", "ti", func(b binder, x []expr.Expr) expr.Expr { return b.toDigits(x[0], x[1], true) }),
+		define("as time", "hi", func(b binder, x []expr.Expr) expr.Expr { return b.toDigits(x[0], x[1], true) }),
 		computed("leading number", "a", types.String, func(r *row) { r.setText(leadingNumber(r.text(0))) }),
 		computed("leading double", "a", types.Double, func(r *row) {
 			x, _ := strconv.ParseFloat(leadingNumber(r.text(0)), 64) // the only error is a value out of range
@@ -233,14 +233,18 @@ func (b binder) asDecimal(e expr.Expr) expr.Expr {
 	return b.Converted(e, coerce.DecimalForOperand(e))
 }
 
-// toDigits cuts a DATETIME or a TIME to a number of digits of a second.
-func (b binder) toDigits(e, digits expr.Expr) expr.Expr {
+// toDigits rounds, or else cuts, a DATETIME or a TIME to a number of digits of a second.
+func (b binder) toDigits(e, digits expr.Expr, rounds bool) expr.Expr {
 	const mostDigits = 6
 	n := b.required(digits, "a precision").Int
 	if n < 0 || n > mostDigits {
 		b.Fail("INVALID_PARAMETER_VALUE", "a second has at most %d digits after the point, not %d", mostDigits, n)
 	}
-	return b.own("cut fraction", e, bigint(datetime.MicrosPerSecond/decimal.Pow10Int64(int(n))))
+	unit, bias := datetime.MicrosPerSecond/decimal.Pow10Int64(int(n)), int64(0)
+	if rounds {
+		bias = unit / 2
+	}
+	return b.own("cut fraction", e, bigint(unit), bigint(bias))
 }
 
 func digitsEnd(text string, from int) int {

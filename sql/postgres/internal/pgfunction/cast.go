@@ -46,6 +46,9 @@ func casts() []function.Def {
 			}
 			return columnar.StringValue(id.String()), nil
 		}),
+		{Name: "numeric text", Overloads: []function.Overload{
+			{Params: stringParams(1), Result: types.String, Kernel: function.EachRow(numericText)},
+		}},
 		{Name: "invalid argument", Overloads: []function.Overload{
 			{Params: function.Takes(types.String, types.Boolean), Result: types.Boolean, Kernel: function.EachRow(refuse)},
 		}},
@@ -117,6 +120,8 @@ func readAs(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
 		return b.Converted(e, integerDecimal(from))
 	case exact && from.IsFloating() && isConstant(b, e):
 		return readAs(b, evaluated(b, Own(b, "float digits", e)), to)
+	case exact && from.Kind == types.KindString:
+		e, to = Own(b, "numeric text", e), parser.AnyNumeric
 	case exact:
 		to = parser.AnyNumeric
 	case isInterval(to) && from.Kind == types.KindString:
@@ -215,6 +220,29 @@ func floatDigits(args []columnar.Value) (columnar.Value, error) {
 		text = decimal.Format(exact, scale)
 	}
 	return columnar.StringValue(text), nil
+}
+
+// numericText passes on text, unless it is a number that a bare numeric would round.
+func numericText(out *columnar.Vector, args []*columnar.Vector, i int) error {
+	text := args[0].Text(i)
+	if places := parser.AnyNumeric.Scale; len(text) > places || strings.ContainsAny(text, "eE") {
+		if roundsAt(strings.TrimSpace(text), places) {
+			return sqlerr.New("NUMERIC_VALUE_OUT_OF_RANGE", "%.100q has more than the %d places that numeric keeps", text, places).
+				WithHint("Cast it to numeric(precision, scale), or to double precision.")
+		}
+	}
+	out.SetText(i, text)
+	return nil
+}
+
+// roundsAt reports whether text is a number with a digit other than zero after that many places.
+func roundsAt(text string, places int) bool {
+	digits, power, scientific := strings.Cut(strings.ToLower(text), "e")
+	exponent, err := strconv.Atoi(power)
+	whole, fraction, _ := strings.Cut(strings.TrimLeft(digits, "+-"), ".")
+	significant := strings.TrimRight(whole+fraction, "0")
+	isNumber := (err == nil || !scientific) && strings.Trim(significant, "0123456789") == ""
+	return isNumber && significant != "" && len(significant)-len(whole)-places > exponent
 }
 
 // refuse fails with its first argument where the second is true, and is false elsewhere.

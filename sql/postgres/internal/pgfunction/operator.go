@@ -72,7 +72,16 @@ func addOrSubtract(b *function.Binder, op string) expr.Expr {
 		// Spark would subtract the clock times, which differ by an hour across a change of offset.
 		return b.Apply(op, Own(b, "timezone", utc, b.Args[0]), Own(b, "timezone", utc, b.Args[1]))
 	}
-	return b.Apply(op, b.Args...)
+	return arithmetic(b, op)
+}
+
+// arithmetic applies a built-in operator, in the form that fails if a floating-point result overflows.
+func arithmetic(b *function.Binder, op string) expr.Expr {
+	result := b.Apply(op, b.Args...)
+	if call, ok := result.(*expr.Call); ok && call.T.IsFloating() && call.Name == op {
+		return b.Apply("finite "+op, call.Args...)
+	}
+	return result
 }
 
 func factorBeside(other *types.Type, _ string) *types.Type {
@@ -105,7 +114,7 @@ func multiply(b *function.Binder) expr.Expr {
 	if left.Kind == types.KindCalendarInterval || left.Kind == types.KindYearMonthInterval && !right.IsIntegral() {
 		return Own(b, "scale interval", Own(b, "as calendar", b.Args[0]), b.Args[1], integer(1))
 	}
-	product := likeOperand(b, b.Apply("*", b.Args...))
+	product := likeOperand(b, arithmetic(b, "*"))
 	if left, right, ok := decimalOperands(b); ok {
 		if scale := min(left.Scale+right.Scale, keptScale); scale > product.Type().Scale {
 			return Own(b, "decimal product", b.Args[0], b.Args[1], expr.Null(types.Decimal(types.MaxPrecision, scale)))
@@ -120,7 +129,7 @@ func divide(b *function.Binder) expr.Expr {
 		common := b.Unify(b.Args)
 		return b.Converted(b.Apply("div", b.Args...), common)
 	case left.Kind == types.KindFloat && right.Kind == types.KindFloat:
-		return b.Converted(b.Apply("/", b.Args...), types.Float)
+		return b.Apply("finite /", b.Args...)
 	case isInterval(left) && left.Kind != types.KindDayTimeInterval && right.IsNumeric():
 		return Own(b, "scale interval", Own(b, "as calendar", b.Args[0]), integer(1), b.Args[1])
 	}
@@ -128,7 +137,7 @@ func divide(b *function.Binder) expr.Expr {
 		whole := left.Precision - left.Scale + right.Scale
 		return quotient(b, b.Args[0], b.Args[1], whole, max(left.Scale, right.Scale, quotientScale(b, whole)))
 	}
-	return likeOperand(b, b.Apply("/", b.Args...))
+	return likeOperand(b, arithmetic(b, "/"))
 }
 
 // significantDigits is the least number of digits that PostgreSQL gives a quotient.
