@@ -120,14 +120,14 @@ func (p *planner) operator(n plan.Node, needed expr.Set) Node {
 
 func (p *planner) scan(n *plan.Scan, filters []expr.Expr, needed expr.Set) Node {
 	p.relations = append(p.relations, n.Relation.(sources.Relation))
-	return &Scan{
+	return p.offerFilters(&Scan{
 		Name:     n.Name,
 		Relation: len(p.relations) - 1,
 		Read:     n.Columns,
 		Indexes:  n.Indexes,
 		Filters:  filters,
 		Columns:  among(n.Columns, needed),
-	}
+	})
 }
 
 func (p *planner) aggregate(n *plan.Aggregate) Node {

@@ -1,6 +1,8 @@
 package physical
 
 import (
+	"slices"
+
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/sources"
@@ -32,6 +34,26 @@ func (p *planner) enforceFilters(n Node) {
 	} else if scan, relation, ok := p.remote(n); ok {
 		p.relations[scan.Relation], scan.Filters = relation, nil
 	}
+}
+
+// offerFilters takes from a scan the filters that its relation enforces.
+func (p *planner) offerFilters(scan *Scan) *Scan {
+	if _, ok := p.relations[scan.Relation].(sources.Enforcer); !ok {
+		return scan
+	}
+	scan.Filters = slices.DeleteFunc(slices.Clone(scan.Filters), func(filter expr.Expr) bool {
+		operand, predicate, simple := asPredicate(filter)
+		enforcer, able := p.relations[scan.Relation].(sources.Enforcer)
+		if predicate.Column = scan.IndexOf(operand); !simple || !able || predicate.Column < 0 {
+			return false
+		}
+		narrowed, enforced := enforcer.Enforcing(predicate)
+		if enforced {
+			p.relations[scan.Relation] = narrowed
+		}
+		return enforced
+	})
+	return scan
 }
 
 // remoteAggregate returns a scan of the result of n over input, if a database can compute that, or else nil.

@@ -21,6 +21,12 @@ type Relation interface {
 	NewReader(req *Request, budget *memory.Budget) (Reader, error)
 }
 
+// An Enforcer is a [Relation] that can apply some predicates exactly, so that the engine need not.
+type Enforcer interface {
+	// Enforcing returns just the rows for which p holds, or false if it cannot.
+	Enforcing(p Predicate) (Relation, bool)
+}
+
 // A Request is the part of a query that is offered to a [Relation].
 type Request struct {
 	// Columns are the columns to read. There may be none, to count rows.

@@ -47,6 +47,8 @@ type userTable struct {
 	schema  types.Schema
 	rows    float64
 	options native.Options
+	// enforced are the filters that the table has taken on.
+	enforced []custom.Predicate
 }
 
 func (t *userTable) guard(f func() error) error {
@@ -70,7 +72,7 @@ var userOps = map[sources.Op]custom.Op{
 
 // request translates a request. A predicate that has no Go form is left out, as any hint may be.
 func (t *userTable) request(req *sources.Request, predicates []sources.Predicate) custom.Request {
-	request := custom.Request{Limit: req.Limit}
+	request := custom.Request{Limit: req.Limit, Filters: slices.Clone(t.enforced)}
 	for _, column := range req.Columns {
 		request.Columns = append(request.Columns, t.schema[column.Index].Name)
 	}
@@ -82,6 +84,24 @@ func (t *userTable) request(req *sources.Request, predicates []sources.Predicate
 		}
 	}
 	return request
+}
+
+// Enforcing implements [sources.Enforcer].
+func (t *userTable) Enforcing(p sources.Predicate) (sources.Relation, bool) {
+	enforcer, able := t.table.(custom.Enforcer)
+	if !able {
+		return nil, false
+	}
+	narrowed := *t
+	narrowed.enforced = t.request(&sources.Request{}, []sources.Predicate{p}).Filters
+	enforces := len(narrowed.enforced) > len(t.enforced)
+	if err := t.guard(func() error {
+		enforces = enforces && enforcer.Enforces(narrowed.enforced[len(t.enforced)])
+		return nil
+	}); err != nil {
+		panic(err) // which fails the planning of the query
+	}
+	return &narrowed, enforces
 }
 
 type userSplit struct {

@@ -29,6 +29,13 @@ type Sized interface {
 	EstimateRows() int64
 }
 
+// An Enforcer is a [Table] that applies some filters exactly. The engine then drops its own check of
+// them, and can pass on a limit.
+type Enforcer interface {
+	// Enforces reports whether Read yields only rows for which p holds, whenever p is among the filters.
+	Enforces(p Predicate) bool
+}
+
 // A Split is a part of a scan. Keep it plain data, such as a range of keys.
 type Split any
 
@@ -37,7 +44,7 @@ type Request struct {
 	// Columns are those that the query uses. There may be none, to count rows.
 	Columns []string
 	// Filters all hold for each row that the query keeps. They are hints for skipping data: the engine
-	// checks them again.
+	// checks them again, but for those that an [Enforcer] has taken on.
 	Filters []Predicate
 	// Limit is a number of rows that suffices, or 0 for all.
 	Limit int64
