@@ -57,3 +57,11 @@ type Writer interface {
 	// Close writes what is buffered and ends the file. It does not close the underlying writer.
 	Close() error
 }
+
+// A Gatherer is a [Writer] that holds many rows in memory before it writes them.
+type Gatherer interface {
+	// Gathered returns the bytes of those rows.
+	Gathered() int64
+	// Flush writes them now.
+	Flush() error
+}

@@ -6,10 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/gosql/gosql/sql"
+	"github.com/gosql/gosql/sql/internal/engine"
 )
 
 const largeTable = `CREATE TEMP VIEW t AS
@@ -58,6 +60,23 @@ func TestSpillingWithNowhereToWrite(t *testing.T) {
 		expectError(t, session, query, "SPILL_FAILED")
 	}
 	expect(t, session, "SELECT count(*) FROM t", "900000")
+}
+
+// TestWriterKeepsToTheBudget writes what would be one row group of 32 MB.
+func TestWriterKeepsToTheBudget(t *testing.T) {
+	session, file := newSession(t, sql.WithMemoryLimit(16<<20)), filepath.ToSlash(filepath.Join(t.TempDir(), "wide.parquet"))
+	budget := engine.Public.Session(session).Memory
+	var most atomic.Int64
+	check(t, session.RegisterUDF(sql.NewUDF("watch", func(id int64) int64 {
+		most.Store(max(most.Load(), budget.Used()))
+		return id
+	})))
+	expect(t, session, "CREATE TEMP VIEW wide AS SELECT concat(repeat('x', 256), watch(id)) AS s FROM range(0, 120000, 1, 1)", "")
+	expect(t, session, "COPY (TABLE wide) TO '"+file+"'", "")
+	if most.Load() < 1<<20 || budget.Used() != 0 {
+		t.Errorf("at most %d bytes were reserved, and %d still are", most.Load(), budget.Used())
+	}
+	expect(t, session, "SELECT count(*), sum(length(s)) FROM '"+file+"'", "120000\t31328890")
 }
 
 func TestWhatCannotSpillFailsCleanly(t *testing.T) {

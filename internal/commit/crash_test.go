@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/gosql/gosql/internal/fs"
+	"github.com/gosql/gosql/internal/sqlerr"
 )
 
 var errCrashed = errors.New("crashed")
@@ -150,4 +151,29 @@ func plainContents(t *testing.T, folder string) string {
 		texts = append(texts, string(data))
 	}
 	return strings.Join(texts, " ")
+}
+
+// caseless is a disk that finds a file by any letter case of its name.
+type caseless struct {
+	fs.Local
+}
+
+func (c caseless) Stat(ctx context.Context, path string) (fs.Entry, error) {
+	folder, name := filepath.Split(path)
+	return c.Local.Stat(ctx, folder+strings.ToLower(name))
+}
+
+func TestPartitionsThatWouldShareAFolder(t *testing.T) {
+	folder := Folder{caseless{}, filepath.ToSlash(t.TempDir()) + "/t"}
+	if err := put(t.Context(), folder, false, "old", "p=é/q=a", "p=b/q=A"); err != nil {
+		t.Fatal(err)
+	}
+	for _, partitions := range [][]string{{"p=c/q=1", "p=C/q=2"}, {"p=é/q=A"}, {"p=e\u0301/q=a"}} {
+		if err := put(t.Context(), folder, false, "new", partitions...); sqlerr.ClassOf(err) != "INVALID_PARTITION_VALUE" {
+			t.Errorf("%q gave %v", partitions, err)
+		}
+	}
+	if got := contents(t, folder.Path); got != "old old" {
+		t.Errorf("the folder has %q", got)
+	}
 }

@@ -242,6 +242,9 @@ func (w *Write) checkStaged(ctx context.Context, parts []Part) error {
 			return err
 		}
 	}
+	if err := w.checkSpelling(ctx, parts); err != nil {
+		return err
+	}
 	return w.folder.System.SyncFolder(ctx, w.staging(""))
 }
 

@@ -68,6 +68,12 @@ type Locker interface {
 	Lock(folder string) (unlock func(), err error)
 }
 
+// Buffering is a file being written that holds much of its content in memory.
+type Buffering interface {
+	// Buffered returns the bytes of its buffers.
+	Buffered() int64
+}
+
 // An Opener returns the file system of a URL, and the path within it.
 type Opener func(url string) (FileSystem, string, error)
 
@@ -88,7 +94,7 @@ func Resolve(location string) (FileSystem, string, error) {
 		if path == "" {
 			return nil, "", sqlerr.New("INVALID_EMPTY_LOCATION", "the path is empty")
 		}
-		return Local{}, filepath.ToSlash(filepath.Clean(path)), nil
+		return Local{}, Slashed(filepath.Clean(path)), nil
 	}
 	open, known := openers.Load(scheme)
 	if name := map[string]string{"s3": "s3", "s3a": "s3", "hdfs": "hdfs"}[scheme]; !known && name != "" {
@@ -111,13 +117,17 @@ func Absolute(location string) (string, error) {
 		return "", err
 	}
 	path, err = filepath.Abs(path)
-	return filepath.ToSlash(path), err
+	return Slashed(path), err
 }
 
 // split returns the scheme of a URL, or the path of a local file.
 func split(location string) (scheme, path string) {
 	if rest, ok := strings.CutPrefix(location, "file:"); ok {
-		return "", strings.TrimPrefix(strings.TrimPrefix(rest, "//localhost"), "//")
+		rest = strings.TrimPrefix(strings.TrimPrefix(rest, "//localhost"), "//")
+		if rooted := strings.TrimPrefix(rest, "/"); filepath.VolumeName(rooted) != "" {
+			return "", rooted // file:///C:/data
+		}
+		return "", rest
 	}
 	if strings.Contains(location, "://") {
 		if match := hasScheme().FindStringSubmatch(location); match != nil {

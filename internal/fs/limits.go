@@ -99,7 +99,7 @@ func CheckRemote(ctx context.Context) error {
 // at the disk only for a name that is itself inside.
 func (l *Limits) within(location string, folders []string, dotted bool) bool {
 	inside := func(name string) bool {
-		return !slices.Contains(l.hidden, name) && slices.ContainsFunc(folders, func(folder string) bool {
+		return !slices.ContainsFunc(l.hidden, func(hidden string) bool { return Fold(hidden) == Fold(name) }) && slices.ContainsFunc(folders, func(folder string) bool {
 			rest, ok := strings.CutPrefix(name+"/", strings.TrimSuffix(folder, "/")+"/")
 			return ok && !strings.Contains("/"+rest, "/../") && (dotted || !strings.Contains("/"+rest, "/."))
 		})
@@ -120,7 +120,7 @@ func realPath(name string) (string, error) {
 	for missing := ""; ; {
 		target, err := filepath.EvalSymlinks(name)
 		if err == nil {
-			return filepath.ToSlash(filepath.Join(target, missing)), nil
+			return Slashed(filepath.Join(target, missing)), nil
 		}
 		info, unseen := os.Lstat(name)
 		if unseen == nil && (info.Mode()&os.ModeSymlink != 0 || !errors.Is(err, ErrNotExist)) || name == filepath.Dir(name) {

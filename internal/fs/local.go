@@ -39,6 +39,9 @@ func (Local) List(ctx context.Context, folder string) ([]Entry, error) {
 	if err := CheckRead(ctx, folder); err != nil {
 		return nil, err
 	}
+	if folder != "" && folder == filepath.VolumeName(folder) {
+		folder += "/" // C: alone is that drive's current folder
+	}
 	names, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, err
@@ -65,7 +68,7 @@ func (Local) Open(ctx context.Context, path string) (Reader, Entry, error) {
 	if err := CheckRead(ctx, path); err != nil {
 		return nil, Entry{}, err
 	}
-	file, err := os.Open(path)
+	file, err := openShared(path)
 	if err != nil {
 		return nil, Entry{}, err
 	}

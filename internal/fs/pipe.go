@@ -75,10 +75,9 @@ func (p *pipeCopy) fill(path string) (err error) {
 		}
 		defer func() { err = errors.Join(err, source.Close()) }()
 	}
-	if p.file, err = os.CreateTemp("", "gosql-pipe-"); err != nil {
+	if p.file, err = CreateTemporary("", "gosql-pipe-"); err != nil {
 		return err
 	}
-	_ = os.Remove(p.file.Name()) // where an open file cannot be removed, it stays among the temporary ones
 	p.entry = entryOf(p.source)
 	p.entry.Size, err = io.Copy(p.file, source)
 	return err

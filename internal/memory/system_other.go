@@ -1,8 +1,6 @@
-//go:build !linux
+//go:build !linux && !darwin && !windows
 
 package memory
-
-func adviseHugePages([]byte) {}
 
 // Available returns the memory that the machine is taken to have, in bytes.
 func Available() int64 {

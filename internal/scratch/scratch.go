@@ -7,6 +7,7 @@ import (
 	"os"
 	"sync/atomic"
 
+	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
@@ -15,8 +16,6 @@ import (
 type File struct {
 	file *os.File
 	end  atomic.Int64
-	// named is set where an open file cannot be unlinked. Elsewhere not even a crash leaves it behind.
-	named bool
 }
 
 // An Extent is some bytes of a file.
@@ -42,11 +41,11 @@ func (e *UnreadableError) Error() string {
 
 // Create returns an empty file in dir, or in the system's temporary folder if dir is empty.
 func Create(dir string) (*File, error) {
-	file, err := os.CreateTemp(dir, "gosql-scratch-*")
+	file, err := fs.CreateTemporary(dir, "gosql-scratch-")
 	if err != nil {
 		return nil, errWriting(err)
 	}
-	return &File{file: file, named: os.Remove(file.Name()) != nil}, nil
+	return &File{file: file}, nil
 }
 
 func errWriting(cause error) error {
@@ -98,9 +97,5 @@ func (f *File) Close() error {
 	if f == nil {
 		return nil
 	}
-	err := f.file.Close()
-	if f.named {
-		err = errors.Join(err, os.Remove(f.file.Name()))
-	}
-	return err
+	return f.file.Close()
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"net/url"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -66,8 +67,10 @@ func unescape(text string) string {
 
 func escape(text string) string {
 	var escaped strings.Builder
-	for _, c := range []byte(text) {
-		if c < ' ' || strings.IndexByte("\"#%'*/:=?\\\x7f{[]^", c) >= 0 {
+	for i, c := range []byte(text) {
+		// Windows refuses some more, and would drop a dot or a space from the end of a name.
+		refused := runtime.GOOS == "windows" && (strings.IndexByte("<>|", c) >= 0 || i == len(text)-1 && (c == '.' || c == ' '))
+		if refused || c < ' ' || strings.IndexByte("\"#%'*/:=?\\\x7f{[]^", c) >= 0 {
 			fmt.Fprintf(&escaped, "%%%02X", c)
 		} else {
 			escaped.WriteByte(c)

@@ -11,12 +11,13 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/commit"
 	"github.com/gosql/gosql/internal/fs"
+	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources"
 )
 
 // WriteFile writes rows to one file, which takes the place of any old one only when it is whole.
-func WriteFile(ctx context.Context, format sources.FileFormat, location string, schema types.Schema, options *sources.Options, in Input) error {
+func WriteFile(ctx context.Context, format sources.FileFormat, location string, schema types.Schema, options *sources.Options, budget *memory.Budget, in Input) error {
 	writing, err := format.Writing(schema, options)
 	if err = cmp.Or(err, options.Check()); err != nil {
 		return err
@@ -33,7 +34,7 @@ func WriteFile(ctx context.Context, format sources.FileFormat, location string, 
 	}
 	if _, local := system.(fs.Local); local {
 		if target, err := filepath.EvalSymlinks(name); err == nil {
-			name = filepath.ToSlash(target)
+			name = fs.Slashed(target)
 		}
 	}
 	hidden := path.Join(path.Dir(name), ".gosql-"+commit.NewID()+".tmp")
@@ -41,7 +42,7 @@ func WriteFile(ctx context.Context, format sources.FileFormat, location string, 
 	if err != nil {
 		return writeFailure(err)
 	}
-	err = encode(file, writing, in)
+	err = encode(file, writing, budget, in)
 	if err = cmp.Or(err, writeFailure(file.Close())); err == nil {
 		err = writeFailure(system.Rename(ctx, hidden, name))
 	}
@@ -52,8 +53,9 @@ func WriteFile(ctx context.Context, format sources.FileFormat, location string, 
 	return writeFailure(system.SyncFolder(ctx, path.Dir(name)))
 }
 
-func encode(file io.Writer, writing sources.Writing, in Input) error {
-	writer, err := writing.NewWriter(file)
+func encode(file io.Writer, writing sources.Writing, budget *memory.Budget, in Input) error {
+	writer, err := newMeteredWriter(writing, file, budget, 1)
+	defer writer.release()
 	if err != nil {
 		return writeFailure(err)
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/internal/commit"
 	"github.com/gosql/gosql/internal/memory"
-	"github.com/gosql/gosql/sources"
 )
 
 // Input pushes batches to emit, in order.
@@ -47,7 +46,7 @@ type series struct {
 	parts     []commit.Part
 
 	file   io.WriteCloser
-	writer sources.Writer
+	writer *meteredWriter
 	rows   int
 }
 
@@ -57,7 +56,7 @@ func (s *series) open(ctx context.Context) error {
 		return err
 	}
 	s.file, s.rows, s.parts = file, 0, append(s.parts, part)
-	s.writer, err = s.write.writing.NewWriter(file)
+	s.writer, err = newMeteredWriter(s.write.writing, file, s.write.Memory, s.write.Options.Threads)
 	return err
 }
 
@@ -94,6 +93,7 @@ func (s *series) end(failure error) error {
 		failure = writeFailure(s.writer.Close())
 	}
 	failure = cmp.Or(failure, writeFailure(s.file.Close()))
+	s.writer.release()
 	s.file = nil
 	return failure
 }
@@ -205,7 +205,9 @@ func (r *router) flush(ctx context.Context, keep int64) error {
 		files := &series{write: r.write, partition: b.partition}
 		err := ctx.Err()
 		for i := 0; i < len(b.chunks) && err == nil; i++ {
+			r.reservation.TryResize(max(r.reservation.Size()-b.chunks[i].Size(), 0)) // the writer may need it
 			err = files.add(ctx, b.chunks[i])
+			b.chunks[i] = nil
 		}
 		if err := files.end(err); err != nil {
 			return err

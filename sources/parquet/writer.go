@@ -84,12 +84,8 @@ func (w *writer) Write(batch *columnar.Batch) error {
 				return err
 			}
 		}
-		size := 0
-		for _, leaf := range w.leaves {
-			size += leaf.size()
-		}
-		if w.rows += int64(w.slice.Rows); w.rows == w.groupRows || size >= maxGroupBytes {
-			if err := w.flush(); err != nil {
+		if w.rows += int64(w.slice.Rows); w.rows == w.groupRows || w.Gathered() >= maxGroupBytes {
+			if err := w.Flush(); err != nil {
 				return err
 			}
 		}
@@ -97,7 +93,16 @@ func (w *writer) Write(batch *columnar.Batch) error {
 	return nil
 }
 
-func (w *writer) flush() error {
+// Gathered implements [sources.Gatherer].
+func (w *writer) Gathered() (size int64) {
+	for _, leaf := range w.leaves {
+		size += int64(leaf.size())
+	}
+	return size
+}
+
+// Flush ends the row group.
+func (w *writer) Flush() error {
 	if w.rows == 0 {
 		return nil
 	}
@@ -120,7 +125,7 @@ func (w *writer) flush() error {
 
 // Close writes the last row group and the footer.
 func (w *writer) Close() error {
-	if err := w.flush(); err != nil {
+	if err := w.Flush(); err != nil {
 		return err
 	}
 	w.meta.Version, w.meta.Schema, w.meta.CreatedBy = 1, w.elements, new("gosql version 1.0.0 (build go)")

@@ -51,6 +51,11 @@ func (w *writer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// Buffered implements [fs.Buffering].
+func (w *writer) Buffered() int64 {
+	return int64(cap(w.filling) + cap(w.spare))
+}
+
 func (w *writer) send() error {
 	if w.sending.Wait(); w.err == nil && w.upload == "" {
 		w.upload, w.err = w.NewMultipartUpload(w.context, w.bucket, w.key, minio.PutObjectOptions{})

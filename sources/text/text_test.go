@@ -2,12 +2,15 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources"
 )
 
@@ -19,38 +22,74 @@ func (memoryFile) Close() error {
 	return nil
 }
 
-func lines(t *testing.T, content string, options map[string]string) (rows []string) {
-	check := func(err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
+func lines(ctx context.Context, content string, options map[string]string, batchSize int) (rows []string, err error) {
 	file := sources.File{Path: "a.txt", Size: int64(len(content)), Open: func(context.Context) (sources.FileReader, error) {
 		return memoryFile{bytes.NewReader([]byte(content))}, nil
 	}}
-	relation, err := Format.Open(t.Context(), []sources.File{file}, nil, sources.NewOptions(options))
-	check(err)
-	request := &sources.Request{BatchSize: 100}
-	splits, err := relation.Splits(t.Context(), request)
-	check(err)
+	relation, err := Format.Open(ctx, []sources.File{file}, nil, sources.NewOptions(options))
+	if err != nil {
+		return nil, err
+	}
+	request := &sources.Request{BatchSize: batchSize}
+	splits, err := relation.Splits(ctx, request)
+	if err != nil {
+		return nil, err
+	}
 	reader, err := relation.NewReader(request, memory.NewBudget(1<<30))
-	check(err)
-	for _, split := range splits {
-		check(reader.Open(t.Context(), split, nil))
-		for {
-			n, err := reader.Next()
-			if check(err); n == 0 {
-				break
-			}
-			v, err := reader.Column(0, nil)
-			check(err)
-			for i := range n {
-				rows = append(rows, string(v.Bytes(i)))
-			}
+	if err != nil {
+		return nil, err
+	}
+	for i := 0; i < len(splits) && err == nil; i++ {
+		if err = reader.Open(ctx, splits[i], nil); err == nil {
+			rows, err = appendRows(rows, reader)
 		}
 	}
-	check(reader.Close())
-	return rows
+	return rows, cmp.Or(err, reader.Close())
+}
+
+func appendRows(rows []string, reader sources.Reader) ([]string, error) {
+	for {
+		n, err := reader.Next()
+		if n == 0 || err != nil {
+			return rows, err
+		}
+		v, err := reader.Column(0, nil)
+		if err != nil {
+			return nil, err
+		}
+		for i := range n {
+			rows = append(rows, string(v.Bytes(i)))
+		}
+	}
+}
+
+// FuzzRead compares the reader with splitting by hand. What is not UTF-8 must be decoded or refused by class.
+func FuzzRead(f *testing.F) {
+	f.Add("\uFEFFa\r\n\nb\rc", "", uint8(1))
+	f.Add("a||b|||", "||", uint8(0))
+	f.Add("a\r\nb\n\n", "\n", uint8(7))
+	f.Add("\xFF\xFEa\x00\n", "", uint8(2))
+	f.Add("a\xE9\n", "", uint8(2))
+	f.Fuzz(func(t *testing.T, content, ending string, batchSize uint8) {
+		options, text := map[string]string{"lineSep": ending}, strings.TrimPrefix(content, "\uFEFF")
+		if ending == "" {
+			options, ending, text = nil, "\n", strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+		}
+		got, err := lines(t.Context(), content, options, 1+int(batchSize))
+		if !utf8.ValidString(content) {
+			if err != nil && sqlerr.ClassOf(err) != "MALFORMED_CHARACTER_CODING" {
+				t.Fatal(err)
+			}
+			return
+		}
+		want := strings.Split(text, ending)
+		if want[len(want)-1] == "" {
+			want = want[:len(want)-1]
+		}
+		if err != nil || !slices.Equal(got, want) {
+			t.Fatalf("got %q and %v, not %q", got, err, want)
+		}
+	})
 }
 
 func TestRead(t *testing.T) {
@@ -70,8 +109,8 @@ func TestRead(t *testing.T) {
 		{"a\n" + long + long + "\nb\n" + long, nil, []string{"a", long + long, "b", long}},
 		{strings.Join(even, "\n"), nil, even}, // splits end just at lines
 	} {
-		if got := lines(t, c.content, c.options); !slices.Equal(got, c.want) {
-			t.Errorf("case %d: got %d rows, %.20q", i, len(got), got[:min(len(got), 5)])
+		if got, err := lines(t.Context(), c.content, c.options, 100); err != nil || !slices.Equal(got, c.want) {
+			t.Errorf("case %d: got %d rows, %.20q, %v", i, len(got), got[:min(len(got), 5)], err)
 		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/gosql/gosql/internal/fs"
 )
 
 const streamBuffer = 256 << 10
@@ -108,12 +110,8 @@ type spooler struct {
 }
 
 func newSpooler(t *Text, r io.ReadCloser) io.ReadCloser {
-	file, err := os.CreateTemp("", "gosql-text-")
+	file, err := fs.CreateTemporary("", "gosql-text-")
 	if err != nil {
-		return r
-	}
-	if os.Remove(file.Name()) != nil { // Windows removes no open file
-		_, _ = file.Close(), os.Remove(file.Name())
 		return r
 	}
 	return &spooler{ReadCloser: r, text: t, copy: &spool{File: file}}

@@ -2,7 +2,6 @@ package config
 
 import (
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -195,23 +194,4 @@ func invalid(key, value, wanted string) error {
 		return err.WithHint("Write the value without quotes.")
 	}
 	return err
-}
-
-// LocalZone returns the name of this machine's time zone, or UTC if it has none.
-func LocalZone() string {
-	name, set := os.LookupEnv("TZ")
-	if !set {
-		name, _ = os.Readlink("/etc/localtime") // without it, the name is empty
-	}
-	if _, region, found := strings.Cut(name, "zoneinfo/"); found {
-		name = region
-	}
-	name = strings.TrimPrefix(name, ":")
-	if name == "" || name == "Etc/UTC" {
-		return "UTC"
-	}
-	if _, err := datetime.Zone(name); err != nil {
-		return "UTC"
-	}
-	return name
 }

@@ -45,7 +45,7 @@ func (s *Statement) checkRead(location string) error {
 	if s.Session.Client == nil {
 		return nil
 	}
-	if absolute, _ := fs.Absolute(location); strings.HasPrefix(absolute, s.Session.Warehouse.LogLocation()) {
+	if fs.MayBeIn(location, s.Session.Warehouse.LogLocation()) {
 		return sqlerr.New(fs.Denied, "clients cannot read the files of the catalog")
 	}
 	return fs.CheckRead(s.Context, location)
@@ -63,11 +63,7 @@ func (s *Statement) checkWrite(location string, owned bool) error {
 	case owned:
 		return fs.CheckWrite(s.Context, location)
 	}
-	absolute, err := fs.Absolute(location)
-	if err != nil {
-		return err
-	}
-	if strings.HasPrefix(absolute+"/", s.Session.Warehouse.Locate("")+"/") {
+	if fs.MayBeIn(location, s.Session.Warehouse.Locate("")) {
 		return sqlerr.New(fs.Denied, "clients write to the warehouse through its tables, not by path")
 	}
 	if err := fs.CheckWrite(fs.WithLimits(s.Context, client.Files), location); err != nil {

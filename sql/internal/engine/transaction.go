@@ -8,7 +8,6 @@ import (
 
 	"github.com/gosql/gosql/internal/commit"
 	"github.com/gosql/gosql/internal/fs"
-	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources/files"
 	"github.com/gosql/gosql/sql/internal/catalog"
 )

@@ -119,7 +119,7 @@ func (s *Statement) WriteFile(q *Query, location, formatName string, options map
 		implied["sep"] = "\t"
 	}
 	defer s.Session.Cache.Invalidate(LocationKey(location))
-	return files.WriteFile(s.Context, format, location, q.Schema(), s.Options(implied, options), func(emit func(*columnar.Batch) error) error {
+	return files.WriteFile(s.Context, format, location, q.Schema(), s.Options(implied, options), s.Session.Memory, func(emit func(*columnar.Batch) error) error {
 		return q.Batches(s.Context, func(batch *columnar.Batch) error {
 			s.Written += int64(batch.Rows)
 			return emit(batch)
