@@ -65,10 +65,10 @@ type Vector struct {
 	heap  []byte
 
 	// The buffers that Reset returns to. While a shared flag is off, the live buffer is the own one.
-	ownSlots, ownHeap       []byte
-	sharedSlots, sharedHeap bool
-	ownValid                Bitmap
-	ownChildren             []*Vector
+	ownSlots, ownHeap       []byte    `travel:"no"`
+	sharedSlots, sharedHeap bool      `travel:"no"`
+	ownValid                Bitmap    `travel:"no"`
+	ownChildren             []*Vector `travel:"no"`
 
 	lo, hi  int64
 	bounded bool

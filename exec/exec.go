@@ -20,6 +20,7 @@ import (
 	"github.com/gosql/gosql/exec/window"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/physical"
+	"github.com/gosql/gosql/rdd"
 )
 
 // An Execution is one run of a plan.
@@ -40,7 +41,7 @@ func New(ctx context.Context, config operator.Config, plan *physical.Plan) *Exec
 // Measure makes the execution count the rows and time of each operator. Call it before Rows.
 // Once the rows have been consumed, the function that it returns describes an operator for [physical.Format].
 func (e *Execution) Measure() func(physical.Node) string {
-	e.meter = &meter{}
+	e.meter = &meter{distributed: e.query.Cluster.Distributed()}
 	return e.meter.describe
 }
 
@@ -72,7 +73,7 @@ func (e *Execution) compile(n, parent physical.Node, partitions int) (*operator.
 		return nil, err
 	}
 	if e.query.InjectFaults && endsStage(n, parent) {
-		rows = withFaults(rows)
+		rows = rdd.Build(faulty{rows})
 	}
 	if e.meter != nil {
 		rows = e.meter.wrap(rows, n, parent)
@@ -87,11 +88,11 @@ func (e *Execution) operator(n physical.Node, partitions int) (*operator.Rows, e
 	case *physical.Scan:
 		return scan.Compute(q, n, e.plan.Relations[n.Relation], partitions)
 	case *plan.Values:
-		return values(q, n), nil
+		return rdd.Build(step{q: q, node: n}), nil
 	case *plan.Range:
-		return numbers(q, n, partitions), nil
+		return rdd.Build(step{q: q, node: n, partitions: partitions}), nil
 	case *plan.Ref:
-		return reference(q, n, e.stored[n.ID]), nil
+		return rdd.Build(step{q: q, node: n, input: q.Replay(e.stored[n.ID], n.Name)}), nil
 	case *physical.Join:
 		build := func() (*operator.Rows, error) { return e.compile(n.Build, n, q.Partitions) }
 		return join.Compute(q, n, build, func() (*operator.Rows, error) { return e.compile(n.Probe, n, partitions) })
@@ -153,34 +154,57 @@ func rangedInput(n *physical.Sort) (*physical.Exchange, bool) {
 	return below, ok && below.Distribution == physical.Ranged
 }
 
+// unary compiles the nodes that have one input. Those that run jobs of their own come first.
 func unary(q *operator.Query, n physical.Node, input *operator.Rows) (*operator.Rows, error) {
 	switch n := n.(type) {
-	case *physical.Filter:
-		return filter(q, n, input), nil
-	case *physical.Project:
-		return q.Project(input, expr.Definitions(n.Items), n.Input.Output()), nil
-	case *physical.Expand:
-		return expand(q, n, input), nil
-	case *physical.Generate:
-		return generate(q, n, input), nil
-	case *physical.Sample:
-		return sample(q, n, input), nil
 	case *physical.Limit:
 		return limit(q, n, input), nil
-	case *physical.FinalAggregate:
-		return aggregation.Compute(q, n, input), nil
 	case *physical.Window:
 		return window.Compute(q, n, input)
 	case *physical.Sort:
 		if _, ok := rangedInput(n); ok {
 			return sorting.Global(q, n, input)
 		}
-		return sorting.WithinPartitions(q, n, input), nil
+	case *physical.Project:
+		return q.Project(input, expr.Definitions(n.Items), n.Input.Output()), nil
+	}
+	return rdd.Build(step{q: q, node: n, input: input}), nil
+}
+
+// A step is the recipe of an operator that needs nothing but its node, and its input if it has one.
+type step struct {
+	q          *operator.Query
+	node       physical.Node
+	input      *operator.Rows
+	partitions int
+}
+
+func (s step) Build() *operator.Rows {
+	q, input := s.q, s.input
+	switch n := s.node.(type) {
+	case *plan.Values:
+		return values(q, n)
+	case *plan.Range:
+		return numbers(q, n, s.partitions)
+	case *plan.Ref:
+		return reference(q, n, input)
+	case *physical.Filter:
+		return filter(q, n, input)
+	case *physical.Expand:
+		return expand(q, n, input)
+	case *physical.Generate:
+		return generate(q, n, input)
+	case *physical.Sample:
+		return sample(q, n, input)
+	case *physical.FinalAggregate:
+		return aggregation.Compute(q, n, input)
+	case *physical.Sort:
+		return sorting.WithinPartitions(q, n, input)
 	case *physical.Exchange:
 		if n.Distribution == physical.Coalesced {
-			return input.Coalesce(cmp.Or(n.Partitions, q.Partitions)), nil
+			return input.Coalesce(cmp.Or(n.Partitions, q.Partitions))
 		}
-		return exchange.Repartition(q, n, input), nil
+		return exchange.Repartition(q, n, input)
 	}
-	return nil, sqlerr.New(sqlerr.Internal, "no way to run %s", n)
+	panic(sqlerr.New(sqlerr.Internal, "no way to run %s", s.node))
 }

@@ -35,8 +35,13 @@ func endsStage(n, parent physical.Node) bool {
 	}
 }
 
-// withFaults makes some tasks fail part-way, and some lose all shuffle output that rows depend on.
-func withFaults(rows *operator.Rows) *operator.Rows {
+// faulty makes some tasks fail part-way, and some lose all shuffle output that rows depend on.
+type faulty struct {
+	rows *operator.Rows
+}
+
+func (f faulty) Build() *operator.Rows {
+	rows := f.rows
 	lost := make(chan struct{}, 1) // filled by the one loss, after which the stage must get through
 	return rdd.Pipe(rows, "Faults", func(t *rdd.Task, in operator.Input, emit operator.Emit) error {
 		if t.Attempt() > 0 {

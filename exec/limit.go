@@ -17,15 +17,29 @@ func limit(q *operator.Query, n *physical.Limit, input *operator.Rows) *operator
 	if n.Count != plan.NoLimit && n.Count < end-n.Offset {
 		end = n.Offset + n.Count
 	}
-	return rdd.New(q.Cluster, "Limit", 1, func(t *rdd.Task, _ int, emit operator.Emit) error {
+	input = rdd.Build(heads{input, end})
+	q.OnClose(input.FreeShuffles)
+	return rdd.Local(q.Cluster, "Limit", 1, func(t *rdd.Task, _ int, emit operator.Emit) error {
 		if end == n.Offset {
 			return nil
 		}
 		produce := func(_ *rdd.Task, in operator.Input, send operator.Emit) error {
-			return between(in, 0, end, func(b *columnar.Batch) error { return send(b.Clone()) })
+			return in(func(b *columnar.Batch) error { return send(b.Clone()) })
 		}
 		all := func(consume operator.Emit) error { return rdd.Stream(t.Context(), input, produce, consume) }
 		return between(all, n.Offset, end, emit)
+	})
+}
+
+// heads keeps that many first rows of each partition.
+type heads struct {
+	input *operator.Rows
+	rows  int64
+}
+
+func (h heads) Build() *operator.Rows {
+	return rdd.Pipe(h.input, h.input.Name(), func(_ *rdd.Task, in operator.Input, emit operator.Emit) error {
+		return between(in, 0, h.rows, emit)
 	})
 }
 

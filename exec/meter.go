@@ -15,12 +15,43 @@ import (
 // A meter counts the rows that each operator yields, and the time that tasks spend in it.
 // Operators of a pipeline call each other, so each task has one clock, whose laps go to each in turn.
 type meter struct {
-	readings sync.Map // physical.Node to *reading
-	clocks   sync.Map // *rdd.Task to *clock
+	readings    sync.Map // physical.Node to *reading
+	distributed bool
 }
 
+// clocks has the *clock of each *rdd.Task that is being measured.
+var clocks sync.Map
+
+// A reading is what has been measured of one operator. Tasks add to it as they go or, on a cluster,
+// to remote, which counts when they end.
 type reading struct {
-	rows, nanoseconds atomic.Int64
+	rows, nanoseconds atomic.Int64 `travel:"no"`
+	remote            *rdd.Accumulator[tally]
+}
+
+type tally struct {
+	rows    int64
+	elapsed time.Duration
+}
+
+func (a tally) plus(b tally) tally {
+	return tally{a.rows + b.rows, a.elapsed + b.elapsed}
+}
+
+func (r *reading) add(t *rdd.Task, more tally) {
+	if r.remote != nil {
+		r.remote.Add(t, more)
+		return
+	}
+	r.rows.Add(more.rows)
+	r.nanoseconds.Add(int64(more.elapsed))
+}
+
+func (r *reading) total() tally {
+	if r.remote != nil {
+		return r.remote.Value()
+	}
+	return tally{r.rows.Load(), time.Duration(r.nanoseconds.Load())}
 }
 
 // A clock belongs to one task. It reads only the monotonic time, which costs half of [time.Now].
@@ -37,7 +68,11 @@ func (c *clock) lap() time.Duration {
 }
 
 func (m *meter) readingOf(n physical.Node) *reading {
-	r, _ := m.readings.LoadOrStore(n, &reading{})
+	fresh := &reading{}
+	if m.distributed {
+		fresh.remote = rdd.NewAccumulator(tally{}, tally.plus)
+	}
+	r, _ := m.readings.LoadOrStore(n, fresh)
 	return r.(*reading)
 }
 
@@ -46,19 +81,26 @@ func (m *meter) wrap(rows *operator.Rows, n, parent physical.Node) *operator.Row
 	if final, ok := parent.(*physical.FinalAggregate); ok {
 		parent = final.Partial()
 	}
-	own, consumer := m.readingOf(n), m.readingOf(parent)
-	return rdd.Pipe(rows, rows.Name(), func(t *rdd.Task, in operator.Input, emit operator.Emit) error {
-		stored, running := m.clocks.LoadOrStore(t, &clock{start: time.Now()})
+	return rdd.Build(metered{rows, m.readingOf(n), m.readingOf(parent)})
+}
+
+type metered struct {
+	rows          *operator.Rows
+	own, consumer *reading
+}
+
+func (m metered) Build() *operator.Rows {
+	return rdd.Pipe(m.rows, m.rows.Name(), func(t *rdd.Task, in operator.Input, emit operator.Emit) error {
+		stored, running := clocks.LoadOrStore(t, &clock{start: time.Now()})
 		if !running {
-			defer m.clocks.Delete(t)
+			defer clocks.Delete(t)
 		}
 		c := stored.(*clock)
 		// Tasks share the readings, so they add to them seldom.
 		count, batches, inside, after := 0, 0, time.Duration(0), c.lap()
 		post := func() {
-			own.rows.Add(int64(count))
-			own.nanoseconds.Add(int64(inside))
-			consumer.nanoseconds.Add(int64(after))
+			m.own.add(t, tally{int64(count), inside})
+			m.consumer.add(t, tally{elapsed: after})
 			count, inside, after = 0, 0, 0
 		}
 		err := in(func(b *columnar.Batch) error {
@@ -87,11 +129,11 @@ func (e *Execution) Reading(n physical.Node) (rows int64, elapsed time.Duration)
 	if !ok {
 		return -1, 0
 	}
-	r := stored.(*reading)
-	if rows = r.rows.Load(); isPartial(n) {
-		rows = -1
+	total := stored.(*reading).total()
+	if isPartial(n) {
+		total.rows = -1
 	}
-	return rows, time.Duration(r.nanoseconds.Load())
+	return total.rows, total.elapsed
 }
 
 func isPartial(n physical.Node) bool {
@@ -104,10 +146,10 @@ func (m *meter) describe(n physical.Node) string {
 	if !ok {
 		return ""
 	}
-	r := stored.(*reading)
-	elapsed := time.Duration(r.nanoseconds.Load()).Round(time.Microsecond)
+	total := stored.(*reading).total()
+	elapsed := total.elapsed.Round(time.Microsecond)
 	if isPartial(n) {
 		return fmt.Sprintf("  (time=%s)", elapsed)
 	}
-	return fmt.Sprintf("  (rows=%d, time=%s)", r.rows.Load(), elapsed)
+	return fmt.Sprintf("  (rows=%d, time=%s)", total.rows, elapsed)
 }

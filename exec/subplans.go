@@ -40,8 +40,8 @@ func (e *Execution) with(n *physical.With, partitions int) (rows *operator.Rows,
 	return e.compile(n.Body, n, partitions)
 }
 
-func reference(q *operator.Query, n *plan.Ref, rows *operator.Table) *operator.Rows {
-	return q.Step(q.Replay(rows, n.Name), "Ref", func(_ *rdd.Task, _ eval.Env, emit operator.Emit) (operator.Emit, error) {
+func reference(q *operator.Query, n *plan.Ref, rows *operator.Rows) *operator.Rows {
+	return q.Step(rows, "Ref", func(_ *rdd.Task, _ eval.Env, emit operator.Emit) (operator.Emit, error) {
 		var out columnar.Batch
 		return func(b *columnar.Batch) error { return emit(operator.Pick(&out, b, n.Indexes)) }, nil
 	})

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/gosql/gosql/internal/sqlerr"
-	"github.com/gosql/gosql/rdd/internal/codec"
 )
 
 // ErrEmpty is the error of an action that needs an element, on an RDD that has none.
@@ -19,8 +18,8 @@ var ErrEmpty error = &sqlerr.Error{Class: "EMPTY_RDD", Msg: "the RDD has no elem
 var errEnough = errors.New("no more elements are needed")
 
 // runAction is [RunJob] for tasks that run the program's own functions.
-func runAction[T, R any](ctx context.Context, r *RDD[T], f func(t *Task, in Input[T]) (R, error)) ([]R, error) {
-	results, err := RunJob(ctx, r, f)
+func runAction[T, R any](ctx context.Context, r *RDD[T], where site, f action[T, R]) ([]R, error) {
+	results, err := runResult(ctx, r, indexes(r.node.partitions), f, where)
 	return results, blameProgram(err)
 }
 
@@ -34,7 +33,7 @@ func blameProgram(err error) error {
 
 // Collect returns all the elements, in order. They must fit in memory; see [RDD.All] if they may not.
 func (r *RDD[T]) Collect(ctx context.Context) ([]T, error) {
-	partitions, err := runAction(ctx, r, gather[T])
+	partitions, err := runAction(ctx, r, inDriver, actionFunc[T, []T](gather[T]))
 	return slices.Concat(partitions...), err
 }
 
@@ -76,7 +75,7 @@ func sendBatches[T any](_ *Task, in Input[T], send func([]T) error) error {
 
 // Count returns the number of elements.
 func (r *RDD[T]) Count(ctx context.Context) (int64, error) {
-	counts, err := runAction(ctx, r, count[T])
+	counts, err := runAction(ctx, r, inExecutors, counter[T]{})
 	var total int64
 	for _, n := range counts {
 		total += n
@@ -84,7 +83,9 @@ func (r *RDD[T]) Count(ctx context.Context) (int64, error) {
 	return total, err
 }
 
-func count[T any](_ *Task, in Input[T]) (int64, error) {
+type counter[T any] struct{}
+
+func (counter[T]) of(_ *Task, in Input[T]) (int64, error) {
 	var n int64
 	err := in(func(T) error {
 		n++
@@ -111,7 +112,7 @@ func (r *RDD[T]) Take(ctx context.Context, n int) ([]T, error) {
 			more = int(min(float64(more), math.Ceil(float64(missing)*float64(read)/float64(len(taken)))))
 		}
 		round := all[read:min(read+more, len(all))]
-		heads, err := RunPartitions(ctx, r, round, func(_ *Task, in Input[T]) ([]T, error) { return head(in, missing) })
+		heads, err := runResult(ctx, r, round, head[T](missing), inExecutors)
 		if err != nil {
 			return nil, blameProgram(err)
 		}
@@ -124,10 +125,13 @@ func (r *RDD[T]) Take(ctx context.Context, n int) ([]T, error) {
 	return taken[:min(n, len(taken))], nil
 }
 
-func head[T any](in Input[T], n int) ([]T, error) {
+// A head takes that many elements.
+type head[T any] int
+
+func (n head[T]) of(_ *Task, in Input[T]) ([]T, error) {
 	var items []T
 	err := in(func(item T) error {
-		if items = append(items, item); len(items) >= n {
+		if items = append(items, item); len(items) >= int(n) {
 			return errEnough
 		}
 		return nil
@@ -147,84 +151,37 @@ func (r *RDD[T]) First(ctx context.Context) (first T, err error) {
 	return taken[0], nil
 }
 
-// Reduce merges the elements with f, in order, or returns [ErrEmpty]. F must be associative.
-// It may change and return its first argument, which starts as a copy.
-func (r *RDD[T]) Reduce(ctx context.Context, f func(a, b T) T) (T, error) {
-	copied := codec.Cloner[T]()
-	add := func(total Optional[T], item T) Optional[T] {
-		if !total.Valid {
-			return Optional[T]{copied(item), true}
-		}
-		return Optional[T]{f(total.Value, item), true}
-	}
-	merge := func(total, partial Optional[T]) Optional[T] {
-		if !partial.Valid {
-			return total
-		}
-		return add(total, partial.Value)
-	}
-	total, err := Aggregate(ctx, r, func() Optional[T] { return Optional[T]{} }, add, merge)
-	if !total.Valid {
-		err = cmp.Or(err, ErrEmpty)
-	}
-	return total.Value, err
-}
-
-// Fold is like [RDD.Reduce], but starts each partition and the merge from a copy of zero.
-func (r *RDD[T]) Fold(ctx context.Context, zero T, f func(a, b T) T) (T, error) {
-	copied := codec.Cloner[T]()
-	return Aggregate(ctx, r, func() T { return copied(zero) }, f, f)
-}
-
-// Aggregate folds each partition with add into an A that zero makes, and then merges those in order.
-// Both functions may change and return their first argument.
-func Aggregate[T, A any](ctx context.Context, r *RDD[T], zero func() A, add func(A, T) A, merge func(a, b A) A) (result A, err error) {
-	partials, err := runAction(ctx, r, func(_ *Task, in Input[T]) (A, error) {
-		partial := zero()
-		err := in(func(item T) error {
-			partial = add(partial, item)
-			return nil
-		})
-		return partial, err
-	})
-	if err != nil {
-		return result, err
-	}
-	defer func() { err = blameProgram(err) }()
-	defer sqlerr.Recover(&err)
-	total := zero()
-	for _, partial := range partials {
-		total = merge(total, partial)
-	}
-	return total, nil
-}
-
 // ForEach calls f with each element, in the tasks and so in parallel. A task that is retried calls
 // it again for the same elements.
 func (r *RDD[T]) ForEach(ctx context.Context, f func(T) error) error {
-	_, err := runAction(ctx, r, func(_ *Task, in Input[T]) (struct{}, error) { return struct{}{}, in(f) })
+	_, err := runAction(ctx, r, onceInExecutors, elementVisitor[T](f))
 	return err
+}
+
+type elementVisitor[T any] func(T) error
+
+func (f elementVisitor[T]) of(_ *Task, in Input[T]) (struct{}, error) {
+	return struct{}{}, in(f)
 }
 
 // ForEachPartition is like [RDD.ForEach] for whole partitions. If reading one fails, items ends early
 // and the task fails.
 func (r *RDD[T]) ForEachPartition(ctx context.Context, f func(t *Task, items iter.Seq[T]) error) error {
-	_, err := runAction(ctx, r, func(t *Task, in Input[T]) (struct{}, error) {
-		var failure error
-		err := f(t, in.all(&failure))
-		return struct{}{}, cmp.Or(failure, err)
-	})
+	_, err := runAction(ctx, r, onceInExecutors, partitionVisitor[T](f))
 	return err
+}
+
+type partitionVisitor[T any] func(t *Task, items iter.Seq[T]) error
+
+func (f partitionVisitor[T]) of(t *Task, in Input[T]) (struct{}, error) {
+	var failure error
+	err := f(t, in.all(&failure))
+	return struct{}{}, cmp.Or(failure, err)
 }
 
 // CountByValue returns how often each element occurs.
 func CountByValue[T comparable](ctx context.Context, r *RDD[T]) (map[T]int64, error) {
-	ones := project(r, "CountByValue keys", func(item T) Pair[T, int64] { return Pair[T, int64]{item, 1} })
-	sum := fold[int64, int64]{
-		first: func(n int64) int64 { return n },
-		next:  func(a, b int64) int64 { return a + b },
-	}
-	counted := combineByKey(ones, newKeying[T]("CountByValue", nil, ones.node), sum, sum)
+	counted := Build(tallied[T]{r})
 	defer counted.node.parents[0].shuffle.free()
 	pairs, err := counted.Collect(ctx)
 	if err != nil {
@@ -235,6 +192,19 @@ func CountByValue[T comparable](ctx context.Context, r *RDD[T]) (map[T]int64, er
 		counts[pair.Key] = pair.Value
 	}
 	return counts, nil
+}
+
+type tallied[T comparable] struct {
+	r *RDD[T]
+}
+
+func (t tallied[T]) Build() *RDD[Pair[T, int64]] {
+	ones := project(t.r, "CountByValue keys", func(item T) Pair[T, int64] { return Pair[T, int64]{item, 1} })
+	sum := fold[int64, int64]{
+		first: func(n int64) int64 { return n },
+		next:  func(a, b int64) int64 { return a + b },
+	}
+	return combineByKey(ones, newKeying[T]("CountByValue", nil, ones.node), sum, sum)
 }
 
 // CountByKey returns how many pairs each key has.

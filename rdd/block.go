@@ -4,9 +4,9 @@ import (
 	"errors"
 	"reflect"
 
+	"github.com/gosql/gosql/internal/codec"
 	"github.com/gosql/gosql/internal/scratch"
 	"github.com/gosql/gosql/internal/sqlerr"
-	"github.com/gosql/gosql/rdd/internal/codec"
 )
 
 // chunkSize is about how many bytes of elements are accounted for, spilled and read at a time.
@@ -84,6 +84,10 @@ func (f format[T]) spill(a *account, chunks []chunk) ([]chunk, error) {
 
 // read pushes the elements of b, which may be nil, to emit.
 func (f format[T]) read(t *Task, b *block, emit func(T) error) error {
+	return f.eachChunk(b, func(items []T) error { return emitAll(t, items, emit) })
+}
+
+func (f format[T]) eachChunk(b *block, use func(items []T) error) error {
 	if b == nil {
 		return nil
 	}
@@ -96,7 +100,7 @@ func (f format[T]) read(t *Task, b *block, emit func(T) error) error {
 			}
 			items = f.codec.Decode(data)
 		}
-		if err := emitAll(t, items, emit); err != nil {
+		if err := use(items); err != nil {
 			return err
 		}
 	}

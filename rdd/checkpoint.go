@@ -17,6 +17,7 @@ type checkpoint struct {
 
 // Checkpoint computes r now, writes it to local disk, and returns an RDD that reads it from there
 // and has no lineage. That bounds the lineage of a loop, and fixes a nondeterministic RDD's elements.
+// On a cluster that is the driver's disk, which no loss of an executor touches.
 // The data lasts until the result is unreachable or the context is closed.
 func (r *RDD[T]) Checkpoint(ctx context.Context) (*RDD[T], error) {
 	f := formatOf[T]()
@@ -25,7 +26,7 @@ func (r *RDD[T]) Checkpoint(ctx context.Context) (*RDD[T], error) {
 	}
 	c, saved := r.node.context, &checkpoint{}
 	saved.account = openAccount(c.store, "Checkpoint", saved, func(*checkpoint) {})
-	blocks, err := runAction(ctx, r, func(_ *Task, in Input[T]) (*block, error) {
+	blocks, err := runAction(ctx, r, inDriver, actionFunc[T, *block](func(_ *Task, in Input[T]) (*block, error) {
 		w := newBlockWriter(f, 1)
 		err := in(func(item T) error {
 			if w.add(0, item) {
@@ -37,12 +38,12 @@ func (r *RDD[T]) Checkpoint(ctx context.Context) (*RDD[T], error) {
 			err = w.spill(saved.account)
 		}
 		return w.finish()[0], err
-	})
+	}))
 	if err != nil {
 		return nil, errors.Join(err, saved.account.close())
 	}
 	saved.blocks = blocks
-	result := source(c, "Checkpoint", len(blocks), func(t *Task, partition int, emit func(T) error) error {
+	result := Local(c, "Checkpoint", len(blocks), func(t *Task, partition int, emit func(T) error) error {
 		b := saved.blocks[partition]
 		err := f.read(t, b, emit)
 		runtime.KeepAlive(saved)

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"unsafe"
 
+	"github.com/gosql/gosql/internal/codec"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/sqlerr"
-	"github.com/gosql/gosql/rdd/internal/codec"
 	"github.com/gosql/gosql/rdd/internal/keys"
 )
 

@@ -1,8 +1,12 @@
 package rdd
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"maps"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -10,6 +14,7 @@ import (
 
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/rdd/internal/link"
 )
 
 // maxLocalSlots bounds the N of local[N].
@@ -17,8 +22,11 @@ const maxLocalSlots = 4096
 
 // A Config describes a [Context]. The zero value runs on every core of this machine.
 type Config struct {
-	// Master is "local" (one core), "local[N]" or "local[*]", the default.
+	// Master is "local" (one core), "local[N]" or "local[*]", the default. In a program that has called
+	// cluster.Init it may also be a cluster; see docs/cluster.md.
 	Master string
+	// Settings has Spark's keys for a cluster, such as spark.executor.instances.
+	Settings map[string]string
 	// AppName names the application.
 	AppName string
 	// Memory is a budget shared with the SQL engine. If it is nil the context has its own,
@@ -37,6 +45,10 @@ type Context struct {
 	executor executor
 	slots    *slots
 	store    *store
+	// On a cluster one of these is set: driver in the program's own process, worker in an executor.
+	driver      *driver
+	worker      *worker
+	parallelism atomic.Int64
 
 	rddIDs, jobIDs, stageIDs atomic.Int64
 	listeners                atomic.Pointer[[]*Listener]
@@ -49,28 +61,64 @@ type Context struct {
 
 // NewContext returns a context that runs tasks where config.Master says.
 func NewContext(config Config) (*Context, error) {
-	if config.Master == "" {
-		config.Master = "local[*]"
-	}
-	cores, err := parseMaster(config.Master)
+	config, err := config.withDefaults()
 	if err != nil {
 		return nil, err
 	}
+	if isCluster(config.Master) {
+		c := newContext(config, runtime.GOMAXPROCS(0))
+		if err := startDriver(c); err != nil {
+			return nil, err
+		}
+		return c, nil
+	}
+	cores, err := localCores(config.Master)
+	if err != nil {
+		return nil, err
+	}
+	if keys := slices.Sorted(maps.Keys(config.Settings)); len(keys) > 0 {
+		return nil, sqlerr.New("INVALID_CONF_VALUE", "%s is a setting for a cluster, and the master is %s", keys[0], config.Master)
+	}
+	return newContext(config, cores), nil
+}
+
+// withDefaults fills in what the program has left open, first from how it was submitted.
+func (config Config) withDefaults() (Config, error) {
+	submitted, err := link.Submitted()
+	if config.Master == "" {
+		settings := map[string]string{}
+		maps.Copy(settings, submitted.Settings)
+		maps.Copy(settings, config.Settings)
+		config.Master, config.Settings = cmp.Or(submitted.Master, "local[*]"), settings
+	}
+	config.AppName = cmp.Or(config.AppName, submitted.AppName)
 	if config.Memory == nil {
 		config.Memory = memory.NewBudget(memory.Available() / 4 * 3)
 	}
-	return &Context{
+	return config, err
+}
+
+func newContext(config Config, cores int) *Context {
+	c := &Context{
 		config:   config,
 		executor: localExecutor{},
 		slots:    newSlots(cores),
 		store:    newStore(config.Memory, config.LocalDir),
 		jobs:     map[*job]struct{}{},
-	}, nil
+	}
+	c.parallelism.Store(int64(cores))
+	return c
 }
 
-// parseMaster returns the number of tasks that master runs at once.
-func parseMaster(master string) (int, error) {
-	const hint = "Use local, local[N] or local[*]."
+func isCluster(master string) bool {
+	return master == "yarn" || slices.ContainsFunc([]string{"spark://", "k8s://", "local-cluster["}, func(prefix string) bool {
+		return strings.HasPrefix(master, prefix)
+	})
+}
+
+// localCores returns the number of tasks that a local master runs at once.
+func localCores(master string) (int, error) {
+	const hint = "Use local, local[N], local[*], local-cluster[N,cores], spark://host:port, yarn or k8s://URL."
 	switch {
 	case master == "local":
 		return 1, nil
@@ -83,19 +131,24 @@ func parseMaster(master string) (int, error) {
 		}
 		return cores, nil
 	case strings.HasPrefix(master, "mesos://"):
-		return 0, sqlerr.New(sqlerr.Unsupported, "master %q is not supported: Mesos is retired", master).WithHint(hint)
-	}
-	for _, cluster := range []string{"spark://", "k8s://", "yarn", "local-cluster["} {
-		if strings.HasPrefix(master, cluster) {
-			return 0, sqlerr.New(sqlerr.Unsupported, "master %q is not supported: gosql runs on one machine", master).WithHint(hint)
-		}
+		return 0, sqlerr.New(sqlerr.Unsupported, "master %q is not supported: Mesos is retired, and Spark 4 dropped it", master).WithHint(hint)
 	}
 	return 0, sqlerr.New("INVALID_MASTER", "unknown master %q", master).WithHint(hint)
 }
 
-// Parallelism returns the number of tasks that run at once.
+// Parallelism returns the number of tasks that run at once. On a cluster it is the cores that were asked for.
 func (c *Context) Parallelism() int {
+	return int(c.parallelism.Load())
+}
+
+// Cores returns the number of tasks that run at once in this process, and share its memory.
+func (c *Context) Cores() int {
 	return c.slots.total
+}
+
+// Distributed reports whether tasks run in executors, and so share no memory with the program.
+func (c *Context) Distributed() bool {
+	return c.driver != nil || c.worker != nil
 }
 
 // Master returns the master that the context was made with.
@@ -111,12 +164,16 @@ func (c *Context) AppName() string {
 // Close cancels the running jobs, waits for their tasks, and frees all that the context holds.
 func (c *Context) Close() error {
 	c.mu.Lock()
+	first := !c.closed
 	c.closed = true
 	for j := range c.jobs {
 		j.cancel(errClosed())
 	}
 	c.mu.Unlock()
 	c.running.Wait()
+	if first && c.driver != nil {
+		return errors.Join(c.driver.application.Close(), c.store.close())
+	}
 	return c.store.close()
 }
 

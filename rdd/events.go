@@ -37,6 +37,8 @@ type Event struct {
 	Reads  []int
 	// Partition and Attempt identify a task within its stage.
 	Partition, Attempt int
+	// Executor is the ID of the executor that runs a task on a cluster.
+	Executor string
 	// ShuffleBytes is the size of the blocks that a task wrote.
 	ShuffleBytes int64
 	// Elapsed and Err are set on the events that end something.

@@ -31,7 +31,9 @@ func exchange[T, U any](r *RDD[T], name string, reducers int, route func(t *Task
 		return w.finish(), err
 	})
 	s = blocks.node.shuffle
-	blocks.node.code = nil
+	s.split = func(b any, send func(any) error) error {
+		return f.eachChunk(b.(*block), func(items []U) error { return send(&block{chunks: []chunk{{items: items}}}) })
+	}
 	blocks.node.travels = reflect.TypeFor[U]()
 	return &RDD[U]{node: blocks.node, compute: func(t *Task, partition int, emit func(U) error) error {
 		var damaged *scratch.File
@@ -42,7 +44,7 @@ func exchange[T, U any](r *RDD[T], name string, reducers int, route func(t *Task
 		})
 		if damaged != nil {
 			s.discard(damaged)
-			return &lostError{s}
+			return &lostError{shuffle: s}
 		}
 		return err
 	}}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gosql/gosql/internal/sqlerr"
 )
@@ -19,45 +20,13 @@ type job struct {
 	// cancel stops every task. The first cause is the job's error.
 	cancel context.CancelCauseFunc
 	share  share
-	span   *span
+	// restores counts the times that lost input has been made again.
+	restores atomic.Int64
+	span     *span
 }
 
 // jobKey marks the contexts of tasks, so that a job can tell that a task waits for it.
 type jobKey struct{}
-
-// RunJob runs f on every partition of r, one task each, and returns the results in partition order.
-// A task that fails is tried again, up to four times in all, unless it panicked or its error is one
-// of gosql's own. RunJob returns only when all its tasks have ended.
-func RunJob[T, R any](ctx context.Context, r *RDD[T], f func(t *Task, in Input[T]) (R, error)) ([]R, error) {
-	return RunPartitions(ctx, r, indexes(r.node.partitions), f)
-}
-
-// RunPartitions is like [RunJob] for the given partitions only, and returns results in their order.
-func RunPartitions[T, R any](ctx context.Context, r *RDD[T], partitions []int, f func(t *Task, in Input[T]) (R, error)) ([]R, error) {
-	if r.node.err != nil {
-		return nil, r.node.err
-	}
-	position := make(map[int]int, len(partitions))
-	for i, p := range partitions {
-		if _, repeated := position[p]; repeated || p < 0 || p >= r.node.partitions {
-			return nil, invalidArgument("partition %d is repeated, or not among the %d of %s", p, r.node.partitions, r.node.name)
-		}
-		position[p] = i
-	}
-	j, err := startJob(ctx, r.node)
-	if err != nil {
-		return nil, err
-	}
-	results := make([]R, len(partitions))
-	result := &stage{node: r.node, partitions: partitions, run: func(t *Task) (err error) {
-		results[position[t.partition]], err = f(t, r.input(t, t.partition))
-		return err
-	}}
-	if err := j.run(result); err != nil {
-		return nil, err
-	}
-	return results, nil
-}
 
 func indexes(n int) []int {
 	all := make([]int, n)
@@ -73,6 +42,9 @@ func startJob(ctx context.Context, n *node) (*job, error) {
 		return nil, n.err
 	}
 	c := n.context
+	if c.worker != nil {
+		return nil, sqlerr.New(sqlerr.Unsupported, "a task on a cluster cannot run a job of its own")
+	}
 	j := &job{context: c, id: int(c.jobIDs.Add(1))}
 	j.share.starved = ctx.Value(jobKey{}) != nil
 	j.ctx, j.cancel = context.WithCancelCause(context.WithValue(ctx, jobKey{}, true))
@@ -116,7 +88,7 @@ func (j *job) run(result *stage) (err error) {
 			return nil
 		}
 	}
-	return errKeepsLosing(result.node)
+	return errKeepsLosing(result.node, "")
 }
 
 // fail stops the job, and returns the first reason that it was stopped for.
@@ -141,7 +113,7 @@ func (j *job) prepare(n *node) error {
 			return err
 		}
 	}
-	return j.fail(errKeepsLosing(n))
+	return j.fail(errKeepsLosing(n, ""))
 }
 
 // write runs the map tasks whose output s lacks. Of the jobs that need it, one runs them and the others wait.
@@ -159,26 +131,31 @@ func (j *job) write(s *shuffle) error {
 		return err
 	}
 	outputs := make([]*mapOutput, s.parent.partitions)
-	return j.runStage(&stage{
-		node:       s.parent,
-		partitions: s.plan(),
-		writes:     s,
-		counted:    &s.counted,
-		run: func(t *Task) (err error) {
+	driver := j.context.driver
+	maps := &stage{node: s.parent, partitions: s.plan(), writes: s, counted: &s.counted, remote: driver != nil}
+	maps.run = func(t *Task) (err error) {
+		if maps.remote {
+			outputs[t.partition], err = driver.writeRemotely(maps, t)
+		} else {
 			outputs[t.partition], err = s.write(t)
-			return err
-		},
-		commit: func(t *Task) error {
-			if j.span != nil {
-				t.shuffleBytes = outputs[t.partition].volume()
-			}
-			return s.put(t.partition, outputs[t.partition])
-		},
-	})
+		}
+		return err
+	}
+	maps.commit = func(t *Task) error {
+		if j.span != nil {
+			t.shuffleBytes = outputs[t.partition].volume()
+		}
+		return s.put(t.partition, outputs[t.partition])
+	}
+	return j.runStage(maps)
 }
 
-func errKeepsLosing(n *node) error {
-	return sqlerr.New("SHUFFLE_OUTPUT_LOST", "the input of %s was lost %d times", n.name, maxRecoveries)
+// errKeepsLosing takes the reason for the last loss, or an empty one.
+func errKeepsLosing(n *node, reason string) error {
+	if reason != "" {
+		reason = "; the last time, " + reason
+	}
+	return sqlerr.New("SHUFFLE_OUTPUT_LOST", "the input of %s was lost %d times%s", n.name, maxRecoveries, reason)
 }
 
 // inParallel calls f(0) to f(n-1) at the same time, the first on this goroutine, and waits for all.

@@ -1,5 +1,7 @@
 package rdd
 
+import "slices"
+
 // A Joined is what the two sides of a join have for one key.
 type Joined[L, R any] struct {
 	Left  L
@@ -22,13 +24,20 @@ type either[L, R any] struct {
 // Cogroup gathers, for each key of either RDD, its values in both. A side that is already partitioned
 // as the result will be is not shuffled. The values of one key must fit in memory.
 func Cogroup[K comparable, L, R any](left *RDD[Pair[K, L]], right *RDD[Pair[K, R]], partitioner ...Partitioner[K]) *RDD[Pair[K, Joined[[]L, []R]]] {
-	return cogroup("Cogroup", left, right, partitioner)
+	return Build(cogrouped[K, L, R]{"Cogroup", left, right, slices.Clone(partitioner)})
 }
 
-func cogroup[K comparable, L, R any](name string, left *RDD[Pair[K, L]], right *RDD[Pair[K, R]], partitioner []Partitioner[K]) *RDD[Pair[K, Joined[[]L, []R]]] {
-	k := newKeying(name, partitioner, left.node, right.node)
-	left, right = place(left, k), place(right, k)
-	both := &RDD[Pair[K, either[L, R]]]{node: newNode(left.node.context, name+" inputs", left.node.partitions, left.node, right.node)}
+type cogrouped[K comparable, L, R any] struct {
+	name        string
+	left        *RDD[Pair[K, L]]
+	right       *RDD[Pair[K, R]]
+	partitioner []Partitioner[K]
+}
+
+func (c cogrouped[K, L, R]) Build() *RDD[Pair[K, Joined[[]L, []R]]] {
+	k := newKeying(c.name, c.partitioner, c.left.node, c.right.node)
+	left, right := place(c.left, k), place(c.right, k)
+	both := &RDD[Pair[K, either[L, R]]]{node: newNode(left.node.context, c.name+" inputs", left.node.partitions, left.node, right.node)}
 	both.compute = func(t *Task, partition int, emit func(Pair[K, either[L, R]]) error) error {
 		err := left.each(t, partition, func(pair Pair[K, L]) error {
 			return emit(NewPair(pair.Key, either[L, R]{Joined[L, R]{Left: pair.Value}, true}))
@@ -54,30 +63,39 @@ func cogroup[K comparable, L, R any](name string, left *RDD[Pair[K, L]], right *
 
 // Join returns a pair for each left and right value that share a key; see [Cogroup].
 func Join[K comparable, L, R any](left *RDD[Pair[K, L]], right *RDD[Pair[K, R]], partitioner ...Partitioner[K]) *RDD[Pair[K, Joined[L, R]]] {
-	return join("Join", left, right, partitioner, required[L], required[R])
+	return join(cogrouped[K, L, R]{"Join", left, right, slices.Clone(partitioner)}, required[L]{}, required[R]{})
 }
 
 // LeftOuterJoin is like [Join], and also keeps the left values that have no match.
 func LeftOuterJoin[K comparable, L, R any](left *RDD[Pair[K, L]], right *RDD[Pair[K, R]], partitioner ...Partitioner[K]) *RDD[Pair[K, Joined[L, Optional[R]]]] {
-	return join("LeftOuterJoin", left, right, partitioner, required[L], optional[R])
+	return join(cogrouped[K, L, R]{"LeftOuterJoin", left, right, slices.Clone(partitioner)}, required[L]{}, optional[R]{})
 }
 
 // RightOuterJoin is like [Join], and also keeps the right values that have no match.
 func RightOuterJoin[K comparable, L, R any](left *RDD[Pair[K, L]], right *RDD[Pair[K, R]], partitioner ...Partitioner[K]) *RDD[Pair[K, Joined[Optional[L], R]]] {
-	return join("RightOuterJoin", left, right, partitioner, optional[L], required[R])
+	return join(cogrouped[K, L, R]{"RightOuterJoin", left, right, slices.Clone(partitioner)}, optional[L]{}, required[R]{})
 }
 
 // FullOuterJoin is like [Join], and also keeps the values of either side that have no match.
 func FullOuterJoin[K comparable, L, R any](left *RDD[Pair[K, L]], right *RDD[Pair[K, R]], partitioner ...Partitioner[K]) *RDD[Pair[K, Joined[Optional[L], Optional[R]]]] {
-	return join("FullOuterJoin", left, right, partitioner, optional[L], optional[R])
+	return join(cogrouped[K, L, R]{"FullOuterJoin", left, right, slices.Clone(partitioner)}, optional[L]{}, optional[R]{})
 }
 
-func required[T any](values []T) []T {
+// A side makes the matches of one side of a join out of its values for a key.
+type side[T, M any] interface {
+	matches(values []T) []M
+}
+
+type required[T any] struct{}
+
+func (required[T]) matches(values []T) []T {
 	return values
 }
 
-// optional returns values as matches, or one missing match if there are none.
-func optional[T any](values []T) []Optional[T] {
+// An optional side has one missing match if it has no values.
+type optional[T any] struct{}
+
+func (optional[T]) matches(values []T) []Optional[T] {
 	matches := make([]Optional[T], max(len(values), 1))
 	for i, value := range values {
 		matches[i] = Optional[T]{value, true}
@@ -85,15 +103,23 @@ func optional[T any](values []T) []Optional[T] {
 	return matches
 }
 
-// join returns, for each key, the product of what leftSide and rightSide make of its values.
-func join[K comparable, L, R, A, B any](name string, left *RDD[Pair[K, L]], right *RDD[Pair[K, R]], partitioner []Partitioner[K],
-	leftSide func([]L) []A, rightSide func([]R) []B,
-) *RDD[Pair[K, Joined[A, B]]] {
-	groups := cogroup(name, left, right, partitioner)
-	return narrow(groups, name, func(t *Task, partition int, emit func(Pair[K, Joined[A, B]]) error) error {
+// join returns, for each key, the product of the matches of the two sides.
+func join[K comparable, L, R, A, B any](groups cogrouped[K, L, R], left side[L, A], right side[R, B]) *RDD[Pair[K, Joined[A, B]]] {
+	return Build(joined[K, L, R, A, B]{groups, left, right})
+}
+
+type joined[K comparable, L, R, A, B any] struct {
+	groups cogrouped[K, L, R]
+	left   side[L, A]
+	right  side[R, B]
+}
+
+func (j joined[K, L, R, A, B]) Build() *RDD[Pair[K, Joined[A, B]]] {
+	groups := j.groups.Build()
+	return narrow(groups, j.groups.name, func(t *Task, partition int, emit func(Pair[K, Joined[A, B]]) error) error {
 		return groups.each(t, partition, func(group Pair[K, Joined[[]L, []R]]) error {
-			rights := rightSide(group.Value.Right)
-			for _, a := range leftSide(group.Value.Left) {
+			rights := j.right.matches(group.Value.Right)
+			for _, a := range j.left.matches(group.Value.Left) {
 				err := emitAll(t, rights, func(b B) error { return emit(NewPair(group.Key, Joined[A, B]{a, b})) })
 				if err != nil {
 					return err

@@ -9,7 +9,7 @@ import (
 // taskShare returns the bytes that one task may hold before it turns to disk. It is fixed, not what is
 // free now, so that a rerun emits the same elements in the same order.
 func taskShare(t *Task) int64 {
-	return t.job.context.store.budget.Limit() / int64(4*t.job.context.Parallelism())
+	return t.job.context.store.budget.Limit() / int64(4*t.job.context.Cores())
 }
 
 // An overflow is numbered sequences of elements that one task keeps on disk for itself.

@@ -1,6 +1,10 @@
 package rdd
 
-import "github.com/gosql/gosql/rdd/internal/codec"
+import (
+	"slices"
+
+	"github.com/gosql/gosql/internal/codec"
+)
 
 // A Pair is a key and a value. Keys that are hashed may be numbers, strings, booleans, and structs
 // and arrays of them; all NaNs count as one key.
@@ -14,32 +18,59 @@ func NewPair[K, V any](key K, value V) Pair[K, V] {
 	return Pair[K, V]{key, value}
 }
 
-// project is [Map] for the package's own functions.
-func project[T, U any](r *RDD[T], name string, f func(T) U) *RDD[U] {
-	projected := Map(r, f)
-	projected.node.name, projected.node.code = name, nil
-	return projected
-}
-
 // KeyBy pairs each element with its key.
 func KeyBy[T, K any](r *RDD[T], key func(T) K) *RDD[Pair[K, T]] {
-	return project(r, "KeyBy", func(item T) Pair[K, T] { return Pair[K, T]{key(item), item} }).using(key)
+	return Build(keyed[T, K]{r, key})
+}
+
+type keyed[T, K any] struct {
+	r   *RDD[T]
+	key func(T) K
+}
+
+func (k keyed[T, K]) Build() *RDD[Pair[K, T]] {
+	return project(k.r, "KeyBy", func(item T) Pair[K, T] { return Pair[K, T]{k.key(item), item} })
 }
 
 // Keys returns the key of each pair.
 func Keys[K, V any](r *RDD[Pair[K, V]]) *RDD[K] {
-	return project(r, "Keys", func(pair Pair[K, V]) K { return pair.Key })
+	return Build(keysOf[K, V]{r})
+}
+
+type keysOf[K, V any] struct {
+	r *RDD[Pair[K, V]]
+}
+
+func (k keysOf[K, V]) Build() *RDD[K] {
+	return project(k.r, "Keys", func(pair Pair[K, V]) K { return pair.Key })
 }
 
 // Values returns the value of each pair.
 func Values[K, V any](r *RDD[Pair[K, V]]) *RDD[V] {
-	return project(r, "Values", func(pair Pair[K, V]) V { return pair.Value })
+	return Build(valuesOf[K, V]{r})
+}
+
+type valuesOf[K, V any] struct {
+	r *RDD[Pair[K, V]]
+}
+
+func (v valuesOf[K, V]) Build() *RDD[V] {
+	return project(v.r, "Values", func(pair Pair[K, V]) V { return pair.Value })
 }
 
 // MapValues replaces each pair's value with f of it. Unlike [Map] it keeps r's partitioner.
 func MapValues[K, V, W any](r *RDD[Pair[K, V]], f func(V) W) *RDD[Pair[K, W]] {
-	mapped := project(r, "MapValues", func(pair Pair[K, V]) Pair[K, W] { return Pair[K, W]{pair.Key, f(pair.Value)} })
-	return mapped.using(f).partitionedBy(r.node.partitioner)
+	return Build(valuesMapped[K, V, W]{r, f})
+}
+
+type valuesMapped[K, V, W any] struct {
+	r *RDD[Pair[K, V]]
+	f func(V) W
+}
+
+func (m valuesMapped[K, V, W]) Build() *RDD[Pair[K, W]] {
+	mapped := project(m.r, "MapValues", func(pair Pair[K, V]) Pair[K, W] { return Pair[K, W]{pair.Key, m.f(pair.Value)} })
+	return mapped.partitionedBy(m.r.node.partitioner)
 }
 
 // ReduceByKey merges the values of each key with f, within each partition before the shuffle and
@@ -49,29 +80,59 @@ func MapValues[K, V, W any](r *RDD[Pair[K, V]], f func(V) W) *RDD[Pair[K, W]] {
 // Like every operation by key it takes an optional partitioner. Without one it uses that of its
 // input, or else a hash into as many partitions as its input has.
 func ReduceByKey[K comparable, V any](r *RDD[Pair[K, V]], f func(a, b V) V, partitioner ...Partitioner[K]) *RDD[Pair[K, V]] {
-	reduce := fold[V, V]{codec.Cloner[V](), f}
-	return combineByKey(r, newKeying("ReduceByKey", partitioner, r.node), reduce, reduce).using(f)
+	return Build(reducedByKey[K, V]{r, f, slices.Clone(partitioner)})
+}
+
+type reducedByKey[K comparable, V any] struct {
+	r           *RDD[Pair[K, V]]
+	f           func(a, b V) V
+	partitioner []Partitioner[K]
+}
+
+func (b reducedByKey[K, V]) Build() *RDD[Pair[K, V]] {
+	reduce := fold[V, V]{codec.Cloner[V](), b.f}
+	return combineByKey(b.r, newKeying("ReduceByKey", b.partitioner, b.r.node), reduce, reduce)
 }
 
 // AggregateByKey folds the values of each key into an A that zero makes: with add within each
 // partition, before the shuffle, and with merge across them. Both may change and return their first
 // argument, but must leave the second as it is.
 func AggregateByKey[K comparable, V, A any](r *RDD[Pair[K, V]], zero func() A, add func(A, V) A, merge func(a, b A) A, partitioner ...Partitioner[K]) *RDD[Pair[K, A]] {
-	k := newKeying("AggregateByKey", partitioner, r.node)
-	values := fold[V, A]{func(value V) A { return add(zero(), value) }, add}
-	partials := fold[A, A]{codec.Cloner[A](), merge}
-	return combineByKey(r, k, values, partials).using(zero, add, merge)
+	return Build(aggregatedByKey[K, V, A]{r, zero, add, merge, slices.Clone(partitioner)})
+}
+
+type aggregatedByKey[K comparable, V, A any] struct {
+	r           *RDD[Pair[K, V]]
+	zero        func() A
+	add         func(A, V) A
+	merge       func(a, b A) A
+	partitioner []Partitioner[K]
+}
+
+func (b aggregatedByKey[K, V, A]) Build() *RDD[Pair[K, A]] {
+	values := fold[V, A]{func(value V) A { return b.add(b.zero(), value) }, b.add}
+	partials := fold[A, A]{codec.Cloner[A](), b.merge}
+	return combineByKey(b.r, newKeying("AggregateByKey", b.partitioner, b.r.node), values, partials)
 }
 
 // GroupByKey gathers the values of each key, in the order that they have in r. The values of one
 // key must fit in memory; [ReduceByKey] and [AggregateByKey] move and hold far less.
 func GroupByKey[K comparable, V any](r *RDD[Pair[K, V]], partitioner ...Partitioner[K]) *RDD[Pair[K, []V]] {
-	k := newKeying("GroupByKey", partitioner, r.node)
+	return Build(groupedByKey[K, V]{r, slices.Clone(partitioner)})
+}
+
+type groupedByKey[K comparable, V any] struct {
+	r           *RDD[Pair[K, V]]
+	partitioner []Partitioner[K]
+}
+
+func (b groupedByKey[K, V]) Build() *RDD[Pair[K, []V]] {
+	k := newKeying("GroupByKey", b.partitioner, b.r.node)
 	group := fold[V, []V]{
 		first: func(value V) []V { return []V{value} },
 		next:  func(values []V, value V) []V { return append(values, value) },
 	}
-	return combine(place(r, k), k.operation, k, group, false).partitionedBy(k.partitioner)
+	return combine(place(b.r, k), k.operation, k, group, false).partitionedBy(k.partitioner)
 }
 
 // GroupBy gathers the elements that have the same key; see [GroupByKey].
@@ -81,11 +142,20 @@ func GroupBy[T any, K comparable](r *RDD[T], key func(T) K, partitioner ...Parti
 
 // Distinct returns each element once.
 func Distinct[T comparable](r *RDD[T], partitioner ...Partitioner[T]) *RDD[T] {
+	return Build(distinct[T]{r, slices.Clone(partitioner)})
+}
+
+type distinct[T comparable] struct {
+	r           *RDD[T]
+	partitioner []Partitioner[T]
+}
+
+func (d distinct[T]) Build() *RDD[T] {
 	type nothing = struct{}
-	pairs := project(r, "Distinct keys", func(item T) Pair[T, nothing] { return Pair[T, nothing]{Key: item} })
+	pairs := project(d.r, "Distinct keys", func(item T) Pair[T, nothing] { return Pair[T, nothing]{Key: item} })
 	ignore := fold[nothing, nothing]{
 		first: func(nothing) nothing { return nothing{} },
 		next:  func(nothing, nothing) nothing { return nothing{} },
 	}
-	return Keys(combineByKey(pairs, newKeying("Distinct", partitioner, pairs.node), ignore, ignore))
+	return Keys(combineByKey(pairs, newKeying("Distinct", d.partitioner, pairs.node), ignore, ignore))
 }

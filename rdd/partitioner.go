@@ -118,10 +118,19 @@ func place[K comparable, V any](r *RDD[Pair[K, V]], k keying[K]) *RDD[Pair[K, V]
 		})
 	})
 	placed.node.fail(k.err)
-	return placed.using(k.partitioner).partitionedBy(k.partitioner)
+	return placed.partitionedBy(k.partitioner)
 }
 
 // PartitionBy moves each pair to the partition that p gives its key.
 func PartitionBy[K comparable, V any](r *RDD[Pair[K, V]], p Partitioner[K]) *RDD[Pair[K, V]] {
-	return place(r, newKeying("PartitionBy", []Partitioner[K]{p}))
+	return Build(placed[K, V]{r, p})
+}
+
+type placed[K comparable, V any] struct {
+	r           *RDD[Pair[K, V]]
+	partitioner Partitioner[K]
+}
+
+func (p placed[K, V]) Build() *RDD[Pair[K, V]] {
+	return place(p.r, newKeying("PartitionBy", []Partitioner[K]{p.partitioner}))
 }

@@ -35,15 +35,29 @@ func (l StorageLevel) String() string {
 
 // A cache holds the computed partitions of a persisted RDD.
 type cache struct {
+	id      int64
 	store   *store
 	level   StorageLevel
 	account *account
 	// format is the [format] of the RDD's element type.
 	format interface {
 		spill(a *account, chunks []chunk) ([]chunk, error)
+		send(t *Task, b *block, out *reply) error
 	}
 	// entries is by partition, and nil once the cache is dropped. The store's mutex guards it.
 	entries []*cacheEntry
+	// In the driver of a cluster, holdings takes the place of the entries, under the same mutex.
+	driver   *driver
+	holdings []holding
+}
+
+func newCache[T any](n *node, level StorageLevel, f format[T]) *cache {
+	c := &cache{id: sharedIDs.Add(1), store: n.context.store, level: level, format: f, entries: make([]*cacheEntry, n.partitions)}
+	c.account = openAccount(c.store, n.name, c, (*cache).drop)
+	if c.driver = n.context.driver; c.driver != nil {
+		c.holdings = make([]holding, n.partitions)
+	}
+	return c
 }
 
 // A cacheEntry is one partition, wholly in memory or wholly on disk.
@@ -69,7 +83,7 @@ func (r *RDD[T]) Cache() *RDD[T] {
 // The disk levels need a type that can be encoded. If T is not one, r is left as it is, and the
 // actions of the returned RDD say why.
 func (r *RDD[T]) Persist(level StorageLevel) *RDD[T] {
-	if r.node.err != nil {
+	if r.node.err != nil || r.node.context.worker != nil {
 		return r
 	}
 	f := formatOf[T]()
@@ -82,8 +96,7 @@ func (r *RDD[T]) Persist(level StorageLevel) *RDD[T] {
 	if old := r.node.cache.Load(); old != nil && old.level == level {
 		return r
 	}
-	c := &cache{store: r.node.context.store, level: level, format: f, entries: make([]*cacheEntry, r.node.partitions)}
-	c.account = openAccount(c.store, r.node.name, c, (*cache).drop)
+	c := newCache(r.node, level, f)
 	runtime.AddCleanup(r.node, (*cache).drop, c)
 	c.store.notePersisted(c, r.node)
 	r.node.cache.Swap(c).drop()
@@ -122,6 +135,16 @@ func (c *cache) status(version int64) CacheStatus {
 		default:
 			status.InMemory++
 			status.MemoryBytes += e.block.size
+		}
+	}
+	for _, h := range c.holdings {
+		switch {
+		case !h.current(version):
+		case h.onDisk:
+			status.OnDisk++
+		default:
+			status.InMemory++
+			status.MemoryBytes += h.bytes
 		}
 	}
 	return status
@@ -246,6 +269,9 @@ func (c *cache) drop() {
 	c.entries = nil
 	delete(c.store.persisted, c)
 	c.store.mu.Unlock()
+	if c.driver != nil {
+		c.driver.pool.releaseEverywhere(release{caches: []int64{c.id}})
+	}
 	_ = c.account.close() // the data is not wanted, so failing to close its file loses nothing
 }
 

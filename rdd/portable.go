@@ -1,76 +1,106 @@
 package rdd
 
 import (
+	"context"
+	"errors"
 	"fmt"
-	"reflect"
-	"runtime"
-	"unsafe"
 
+	"github.com/gosql/gosql/internal/codec"
 	"github.com/gosql/gosql/internal/sqlerr"
-	"github.com/gosql/gosql/rdd/internal/codec"
 )
 
 // CheckPortable says what, if anything, ties r to this process. Any closure works on a local master.
 // To reach another machine a function must capture no variable, so that its place in the program's
-// binary is all there is to send; the values that it needs go through [MapWith] or
-// [MapPartitionsWith]. Those values, and the elements that are shuffled, must be encodable.
+// binary is all there is to send; the values that it needs go through [MapWith], [MapPartitionsWith]
+// or a [Recipe]. Those values, and the elements that are shuffled, must be encodable.
 func (r *RDD[T]) CheckPortable() error {
-	err := r.node.err
-	r.node.walk(func(n *node) bool {
-		for _, code := range n.code {
-			if err == nil && code != nil {
-				err = checkCode(n, code)
-			}
-		}
-		if err == nil && n.travels != nil {
-			err = checkValue(n, n.travels)
-		}
-		return err == nil
-	})
-	return err
+	if r.node.err != nil {
+		return r.node.err
+	}
+	return publish(r.node.context, func(d *departure) error { return d.needs(r.node) })
 }
 
-func checkCode(n *node, code any) error {
-	value := reflect.ValueOf(code)
-	if value.Kind() != reflect.Func {
-		return checkValue(n, value.Type())
-	}
-	if !capturesVariables(code) {
-		return nil
-	}
-	function := runtime.FuncForPC(value.Pointer())
-	file, line := function.FileLine(function.Entry())
-	return sqlerr.New("TASK_NOT_SERIALIZABLE", "function %s, given to %s, captures variables, so it cannot run on another machine", function.Name(), n.name).
-		At(sqlerr.Pos{Source: &sqlerr.Source{Name: fmt.Sprintf("%s:%d", file, line)}}).
-		WithHint("Pass the values that it uses to MapWith or MapPartitionsWith, and take them as its env parameter.")
+// A blueprint is what an executor builds a unit from.
+type blueprint struct {
+	builder interface{ rebuild() root }
+	// ids and partitions are those of the unit's nodes in the driver.
+	ids, partitions []int
 }
 
-// checkValue allows accumulators, alone or in a struct: they travel as references to the program's own.
-func checkValue(n *node, t reflect.Type) error {
-	if t.Implements(reflect.TypeFor[interface{ isAccumulator() }]()) {
-		return nil
+// A departure packs values for executors, and finds the units that they will ask for.
+type departure struct {
+	context *Context
+	ctx     context.Context
+	units   []*unit
+	seen    map[*unit]bool
+}
+
+type departureKey struct{}
+
+// publish calls start, and then packs every unit that it has led to. On a cluster the driver keeps them
+// for executors to fetch. They are packed now because what they refer to may change once a job has ended.
+func publish(c *Context, start func(*departure) error) error {
+	d := &departure{context: c, seen: map[*unit]bool{}}
+	d.ctx = context.WithValue(c.party(context.Background()), departureKey{}, d)
+	if err := start(d); err != nil {
+		return err
 	}
-	cause := codec.Check(t)
-	if cause == nil {
-		return nil
-	}
-	if t.Kind() != reflect.Struct || t.PkgPath() == "unique" || t.PkgPath() == "weak" {
-		return errUnencodable(t, fmt.Errorf("%s needs it, and %w", n.name, cause))
-	}
-	for field := range t.Fields() {
-		if err := checkValue(n, field.Type); err != nil {
+	for i := 0; i < len(d.units); i++ {
+		if err := d.pack(d.units[i]); err != nil {
 			return err
 		}
+	}
+	for _, u := range d.units {
+		u.published.Store(c.driver != nil)
 	}
 	return nil
 }
 
-// endOfImage lies in the binary's data, which follows its code and constants.
-var endOfImage byte
+// needs notes that executors may ask for n.
+func (d *departure) needs(n *node) error {
+	switch u := n.unit; {
+	case n.err != nil:
+		return n.err
+	case n.context != d.context:
+		return invalidArgument("%s belongs to another context", n.name)
+	case u == nil || u.nodes[0] != n:
+		return sqlerr.New("TASK_NOT_SERIALIZABLE", "%s was made inside a recipe, and is not the RDD that the recipe returns", n.name)
+	case !u.published.Load() && !d.seen[u]:
+		d.seen[u], d.units = true, append(d.units, u)
+	}
+	return nil
+}
 
-// capturesVariables reports whether the function f is a closure made at run time. The value of any
-// other function is a constant of the binary, and lies between its code and its variables.
-func capturesVariables(f any) bool {
-	value := uintptr((*[2]unsafe.Pointer)(unsafe.Pointer(&f))[1])
-	return value < reflect.ValueOf(f).Pointer() || value > uintptr(unsafe.Pointer(&endOfImage))
+func (d *departure) pack(u *unit) error {
+	plan := blueprint{builder: u.builder}
+	for _, n := range u.nodes {
+		plan.ids, plan.partitions = append(plan.ids, n.id), append(plan.partitions, n.partitions)
+		if n.travels == nil {
+			continue
+		}
+		if err := codec.Check(n.travels); err != nil {
+			return errUnencodable(n.travels, fmt.Errorf("%s needs it, and %w", n.name, err))
+		}
+	}
+	packed, err := codec.Pack(d.ctx, newFrame(dataFrame), plan)
+	if err != nil {
+		return errNotPortable(u.nodes[0].name, err)
+	}
+	if driver := d.context.driver; driver != nil {
+		driver.offerUnit(u, packed)
+	}
+	return nil
+}
+
+// errNotPortable explains why what was given to an operation cannot be packed.
+func errNotPortable(operation string, err error) error {
+	if closure, ok := errors.AsType[*codec.ClosureError](err); ok {
+		return sqlerr.New("TASK_NOT_SERIALIZABLE", "function %s, given to %s, captures variables, so it cannot run on another machine", closure.Name, operation).
+			At(sqlerr.Pos{Source: &sqlerr.Source{Name: fmt.Sprintf("%s:%d", closure.File, closure.Line)}}).
+			WithHint("Make it take the values that it uses as an env parameter, as with MapWith; see docs/rdd.md.")
+	}
+	if classified, ok := errors.AsType[*sqlerr.Error](err); ok {
+		return classified
+	}
+	return sqlerr.New("ENCODER_NOT_FOUND", "a value that %s needs cannot go to another machine: %w", operation, err)
 }

@@ -3,7 +3,6 @@ package rdd
 import (
 	"reflect"
 	"slices"
-	"sort"
 	"sync/atomic"
 
 	"github.com/gosql/gosql/internal/sqlerr"
@@ -29,6 +28,13 @@ type node struct {
 	name       string
 	partitions int
 	parents    []*node
+	// sources, if set, visits the partitions of the parents that a partition is computed from.
+	// Otherwise it is the same partition of each.
+	sources func(partition int, visit func(parent *node, partition int))
+	birth   int64
+	unit    *unit
+	// counted has the partitions whose accumulator updates have been counted.
+	counted ledger
 	// shuffle is set if the node reads its parent through one. Otherwise its parents are in its stage.
 	shuffle *shuffle
 	// nondeterministic is set if the node, or one before it in its stage, may differ between runs.
@@ -40,15 +46,13 @@ type node struct {
 	cache    atomic.Pointer[cache]
 	// partitioner is the [Partitioner] that the keys of a pair RDD obey, if any.
 	partitioner any
-	// code holds the program's functions and values that the node's tasks need, and travels the
-	// type of the elements that would cross between machines.
-	code    []any
+	// travels is the type of the elements that would cross between machines.
 	travels reflect.Type
 	err     error
 }
 
 func newNode(c *Context, name string, partitions int, parents ...*node) *node {
-	n := &node{context: c, name: name, partitions: partitions, parents: parents}
+	n := &node{context: c, name: name, partitions: partitions, parents: parents, birth: births.Add(1)}
 	for _, parent := range parents {
 		n.fail(parent.err)
 		if parent.context != c {
@@ -114,6 +118,16 @@ func (n *node) walk(visit func(*node) bool) {
 	}
 }
 
+func (n *node) eachSource(partition int, visit func(parent *node, partition int)) {
+	if n.sources != nil {
+		n.sources(partition, visit)
+		return
+	}
+	for _, parent := range n.parents {
+		visit(parent, min(partition, parent.partitions-1))
+	}
+}
+
 // inputs returns the shuffles that a stage ending in n reads.
 func (n *node) inputs() []*shuffle {
 	var inputs []*shuffle
@@ -136,7 +150,18 @@ func invalidArgument(format string, args ...any) error {
 // New returns an RDD whose partitions compute pushes to emit. It must push the same elements in the
 // same order each time; see [RDD.Nondeterministic] if it cannot.
 func New[T any](c *Context, name string, partitions int, compute func(t *Task, partition int, emit func(T) error) error) *RDD[T] {
-	return source(c, name, partitions, compute).using(compute)
+	return Build(computed[T]{c, name, partitions, compute})
+}
+
+type computed[T any] struct {
+	context    *Context
+	name       string
+	partitions int
+	compute    func(t *Task, partition int, emit func(T) error) error
+}
+
+func (c computed[T]) Build() *RDD[T] {
+	return source(c.context, c.name, c.partitions, c.compute)
 }
 
 func source[T any](c *Context, name string, partitions int, compute func(t *Task, partition int, emit func(T) error) error) *RDD[T] {
@@ -150,70 +175,15 @@ func failed[T any](r *RDD[T], name string, err error) *RDD[T] {
 	return child
 }
 
-// using records the program's functions and values that r, which is still being built, depends on.
-func (r *RDD[T]) using(code ...any) *RDD[T] {
-	r.node.code = append(r.node.code, code...)
-	return r
-}
-
 // partitionedBy records where the keys of r, which is still being built, are.
 func (r *RDD[T]) partitionedBy(partitioner any) *RDD[T] {
 	r.node.partitioner = partitioner
 	return r
 }
 
-// Pipe returns the RDD that f makes of each partition of r, within the same task.
-func Pipe[T, U any](r *RDD[T], name string, f func(t *Task, in Input[T], emit func(U) error) error) *RDD[U] {
-	return narrow(r, name, func(t *Task, partition int, emit func(U) error) error {
-		return f(t, r.input(t, partition), emit)
-	}).using(f)
-}
-
 // narrow returns an RDD with r's number of partitions, each computed from the same one of r.
 func narrow[T, U any](r *RDD[T], name string, compute func(t *Task, partition int, emit func(U) error) error) *RDD[U] {
 	return &RDD[U]{node: newNode(r.node.context, name, r.node.partitions, r.node), compute: compute}
-}
-
-// Union returns the partitions of each RDD in turn. It keeps duplicates.
-func Union[T any](rs ...*RDD[T]) *RDD[T] {
-	rs = slices.Clone(rs)
-	var c *Context
-	parents := make([]*node, len(rs))
-	starts := make([]int, len(rs)+1)
-	for i, r := range rs {
-		c, parents[i] = r.node.context, r.node
-		starts[i+1] = starts[i] + r.node.partitions
-	}
-	compute := func(t *Task, partition int, emit func(T) error) error {
-		i := sort.SearchInts(starts, partition+1) - 1
-		return rs[i].each(t, partition-starts[i], emit)
-	}
-	return &RDD[T]{node: newNode(c, "Union", starts[len(rs)], parents...), compute: compute}
-}
-
-// Coalesce joins neighbouring partitions into at most n, with no shuffle. It keeps the order.
-func (r *RDD[T]) Coalesce(n int) *RDD[T] {
-	before := r.node.partitions
-	after := min(n, before)
-	joined := newNode(r.node.context, "Coalesce", max(after, 0), r.node)
-	joined.needPartitions(n)
-	return &RDD[T]{node: joined, compute: func(t *Task, partition int, emit func(T) error) error {
-		for p := partition * before / after; p < (partition+1)*before/after; p++ {
-			if err := r.each(t, p, emit); err != nil {
-				return err
-			}
-		}
-		return nil
-	}}
-}
-
-// Nondeterministic returns r marked as an RDD whose partitions may differ each time they are
-// computed, as a database's rows do. If part of a shuffle of it is lost, the whole shuffle is
-// written again, with all that depends on it, so that no result mixes two runs.
-func (r *RDD[T]) Nondeterministic() *RDD[T] {
-	marked := narrow(r, "Nondeterministic", r.each).partitionedBy(r.node.partitioner)
-	marked.node.nondeterministic = true
-	return marked
 }
 
 // NumPartitions returns the number of partitions.
@@ -235,6 +205,9 @@ func (r *RDD[T]) ID() int {
 func (r *RDD[T]) each(t *Task, partition int, emit func(T) error) error {
 	if err := t.Err(); err != nil {
 		return err
+	}
+	if t.assigned != nil {
+		return r.eachAssigned(t, partition, emit)
 	}
 	if c := r.node.cache.Load(); c != nil {
 		return r.eachCached(t, c, partition, emit)

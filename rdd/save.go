@@ -31,27 +31,33 @@ func (r *RDD[T]) SaveAsTextFile(ctx context.Context, location string) error {
 		return err
 	}
 	defer write.Close(ctx)
-	parts, err := runAction(ctx, r, func(t *Task, in Input[T]) (part commit.Part, err error) {
-		file, part, err := write.Create(t.ctx, "", ".txt")
-		if err != nil {
-			return part, err
-		}
-		defer func() { err = errors.Join(err, file.Close()) }()
-		out := bufio.NewWriterSize(file, textBufferSize)
-		err = in(func(item T) error {
-			_, err := fmt.Fprintln(out, item)
-			return err
-		})
-		if err != nil {
-			return part, err
-		}
-		return part, out.Flush()
-	})
+	parts, err := runAction[T, commit.Part](ctx, r, inExecutors, textWriter[T]{write})
 	if err != nil {
 		return err
 	}
 	// Replacing the nothing that was seen fails if another writer has committed meanwhile.
 	return write.Commit(ctx, parts, &commit.Replacement{})
+}
+
+type textWriter[T any] struct {
+	write *commit.Write
+}
+
+func (w textWriter[T]) of(t *Task, in Input[T]) (part commit.Part, err error) {
+	file, part, err := w.write.Create(t.ctx, "", ".txt")
+	if err != nil {
+		return part, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	out := bufio.NewWriterSize(file, textBufferSize)
+	err = in(func(item T) error {
+		_, err := fmt.Fprintln(out, item)
+		return err
+	})
+	if err != nil {
+		return part, err
+	}
+	return part, out.Flush()
 }
 
 func requireNoData(ctx context.Context, folder commit.Folder) error {

@@ -2,19 +2,24 @@ package rdd
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
+// sharedIDs numbers broadcasts, accumulators and caches, for executors to refer to.
+var sharedIDs atomic.Int64
+
 // A Broadcast is a read-only value that tasks share, such as a lookup table. Each machine holds one copy.
 type Broadcast[T any] struct {
+	id    int64
 	value T
 }
 
 // NewBroadcast returns a broadcast of value, which must not change afterwards.
 // Hand it to tasks with [MapWith] or [MapPartitionsWith].
 func NewBroadcast[T any](value T) *Broadcast[T] {
-	return &Broadcast[T]{value}
+	return &Broadcast[T]{sharedIDs.Add(1), value}
 }
 
 // Value returns the value. It must not be changed.
@@ -28,28 +33,46 @@ func (b *Broadcast[T]) Value() T {
 // computed to its end: retries, lost data and later actions do not count it again. What an action
 // such as [RDD.ForEachPartition] adds counts once each time the action runs.
 type Accumulator[T any] struct {
-	add func(a, b T) T
+	id    int64
+	adder adder[T]
 
 	mu    sync.Mutex
 	total T
 }
 
+// An adder is a value rather than a function, so that a generic one can travel.
+type adder[T any] interface {
+	add(a, b T) T
+}
+
+type adderFunc[T any] func(a, b T) T
+
+func (f adderFunc[T]) add(a, b T) T {
+	return f(a, b)
+}
+
+type plus[N Number] struct{}
+
+func (plus[N]) add(a, b N) N {
+	return a + b
+}
+
 // NewAccumulator returns an accumulator that starts at initial. Add must be associative and
 // commutative, and must not change its arguments.
 func NewAccumulator[T any](initial T, add func(a, b T) T) *Accumulator[T] {
-	return &Accumulator[T]{add: add, total: initial}
+	return &Accumulator[T]{id: sharedIDs.Add(1), adder: adderFunc[T](add), total: initial}
 }
 
 // NewCounter returns an accumulator that sums numbers.
 func NewCounter[N Number]() *Accumulator[N] {
-	return NewAccumulator(0, func(a, b N) N { return a + b })
+	return &Accumulator[N]{id: sharedIDs.Add(1), adder: plus[N]{}}
 }
 
 // Add adds value on behalf of t.
 func (a *Accumulator[T]) Add(t *Task, value T) {
 	for _, u := range t.updates {
 		if pending, ok := u.(*pendingUpdate[T]); ok && pending.target == a {
-			pending.sum = a.add(pending.sum, value)
+			pending.sum = a.adder.add(pending.sum, value)
 			return
 		}
 	}
@@ -62,8 +85,6 @@ func (a *Accumulator[T]) Value() T {
 	defer a.mu.Unlock()
 	return a.total
 }
-
-func (*Accumulator[T]) isAccumulator() {}
 
 // An update is what one attempt has added to one accumulator.
 type update interface {
@@ -79,7 +100,7 @@ func (u *pendingUpdate[T]) apply() {
 	a := u.target
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.total = a.add(a.total, u.sum)
+	a.total = a.adder.add(a.total, u.sum)
 }
 
 // A ledger remembers the partitions whose updates have been counted.
@@ -101,14 +122,28 @@ func (l *ledger) post(t *Task) (err error) {
 	return nil
 }
 
-// scope runs f with a view of t for one partition of one RDD, and counts its updates in l.
-func (l *ledger) scope(t *Task, partition int, f func(scoped *Task) error) error {
-	scoped := &Task{ctx: t.ctx, job: t.job, partition: partition, attempt: t.attempt}
+// scope runs f with a view of t for one partition of n, and counts its updates.
+func (n *node) scope(t *Task, partition int, f func(scoped *Task) error) error {
+	scoped := &Task{ctx: t.ctx, job: t.job, partition: partition, attempt: t.attempt, assigned: t.assigned}
 	if err := f(scoped); err != nil {
 		return err
 	}
 	if err := t.Err(); err != nil {
 		return err
 	}
-	return l.post(scoped)
+	if t.assigned == nil {
+		return n.counted.post(scoped)
+	}
+	if len(scoped.updates) > 0 {
+		t.assigned.report.scopes = append(t.assigned.report.scopes, scopeReport{nodePartition{n.id, partition}, scoped.updates})
+	}
+	return nil
+}
+
+// scoped is like [narrow], for a function of the program's that may add to accumulators.
+func scoped[T, U any](r *RDD[T], name string, compute func(scoped *Task, in Input[T], emit func(U) error) error) (result *RDD[U]) {
+	result = narrow(r, name, func(t *Task, partition int, emit func(U) error) error {
+		return result.node.scope(t, partition, func(scoped *Task) error { return compute(scoped, r.input(t, partition), emit) })
+	})
+	return result
 }

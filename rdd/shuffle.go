@@ -11,10 +11,12 @@ import (
 
 // A shuffle is the boundary between two stages: it keeps the blocks that its map tasks wrote.
 type shuffle struct {
-	id     int // of the RDD that reads it
-	name   string
-	parent *node
-	write  func(t *Task) (*mapOutput, error)
+	parent, reader *node
+	write          func(t *Task) (*mapOutput, error)
+	// split passes a block to send, whole or as several, on its way to another executor.
+	split func(block any, send func(block any) error) error
+	// located is set in an executor.
+	located atomic.Pointer[located]
 
 	// writing is held by the job that runs the map stage. It is a channel so that waiting can be cancelled.
 	writing chan struct{}
@@ -33,10 +35,16 @@ type shuffle struct {
 type mapOutput struct {
 	blocks any // a slice with one block for each reducer
 	size   int64
+	// remote is set instead in the driver of a cluster.
+	remote *remoteOutput
 }
 
 // release lets the blocks free what they hold outside the Go heap.
 func (o *mapOutput) release() {
+	if o.remote != nil {
+		o.remote.release()
+		return
+	}
 	for _, block := range reflect.ValueOf(o.blocks).Seq2() {
 		if holder, ok := block.Interface().(interface{ Release() }); ok && !block.IsZero() {
 			holder.Release()
@@ -46,6 +54,9 @@ func (o *mapOutput) release() {
 
 // volume returns the bytes of the blocks, wherever they are.
 func (o *mapOutput) volume() (bytes int64) {
+	if o.remote != nil {
+		return o.remote.volume
+	}
 	for _, block := range reflect.ValueOf(o.blocks).Seq2() {
 		if measured, ok := block.Interface().(interface{ Volume() int64 }); ok && !block.IsZero() {
 			bytes += measured.Volume()
@@ -57,6 +68,21 @@ func (o *mapOutput) volume() (bytes int64) {
 // A lostError says that a task's input is gone. The scheduler writes it again and retries the task.
 type lostError struct {
 	shuffle *shuffle // nil if the input was replaced rather than lost
+	// remote is set on the way from the process that missed the input to the driver.
+	remote *loss
+	// cause says what became of an executor.
+	cause string
+}
+
+// describe returns what the driver must know of the loss.
+func (e *lostError) describe() *loss {
+	switch {
+	case e.remote != nil:
+		return e.remote
+	case e.shuffle != nil && e.shuffle.reader.context.worker != nil:
+		return &loss{shuffle: e.shuffle.reader.id, holder: e.shuffle.reader.context.worker.Address}
+	}
+	return &loss{}
 }
 
 func (*lostError) Error() string {
@@ -72,9 +98,22 @@ func (*lostError) Error() string {
 // and one with a method Release() has it called when the block is dropped. Events report the
 // size, or Volume() int64 of a block that keeps its data elsewhere.
 func Shuffle[T, B any](r *RDD[T], name string, reducers int, write func(t *Task, in Input[T]) ([]B, error)) *RDD[B] {
+	return Build(shuffled[T, B]{r, name, reducers, write})
+}
+
+type shuffled[T, B any] struct {
+	r        *RDD[T]
+	name     string
+	reducers int
+	write    func(t *Task, in Input[T]) ([]B, error)
+}
+
+func (recipe shuffled[T, B]) Build() *RDD[B] {
+	r, name, reducers, write := recipe.r, recipe.name, recipe.reducers, recipe.write
 	n := newNode(r.node.context, name, reducers, r.node)
 	n.needPartitions(reducers)
-	s := &shuffle{id: n.id, name: name, parent: r.node, writing: make(chan struct{}, 1)}
+	s := &shuffle{parent: r.node, reader: n, writing: make(chan struct{}, 1)}
+	s.split = func(block any, send func(any) error) error { return send(block) }
 	s.outputs = make([]*mapOutput, r.node.partitions)
 	s.write = func(t *Task) (*mapOutput, error) {
 		blocks, err := write(t, r.input(t, t.partition))
@@ -87,14 +126,19 @@ func Shuffle[T, B any](r *RDD[T], name string, reducers int, write func(t *Task,
 		return &mapOutput{blocks: blocks, size: sizeOfBlocks(blocks)}, nil
 	}
 	n.shuffle, n.nondeterministic = s, false
-	n.code, n.travels = []any{write}, reflect.TypeFor[B]()
 	if r.node.nondeterministic {
 		n.volatile = append(n.volatile, s)
 	}
 	return &RDD[B]{node: n, compute: func(t *Task, partition int, emit func(B) error) error {
+		if t.assigned != nil {
+			return n.context.worker.readShuffle(t, s, partition, func(block any) error {
+				typed, _ := block.(B) // a nil interface is no B
+				return emit(typed)
+			})
+		}
 		outputs, ok := s.snapshot()
 		if !ok {
-			return &lostError{s}
+			return &lostError{shuffle: s}
 		}
 		for _, output := range outputs {
 			if err := t.Err(); err != nil {
@@ -125,20 +169,19 @@ func sizeOfBlocks[B any](blocks []B) int64 {
 // FreeShuffles drops the output of every shuffle in r's lineage at once, and gives its memory back.
 // A job that needs it afterwards writes it again.
 func (r *RDD[T]) FreeShuffles() {
+	var units []int
 	r.node.walk(func(n *node) bool {
 		if n.shuffle != nil {
 			n.shuffle.free()
 		}
+		if n.unit != nil && n.unit.published.Load() && n.unit.nodes[0] == n {
+			units = append(units, n.id)
+		}
 		return !n.keepsShuffles || n == r.node
 	})
-}
-
-// KeepShuffles returns the elements of r as an RDD that shields r's lineage from
-// [RDD.FreeShuffles] of any RDD that is made from it.
-func (r *RDD[T]) KeepShuffles() *RDD[T] {
-	kept := Pipe(r, "KeepShuffles", func(_ *Task, in Input[T], emit func(T) error) error { return in(emit) })
-	kept.node.keepsShuffles = true
-	return kept
+	if len(units) > 0 {
+		r.node.context.driver.pool.releaseEverywhere(release{units: units})
+	}
 }
 
 // snapshot returns every map task's output, if all are there and were made from the current input.
@@ -190,7 +233,7 @@ func (s *shuffle) openedAccount() *account {
 
 func (s *shuffle) accountLocked() *account {
 	if s.account == nil {
-		s.account = openAccount(s.parent.context.store, "the shuffle for "+s.name, s, (*shuffle).free)
+		s.account = openAccount(s.parent.context.store, "the shuffle for "+s.reader.name, s, (*shuffle).free)
 	}
 	return s.account
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/gosql/gosql/rdd/internal/codec"
+	"github.com/gosql/gosql/internal/codec"
 )
 
 // An Order is the direction of a sort.
@@ -27,23 +27,37 @@ func SortBy[T any, K cmp.Ordered](r *RDD[T], key func(T) K, order Order) *RDD[T]
 
 // SortByKey sorts pairs by their keys; see [RDD.SortFunc].
 func SortByKey[K cmp.Ordered, V any](r *RDD[Pair[K, V]], order Order) *RDD[Pair[K, V]] {
-	if order == Descending {
-		return sorted(r, func(a, b Pair[K, V]) int { return cmp.Compare(b.Key, a.Key) })
+	return Build(sortedByKey[K, V]{r, order})
+}
+
+type sortedByKey[K cmp.Ordered, V any] struct {
+	r     *RDD[Pair[K, V]]
+	order Order
+}
+
+func (s sortedByKey[K, V]) Build() *RDD[Pair[K, V]] {
+	if s.order == Descending {
+		return s.r.SortFunc(func(a, b Pair[K, V]) int { return cmp.Compare(b.Key, a.Key) })
 	}
-	return sorted(r, func(a, b Pair[K, V]) int { return cmp.Compare(a.Key, b.Key) })
+	return s.r.SortFunc(func(a, b Pair[K, V]) int { return cmp.Compare(a.Key, b.Key) })
 }
 
 // SortFunc sorts r across all its partitions, and keeps the order of elements that compare equal.
 // The result has as many partitions as r, and uses disk if they do not fit in memory. It reads r twice,
 // first for a sample that decides where partitions begin.
 func (r *RDD[T]) SortFunc(compare func(a, b T) int) *RDD[T] {
-	return sorted(r, compare).using(compare)
+	return Build(sorted[T]{r, compare})
 }
 
-func sorted[T any](r *RDD[T], compare func(a, b T) int) *RDD[T] {
-	ranges := r
-	if r.node.partitions > 1 {
-		ranges = intoRanges(r, compare)
+type sorted[T any] struct {
+	r       *RDD[T]
+	compare func(a, b T) int
+}
+
+func (s sorted[T]) Build() *RDD[T] {
+	ranges, compare := s.r, s.compare
+	if s.r.node.partitions > 1 {
+		ranges = intoRanges(s.r, compare)
 	}
 	return narrow(ranges, "Sort", func(t *Task, partition int, emit func(T) error) error {
 		return sortPartition(t, ranges.input(t, partition), compare, emit)
@@ -63,7 +77,6 @@ func intoRanges[T any](r *RDD[T], compare func(a, b T) int) *RDD[T] {
 		s, err := takeSample(t, in)
 		return []sample{s}, err
 	})
-	samples.node.code, samples.node.travels = nil, nil
 	bounds := exchange(samples, "Sort bounds", 1, func(t *Task, in Input[sample], send func(int, T) error) error {
 		all, err := gather(t, in)
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 func Parallelize[T any](c *Context, items []T, partitions int) *RDD[T] {
 	items = slices.Clone(items)
 	partitions = c.orParallelism(partitions)
-	r := source(c, "Parallelize", partitions, func(t *Task, partition int, emit func(T) error) error {
+	r := Local(c, "Parallelize", partitions, func(t *Task, partition int, emit func(T) error) error {
 		from, to := slice(uint64(len(items)), partition, partitions)
 		return emitAll(t, items[from:to], emit)
 	})
@@ -22,6 +22,17 @@ func Parallelize[T any](c *Context, items []T, partitions int) *RDD[T] {
 // Range returns start, start+step and so on up to but without end, cut into the given number of
 // partitions. Zero stands for the context's parallelism.
 func Range(c *Context, start, end, step int64, partitions int) *RDD[int64] {
+	return Build(numbers{c, start, end, step, c.orParallelism(partitions)})
+}
+
+type numbers struct {
+	context          *Context
+	start, end, step int64
+	partitions       int
+}
+
+func (n numbers) Build() *RDD[int64] {
+	start, end, step, partitions := n.start, n.end, n.step, n.partitions
 	var count uint64
 	switch {
 	case step > 0 && start < end:
@@ -29,8 +40,7 @@ func Range(c *Context, start, end, step int64, partitions int) *RDD[int64] {
 	case step < 0 && start > end:
 		count = (uint64(start-end)-1)/uint64(-step) + 1
 	}
-	partitions = c.orParallelism(partitions)
-	r := source(c, "Range", partitions, func(t *Task, partition int, emit func(int64) error) error {
+	r := source(n.context, "Range", partitions, func(t *Task, partition int, emit func(int64) error) error {
 		from, to := slice(count, partition, partitions)
 		for i := from; i < to; i++ {
 			if i%checkEvery == 0 && t.Err() != nil {

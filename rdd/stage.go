@@ -24,7 +24,18 @@ type stage struct {
 	// stream is set on a result stage that is consumed while it runs.
 	stream  pacer
 	counted *ledger
+
+	// remote is set if executors compute the partitions. Then action is the packed [remoteAction] of a
+	// result stage, if it has one, and acts is set if that must not run twice at the same time.
+	remote, acts bool
+	action       []byte
+	// finished counts the tasks that executors have finished, and elapsed sums their nanoseconds.
+	finished, elapsed atomic.Int64
 }
+
+// lookahead is how many tasks wait for each core of a cluster, so that each executor can be given
+// one whose data it has.
+const lookahead = 8
 
 // A pacer keeps a stage in step with its consumer, and takes over the reporting of its tasks' errors.
 type pacer interface {
@@ -44,7 +55,11 @@ func (j *job) runStage(s *stage) (err error) {
 		defer func() { span.end(StageEnd, 0, err) }()
 	}
 	var claimed atomic.Int64
-	inParallel(min(len(s.partitions), c.Parallelism()), func(int) {
+	goroutines := c.Cores()
+	if s.remote {
+		goroutines = lookahead * c.Parallelism()
+	}
+	inParallel(min(len(s.partitions), goroutines), func(int) {
 		returned := false
 		defer func() {
 			if !returned {
@@ -63,10 +78,10 @@ func (j *job) runStage(s *stage) (err error) {
 func (s *stage) startEvent(j *job) Event {
 	e := Event{Kind: StageStart, Job: j.id, Stage: s.id, Name: s.node.name, Steps: s.node.steps(), Tasks: len(s.partitions)}
 	if s.writes != nil {
-		e.Writes = s.writes.id
+		e.Writes = s.writes.reader.id
 	}
 	for _, input := range s.node.inputs() {
-		e.Reads = append(e.Reads, input.id)
+		e.Reads = append(e.Reads, input.reader.id)
 	}
 	return e
 }
@@ -110,7 +125,7 @@ func (j *job) runTask(s *stage, partition int) error {
 			return errLostWhileStreaming(s.node)
 		case isLost:
 			if losses++; losses == maxRecoveries {
-				return errKeepsLosing(s.node)
+				return errKeepsLosing(s.node, lost.cause)
 			}
 			if err := j.restore(s, lost); err != nil {
 				return err
@@ -125,6 +140,7 @@ func (j *job) runTask(s *stage, partition int) error {
 
 // restore writes again the input that a task of s missed.
 func (j *job) restore(s *stage, lost *lostError) error {
+	defer j.restores.Add(1)
 	if lost.shuffle != nil {
 		if err := j.write(lost.shuffle); err != nil {
 			return err
@@ -133,16 +149,22 @@ func (j *job) restore(s *stage, lost *lostError) error {
 	return j.prepare(s.node)
 }
 
-// attempt runs t in a slot.
+func (s *stage) taskEvent(t *Task, executor string) Event {
+	return Event{Kind: TaskStart, Job: t.job.id, Stage: s.id, Name: s.node.name, Partition: t.partition, Attempt: t.attempt, Executor: executor}
+}
+
+// attempt runs t in a slot, unless it only waits for an executor.
 func (j *job) attempt(s *stage, t *Task) (err error) {
 	c := j.context
-	c.slots.acquire(j.ctx, &j.share)
-	defer c.slots.release(&j.share)
-	if err := t.Err(); err != nil {
-		return err
+	if t.slotted = !s.remote; t.slotted {
+		c.slots.acquire(j.ctx, &j.share)
+		defer c.slots.release(&j.share)
+		if err := t.Err(); err != nil {
+			return err
+		}
+		span := c.begin(s.taskEvent(t, ""))
+		defer func() { span.end(TaskEnd, t.shuffleBytes, err) }()
 	}
-	span := c.begin(Event{Kind: TaskStart, Job: j.id, Stage: s.id, Name: s.node.name, Partition: t.partition, Attempt: t.attempt})
-	defer func() { span.end(TaskEnd, t.shuffleBytes, err) }()
 	t.version = s.node.version()
 	if err := c.executor.execute(s, t); err != nil {
 		return err

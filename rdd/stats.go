@@ -17,21 +17,30 @@ type Number interface {
 // Sum returns the sum of the elements. It is an error if a sum of integers does not fit their type.
 func Sum[N Number](ctx context.Context, r *RDD[N]) (N, error) {
 	if kind := reflect.TypeFor[N]().Kind(); kind == reflect.Float32 || kind == reflect.Float64 {
-		add := func(total float64, x N) float64 { return total + float64(x) }
-		total, err := Aggregate(ctx, r, func() float64 { return 0 }, add, func(a, b float64) float64 { return a + b })
+		total, err := aggregate(ctx, r, floatSum[N]{}, plus[float64]{}.add)
 		return N(total), err
 	}
-	total, err := Aggregate(ctx, r, func() wrappingSum[N] { return wrappingSum[N]{} }, wrappingSum[N].add, wrappingSum[N].merge)
+	total, err := aggregate(ctx, r, wrappingSum[N]{}, wrappingSum[N].merge)
 	if total.wraps != 0 {
 		return 0, sqlerr.New("ARITHMETIC_OVERFLOW", "the sum does not fit %T", total.sum).WithHint("Map the elements to a wider type first.")
 	}
 	return total.sum, err
 }
 
+type floatSum[N Number] struct{}
+
+func (floatSum[N]) functions() (func() float64, func(float64, N) float64) {
+	return func() float64 { return 0 }, func(total float64, x N) float64 { return total + float64(x) }
+}
+
 // A wrappingSum is exact whatever the order: it counts the times that it wrapped around, up less down.
 type wrappingSum[N Number] struct {
 	sum   N
 	wraps int64
+}
+
+func (wrappingSum[N]) functions() (func() wrappingSum[N], func(wrappingSum[N], N) wrappingSum[N]) {
+	return func() wrappingSum[N] { return wrappingSum[N]{} }, wrappingSum[N].add
 }
 
 func (s wrappingSum[N]) add(x N) wrappingSum[N] {
@@ -68,12 +77,17 @@ type Summary struct {
 
 // Stats summarizes the elements in one pass.
 func Stats[N Number](ctx context.Context, r *RDD[N]) (Summary, error) {
+	return aggregate(ctx, r, summarizer[N]{}, Summary.merge)
+}
+
+type summarizer[N Number] struct{}
+
+func (summarizer[N]) functions() (func() Summary, func(Summary, N) Summary) {
 	empty := func() Summary { return Summary{Min: math.NaN(), Max: math.NaN()} }
-	add := func(s Summary, n N) Summary {
+	return empty, func(s Summary, n N) Summary {
 		x := float64(n)
 		return s.merge(Summary{Count: 1, Sum: x, Min: x, Max: x, mean: x})
 	}
-	return Aggregate(ctx, r, empty, add, Summary.merge)
 }
 
 func (s Summary) merge(other Summary) Summary {

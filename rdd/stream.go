@@ -20,15 +20,21 @@ const (
 // Tasks run a bounded distance ahead, and give up their slots while they wait. A task's error is
 // returned when the consumer reaches it, and a task that has sent something is not retried. An error
 // from consume cancels the rest and is returned. Stream returns only when all its tasks have ended.
+//
+// On a cluster, produce runs in this process too, on the elements that executors send.
 func Stream[T, R any](ctx context.Context, r *RDD[T], produce func(t *Task, in Input[T], send func(R) error) error, consume func(R) error) (err error) {
+	result := &stage{partitions: indexes(r.node.partitions)}
+	if r, err = r.endStage(result); err != nil {
+		return err
+	}
 	j, err := startJob(ctx, r.node)
 	if err != nil {
 		return err
 	}
 	s := newStream[R](j, r.node, lanesPerSlot*j.context.Parallelism())
-	result := &stage{node: r.node, partitions: indexes(r.node.partitions), stream: s, commit: s.publish}
+	result.stream, result.commit = s, s.publish
 	result.run = func(t *Task) error {
-		return produce(t, r.input(t, t.partition), func(item R) error { return s.send(t, item) })
+		return produce(t, r.resultInput(result, t), func(item R) error { return s.send(t, item) })
 	}
 	var jobErr error
 	go func() {
@@ -129,10 +135,11 @@ func (s *stream[R]) send(t *Task, item R) error {
 		return nil
 	default:
 	}
-	slots := s.job.context.slots
-	slots.release(&s.job.share)
+	if slots := s.job.context.slots; t.slotted {
+		slots.release(&s.job.share)
+		defer slots.acquire(t.ctx, &s.job.share)
+	}
 	s.put(t.partition, message[R]{item: item})
-	slots.acquire(t.ctx, &s.job.share)
 	return t.Err()
 }
 

@@ -13,6 +13,10 @@ type Task struct {
 	partition int
 	attempt   int
 
+	// assigned is set in an executor.
+	assigned *assigned
+
+	slotted      bool  // it holds one of this process's slots
 	version      int64 // of the stage's input when the attempt began
 	published    bool  // output has left the task, so it cannot run again
 	shuffleBytes int64
@@ -41,7 +45,7 @@ func (t *Task) Err() error {
 	return t.ctx.Err()
 }
 
-// An executor is where tasks run. The scheduler decides all else: what runs, when, and how often.
+// An executor starts the work of a task in this process. The scheduler decides all else: what runs, when, and how often.
 type executor interface {
 	execute(s *stage, t *Task) error
 }

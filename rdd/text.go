@@ -30,15 +30,29 @@ const (
 // decompressed, and a byte order mark is honoured. The files are listed now, and reading one that has
 // changed since is an error.
 func TextFile(c *Context, location string) *RDD[string] {
-	files, listErr := commit.Find(context.Background(), location)
+	files, err := commit.Find(context.Background(), location)
+	r := Build(textFiles{c, location, files, c.orParallelism(0)})
+	r.node.fail(err)
+	return r
+}
+
+type textFiles struct {
+	context  *Context
+	location string
+	files    []commit.File
+	cores    int
+}
+
+func (f textFiles) Build() *RDD[string] {
+	files := f.files
 	// Partitions are even parts of the files laid end to end.
 	starts := make([]int64, len(files)+1)
 	for i, file := range files {
 		starts[i+1] = starts[i] + file.Size
 	}
 	total := starts[len(files)]
-	partitions := int(max(min(int64(2*c.orParallelism(0)), total/minTextPartition), total/maxTextPartition+1))
-	r := source(c, "TextFile "+location, partitions, func(t *Task, partition int, emit func(string) error) error {
+	partitions := int(max(min(int64(2*f.cores), total/minTextPartition), total/maxTextPartition+1))
+	return source(f.context, "TextFile "+f.location, partitions, func(t *Task, partition int, emit func(string) error) error {
 		low, high := slice(uint64(total), partition, partitions)
 		from, to := int64(low), int64(high)
 		first := sort.Search(len(files), func(i int) bool { return starts[i+1] > from })
@@ -49,8 +63,6 @@ func TextFile(c *Context, location string) *RDD[string] {
 		}
 		return nil
 	})
-	r.node.fail(listErr)
-	return r
 }
 
 // readText pushes the lines of file that begin between the offsets from and to.

@@ -15,8 +15,21 @@ type File struct {
 	Path     string
 	Size     int64
 	Modified time.Time
-	// Open opens the file, and fails if it has changed since it was listed.
-	Open func(ctx context.Context) (FileReader, error)
+	Opener
+}
+
+// An Opener opens a file. Executors can read a file whose Opener is plain data.
+type Opener interface {
+	// Open fails if the file has changed since it was listed.
+	Open(ctx context.Context) (FileReader, error)
+}
+
+// An OpenerFunc is a function as an [Opener].
+type OpenerFunc func(ctx context.Context) (FileReader, error)
+
+// Open calls f.
+func (f OpenerFunc) Open(ctx context.Context) (FileReader, error) {
+	return f(ctx)
 }
 
 // A FileReader reads any part of a file. It is safe for concurrent use.

@@ -32,6 +32,16 @@ type Aggregator[In, State, Out any] struct {
 
 // NewAggregate returns an aggregate function, for Agg, for windows and for SQL.
 func NewAggregate[In, State, Out any](name string, a Aggregator[In, State, Out]) *UDF {
+	return BuildUDF(aggregateUDF[In, State, Out]{name, a})
+}
+
+type aggregateUDF[In, State, Out any] struct {
+	name       string
+	aggregator Aggregator[In, State, Out]
+}
+
+func (u aggregateUDF[In, State, Out]) Build() *UDF {
+	name, a := u.name, u.aggregator
 	if a.Add == nil || a.Merge == nil || a.Finish == nil {
 		return newUDF(function.Def{}, sqlerr.New(invalidArgument, "%s: an Aggregator needs Add, Merge and Finish", name))
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
-	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/sources"
@@ -26,8 +25,15 @@ var ErrNoRows error = &sqlerr.Error{Class: "EMPTY_COLLECTION", Msg: "the DataFra
 // A typedQuery is a query whose rows have been found to suit T.
 type typedQuery[T any] struct {
 	*engine.Query
+	decoding[T]
+}
+
+// A decoding is how rows become values of T.
+type decoding[T any] struct {
+	schema  types.Schema
 	options native.Options
-	at      site
+	// place gives the position of errors.
+	place interface{ at() ast.At }
 }
 
 func queryAs[T any](ctx context.Context, df *DataFrame, at site) (*typedQuery[T], error) {
@@ -35,7 +41,7 @@ func queryAs[T any](ctx context.Context, df *DataFrame, at site) (*typedQuery[T]
 	if err != nil {
 		return nil, err
 	}
-	q := &typedQuery[T]{Query: query, options: native.Options{Zone: df.TimeZone()}, at: at}
+	q := &typedQuery[T]{Query: query, decoding: decoding[T]{query.Schema(), native.Options{Zone: df.TimeZone()}, at}}
 	if _, err := native.NewDecoder[T](query.Schema(), q.options); err != nil {
 		return nil, sqlerr.Locate(err, at.at().Pos)
 	}
@@ -43,21 +49,21 @@ func queryAs[T any](ctx context.Context, df *DataFrame, at site) (*typedQuery[T]
 }
 
 // newDecoder returns a decoder for one task.
-func (q *typedQuery[T]) newDecoder() native.Decoder[T] {
-	decode, err := native.NewDecoder[T](q.Schema(), q.options)
+func (q decoding[T]) newDecoder() native.Decoder[T] {
+	decode, err := native.NewDecoder[T](q.schema, q.options)
 	return func(batch *columnar.Batch, out []T) error {
 		if err == nil {
 			err = decode(batch, out)
 		}
 		if err != nil {
-			return sqlerr.Locate(err, q.at.at().Pos)
+			return sqlerr.Locate(err, q.place.at().Pos)
 		}
 		return nil
 	}
 }
 
 // newSlicer is like newDecoder, and makes a slice for each batch.
-func (q *typedQuery[T]) newSlicer() func(*columnar.Batch) ([]T, error) {
+func (q decoding[T]) newSlicer() func(*columnar.Batch) ([]T, error) {
 	decode := q.newDecoder()
 	return func(batch *columnar.Batch) ([]T, error) {
 		values := make([]T, batch.Rows)
@@ -101,8 +107,8 @@ func Collect[T any](ctx context.Context, df *DataFrame) ([]T, error) {
 		return nil
 	}
 	if cluster := df.session.inner.Cluster; len(values) > columnar.BatchSize {
-		tasks := rdd.New(cluster, "Collect", cluster.Parallelism(), func(t *rdd.Task, _ int, _ func(struct{}) error) error { return drain(t.Err) })
-		_, err = tasks.Count(ctx)
+		tasks := rdd.Local(cluster, "Collect", cluster.Cores(), func(t *rdd.Task, _ int, _ func(struct{}) error) error { return drain(t.Err) })
+		_, err = tasks.Collect(ctx)
 	} else {
 		err = drain(ctx.Err)
 	}
@@ -186,60 +192,3 @@ func (s *Session) failed(err error) *DataFrame {
 
 // unknownRows is the estimate for a table that tells nothing of its size.
 const unknownRows = 1 << 20
-
-// FromRDD returns a DataFrame of the elements of r, with columns as in [FromSlice]. It is lazy, and has
-// the partitions of r, which must have been made in [Session.RDDContext].
-func FromRDD[T any](s *Session, r *rdd.RDD[T]) *DataFrame {
-	encoder, err := native.NewEncoder(reflect.TypeFor[T](), "the value")
-	if s == nil || r == nil || r.Context() != s.RDDContext() {
-		err = sqlerr.New(invalidArgument, "the RDD must be one of the session's RDDContext")
-	}
-	if err != nil {
-		return s.failed(err)
-	}
-	rows := rdd.Pipe(r.KeepShuffles(), "FromRDD", func(_ *rdd.Task, in rdd.Input[T], emit operator.Emit) error {
-		values := make([]T, 0, columnar.BatchSize)
-		flush := func() error {
-			batch, err := encoder.Batch(reflect.ValueOf(values))
-			if values = values[:0]; err != nil {
-				return err
-			}
-			return emit(batch)
-		}
-		err := in(func(value T) error {
-			if values = append(values, value); len(values) < cap(values) {
-				return nil
-			}
-			return flush()
-		})
-		if err != nil {
-			return err
-		}
-		return flush()
-	})
-	compute := func(context.Context) (*operator.Rows, error) { return rows, nil }
-	return s.scan("rdd", &engine.Computed{Columns: encoder.Schema(), Estimate: unknownRows, Compute: compute})
-}
-
-// ToRDD returns the rows of df as an RDD, converted as by [Collect]. It runs now what the rows depend
-// on, such as the small side of a join, and the rest in each action of the RDD.
-func ToRDD[T any](ctx context.Context, df *DataFrame) (*rdd.RDD[T], error) {
-	q, err := queryAs[T](ctx, df, caller())
-	if err != nil {
-		return nil, err
-	}
-	rows, err := q.Lasting(df.describe(ctx))
-	if err != nil {
-		return nil, err
-	}
-	return rdd.Pipe(rows, "ToRDD", func(_ *rdd.Task, in operator.Input, emit func(T) error) error {
-		slice := q.newSlicer()
-		return in(func(batch *columnar.Batch) error {
-			values, err := slice(batch)
-			if err != nil {
-				return err
-			}
-			return sendAll(values, emit)
-		})
-	}), nil
-}

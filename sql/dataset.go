@@ -28,12 +28,26 @@ func (d Dataset[T]) DF() *DataFrame {
 	return d.df
 }
 
-// callOnRows returns the call of f, in a step whose input is that of d.
-func callOnRows[T, U any](d Dataset[T], name string, f func(T) (U, error)) Column {
-	t := reflect.TypeFor[T]()
-	function := newRowFunction(name, []reflect.Type{t}, reflect.TypeFor[U](), unaryLoop(f))
+// A rowUDF is a Dataset's function, in one of its two forms.
+type rowUDF[T, U any] struct {
+	name     string
+	plain    func(T) U
+	fallible func(T) (U, error)
+}
+
+func (u rowUDF[T, U]) Build() *UDF {
+	if u.fallible == nil {
+		u.fallible = infallible(u.plain)
+	}
+	function := newRowFunction(u.name, []reflect.Type{reflect.TypeFor[T]()}, reflect.TypeFor[U](), unaryLoop(u.fallible))
 	function.wholeRow = true
-	udf := function.udf().Nondeterministic()
+	return function.udf()
+}
+
+// callOnRows returns the call of f, in a step whose input is that of d.
+func callOnRows[T, U any](d Dataset[T], f rowUDF[T, U]) Column {
+	t := reflect.TypeFor[T]()
+	udf := BuildUDF(volatileUDF{f})
 	return newColumn(func(b *builder, at ast.At) ast.Expr {
 		columns := b.result(d.df, at).Columns()
 		_, err := native.NewDecoder[T](b.result(d.df, at).Schema(), native.Options{Zone: b.statement.Settings.Zone})
@@ -49,7 +63,7 @@ func callOnRows[T, U any](d Dataset[T], name string, f func(T) (U, error)) Colum
 
 // Filter keeps the rows for which keep returns true.
 func (d Dataset[T]) Filter(keep func(T) bool) Dataset[T] {
-	return d.Where(callOnRows(d, "Filter", infallible(keep)))
+	return d.Where(callOnRows(d, rowUDF[T, bool]{name: "Filter", plain: keep}))
 }
 
 // Where keeps the rows for which cond, a [Column] or a string of SQL, is true.
@@ -59,17 +73,17 @@ func (d Dataset[T]) Where(cond any) Dataset[T] {
 
 // Map returns what f makes of each row, with columns as in [FromSlice].
 func Map[T, U any](d Dataset[T], f func(T) U) Dataset[U] {
-	return MapErr(d, infallible(f))
+	return spread[U](d.df, callOnRows(d, rowUDF[T, U]{name: "Map", plain: f}))
 }
 
 // MapErr is like [Map] for a function whose error fails the query.
 func MapErr[T, U any](d Dataset[T], f func(T) (U, error)) Dataset[U] {
-	return spread[U](d.df, callOnRows(d, "Map", f))
+	return spread[U](d.df, callOnRows(d, rowUDF[T, U]{name: "Map", fallible: f}))
 }
 
 // FlatMap returns all the values that f makes of each row.
 func FlatMap[T, U any](d Dataset[T], f func(T) []U) Dataset[U] {
-	return spread[U](d.df, Call("explode", callOnRows(d, "FlatMap", infallible(f))))
+	return spread[U](d.df, Call("explode", callOnRows(d, rowUDF[T, []U]{name: "FlatMap", plain: f})))
 }
 
 // spread makes rows of a column of U.

@@ -34,7 +34,8 @@ const failedUDF sqlerr.Class = "FAILED_EXECUTE_UDF"
 type UDF struct {
 	def function.Def
 	// id is the name under which plans know it.
-	id string
+	id     string
+	recipe UDFRecipe
 	// err is a mistake in making it, which its uses report.
 	err error
 }
@@ -44,19 +45,58 @@ func newUDF(def function.Def, err error) *UDF {
 		return &UDF{err: sqlerr.Locate(err, here().Pos)}
 	}
 	def.Doc, def.UsesZone = "A function written in Go.", true
-	return &UDF{def: def, id: function.Publish(def)}
+	return &UDF{def: def}
+}
+
+// A UDFRecipe is a value from which any process of the program can make a UDF. It is how a function
+// that needs values, such as a lookup table, runs on a cluster: they are the recipe's fields, which
+// travel as those of an [rdd.Recipe] do, and Build may use any closures.
+type UDFRecipe interface {
+	Build() *UDF
+}
+
+// BuildUDF returns the UDF of a recipe.
+func BuildUDF(recipe UDFRecipe) *UDF {
+	built := recipe.Build()
+	if err := built.check(); err != nil {
+		return &UDF{err: err}
+	}
+	return &UDF{def: built.def, id: function.Publish(built.def, udfOrigin{recipe}), recipe: recipe}
+}
+
+type udfOrigin struct {
+	recipe UDFRecipe
+}
+
+func (o udfOrigin) Define() (function.Def, error) {
+	built := o.recipe.Build()
+	if err := built.check(); err != nil {
+		return function.Def{}, err
+	}
+	return built.def, nil
 }
 
 // Nondeterministic returns a copy of u that is called once for each row that reaches it, since the
 // same arguments may give another result.
 func (u *UDF) Nondeterministic() *UDF {
-	def := u.def
+	if err := u.check(); err != nil {
+		return newUDF(function.Def{}, err)
+	}
+	return BuildUDF(volatileUDF{u.recipe})
+}
+
+type volatileUDF struct {
+	recipe UDFRecipe
+}
+
+func (v volatileUDF) Build() *UDF {
+	def, err := udfOrigin(v).Define()
 	def.Volatile = true
-	return newUDF(def, u.check())
+	return newUDF(def, err)
 }
 
 func (u *UDF) check() error {
-	if u == nil || u.id == "" && u.err == nil {
+	if u == nil || u.def.Doc == "" && u.err == nil {
 		return sqlerr.New(invalidArgument, "the UDF is nil, or was not made by this package")
 	}
 	return u.err
@@ -114,10 +154,21 @@ func usage(name string, params []*types.Type) string {
 // params, to which the arguments have been cast. It returns an array of the result type and of the same
 // length, which the engine releases. It sees NULLs too, and must not keep or change its input.
 func NewArrowUDF(name string, params []*types.Type, result *types.Type, f func(args arrow.Record) (arrow.Array, error)) *UDF {
+	return BuildUDF(arrowUDF{name, slices.Clone(params), result, f})
+}
+
+type arrowUDF struct {
+	name   string
+	params []*types.Type
+	result *types.Type
+	f      func(args arrow.Record) (arrow.Array, error)
+}
+
+func (u arrowUDF) Build() *UDF {
+	name, params, result, f := u.name, u.params, u.result, u.f
 	if result == nil || f == nil || slices.Contains(params, nil) {
 		return newUDF(function.Def{}, sqlerr.New(invalidArgument, "%s: neither a type nor the function may be nil", name))
 	}
-	params = slices.Clone(params)
 	fields := make(types.Schema, len(params))
 	for i, param := range params {
 		fields[i] = types.Field{Name: fmt.Sprint("arg", i+1), Type: param}
@@ -158,6 +209,16 @@ func NewArrowUDF(name string, params []*types.Type, result *types.Type, f func(a
 // If an argument is NULL and its parameter cannot be nil, the result is NULL and f is not called.
 // An argument that its parameter cannot hold exactly is an error.
 func NewUDF(name string, f any) *UDF {
+	return BuildUDF(plainUDF{name, f})
+}
+
+type plainUDF struct {
+	name string
+	f    any
+}
+
+func (u plainUDF) Build() *UDF {
+	name, f := u.name, u.f
 	value := reflect.ValueOf(f)
 	if value.Kind() != reflect.Func || value.IsNil() {
 		return newUDF(function.Def{}, sqlerr.New(invalidArgument, "%s: a UDF is made of a function, not of %#v", name, f))

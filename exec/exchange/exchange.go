@@ -127,6 +127,9 @@ type Block struct {
 	pile     *spill.Pile
 	runs     []*spill.Chunk
 	from, to int
+	// The runs of a block from another executor have only its own buckets. Then earlier and later count
+	// the rows that its map task had for the reducers before and after.
+	earlier, later int64
 }
 
 // Release frees all rows of the block's map task. A shuffle calls it when it drops that task's output.

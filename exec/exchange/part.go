@@ -17,6 +17,8 @@ type Part struct {
 	// Bytes is about the memory that the rows need.
 	Bytes int64
 	runs  []*spill.Chunk
+	// earlier and later count the rows of other reducers that the runs lack.
+	earlier, later int64
 }
 
 // Whole returns all rows of a reducer's blocks.
@@ -24,13 +26,15 @@ func Whole(blocks []*Block) Part {
 	var all Part
 	for _, block := range blocks {
 		all.From, all.To, all.runs = block.from, block.to, append(all.runs, block.runs...)
+		all.earlier += block.earlier
+		all.later += block.later
 	}
 	return all.Buckets(all.From, all.To)
 }
 
 // Buckets returns the part of the same shuffle that has the given buckets.
 func (p Part) Buckets(from, to int) Part {
-	part := Part{From: from, To: to, runs: p.runs}
+	part := Part{From: from, To: to, runs: p.runs, earlier: p.earlier, later: p.later}
 	for _, run := range p.runs {
 		rows := run.Starts[to] - run.Starts[from]
 		part.Rows += int(rows)
@@ -47,7 +51,7 @@ func (p Part) Split(rows int, bytes int64) iter.Seq[Part] {
 			yield(p)
 			return
 		}
-		part := Part{From: p.From, To: p.From, runs: p.runs}
+		part := Part{From: p.From, To: p.From, runs: p.runs, earlier: p.earlier, later: p.later}
 		for ; part.To < p.To; part.To++ {
 			next := p.Buckets(part.To, part.To+1)
 			if part.To > part.From && (part.Rows+next.Rows > rows || part.Bytes+next.Bytes > bytes) {
@@ -65,6 +69,7 @@ func (p Part) Split(rows int, bytes int64) iter.Seq[Part] {
 
 // Place returns the number of rows, of all reducers, in the buckets before p, and in all buckets.
 func (p Part) Place() (before, total int64) {
+	before, total = p.earlier, p.earlier+p.later
 	for _, run := range p.runs {
 		before += int64(run.Starts[p.From])
 		total += int64(run.Rows())

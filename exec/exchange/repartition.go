@@ -13,6 +13,9 @@ import (
 // Repartition carries out a hash or round-robin exchange that stands by itself.
 func Repartition(q *operator.Query, n *physical.Exchange, input *operator.Rows) *operator.Rows {
 	partitions := cmp.Or(n.Partitions, q.Partitions)
+	if n.Distribution != physical.Hash && q.Cluster.Distributed() {
+		input = input.Nondeterministic() // where a row is dealt depends on its order, which a rerun under other memory may change
+	}
 	shuffled := Shuffle(q, input, partitions, partitions, func(t *rdd.Task, w *Writer) (operator.Emit, error) {
 		if n.Distribution == physical.Hash {
 			return byHash(q, t, n, w)

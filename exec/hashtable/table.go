@@ -35,7 +35,7 @@ type Table struct {
 	shift uint
 	keys  *columnar.Batch
 	// inserter is the scratch space of Insert.
-	inserter Finder
+	inserter Finder `travel:"no"`
 }
 
 // New returns an empty table for keys of the given types.

@@ -1,6 +1,6 @@
 // Package join carries out hash, range and nested-loop joins of every kind. The build side is collected
 // and indexed once, all tasks share it, and the probe side streams past. A build side that does not fit
-// in memory is instead shuffled by key, with the probe side, and joined a few buckets at a time.
+// in memory, or on a cluster is too large to broadcast, is instead shuffled by key, with the probe side, and joined a few buckets at a time.
 package join
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/physical"
+	"github.com/gosql/gosql/rdd"
 )
 
 // A join is what the tasks of one join share.
@@ -25,7 +26,7 @@ type join struct {
 	kept  []expr.Expr
 	keyAt []int
 	// buildPins hold the tables of the joins that the build rows came through.
-	buildPins []*memory.Reservation
+	buildPins []*memory.Reservation `travel:"no"`
 	// What a null-aware join must know of the whole build side.
 	buildIsEmpty, buildHasNull bool
 }
@@ -85,14 +86,29 @@ func newJoin(q *operator.Query, n *physical.Join) *join {
 // run joins with the build rows in memory, if they leave room for the rest of the query.
 func (j *join) run(rows *operator.Table, probe func() (*operator.Rows, error)) (*operator.Rows, error) {
 	reservation, needed := j.q.Hold("a join"), rows.Bytes+indexBytes*int64(rows.Rows)
-	if !j.q.ForceSpill && rows.Rows <= math.MaxInt32 && !j.shufflingPays(rows) && j.q.Pin(reservation, needed) {
+	if !j.q.ForceSpill && rows.Rows <= math.MaxInt32 && j.suitsSharing(rows, needed) && j.q.Pin(reservation, needed) {
 		return j.shared(rows, reservation, probe)
 	}
 	probeRows, err := probe()
 	if err != nil {
 		return nil, err
 	}
-	return j.partitioned(rows, probeRows), nil
+	return rdd.Build(partitioned{j, j.q.Drain(rows, "Join"), probeRows}), nil
+}
+
+// broadcastShare is how many broadcast tables of the largest size an executor's memory has room for.
+const broadcastShare = 8
+
+// suitsSharing reports whether all tasks should probe one table, which needs that many bytes.
+func (j *join) suitsSharing(rows *operator.Table, needed int64) bool {
+	if !j.q.Cluster.Distributed() {
+		return !j.shufflingPays(rows)
+	}
+	if j.KeepsBuildRows() && !j.marksOnly() {
+		return false // no executor would know which build rows have found no match in any other
+	}
+	fits := !slices.ContainsFunc(j.q.Cluster.Executors(), func(e rdd.ExecutorStatus) bool { return needed > e.Memory/broadcastShare })
+	return fits && (rows.Bytes <= j.q.BroadcastBytes || len(j.Keys) == 0)
 }
 
 // shufflingPays reports whether the sides are of a like size, and their one hash table would be far larger

@@ -15,7 +15,13 @@ import (
 const cachedRows = 1 << 16
 
 // partitioned shuffles both sides by key, and joins them a few buckets at a time.
-func (j *join) partitioned(build *operator.Table, probe *operator.Rows) *operator.Rows {
+type partitioned struct {
+	join         *join
+	build, probe *operator.Rows
+}
+
+func (p partitioned) Build() *operator.Rows {
+	j := p.join
 	columns := j.Probe.Output()
 	carried := expr.List(columns)
 	var probeKeyAt []int
@@ -23,9 +29,8 @@ func (j *join) partitioned(build *operator.Table, probe *operator.Rows) *operato
 		probeKeyAt = append(probeKeyAt, expr.Intern(&carried, key.Probe))
 	}
 	// One shuffle takes both sides, so that a reducer has the same buckets of each.
-	buildRows := j.q.Drain(build, "Join")
-	buildTasks := buildRows.NumPartitions()
-	both := rdd.Union(buildRows, j.q.Project(probe, carried, columns))
+	buildTasks := p.build.NumPartitions()
+	both := rdd.Union(p.build, j.q.Project(p.probe, carried, columns))
 	reducers := min(2*j.q.Partitions, exchange.HashBuckets)
 	shuffled := exchange.Shuffle(j.q, both, exchange.HashBuckets, reducers, func(t *rdd.Task, w *exchange.Writer) (operator.Emit, error) {
 		if t.Partition() < buildTasks {

@@ -33,7 +33,7 @@ func (j *join) shared(rows *operator.Table, reservation *memory.Reservation, pro
 	if j.marksOnly() {
 		return j.markedRows(t, probeRows)
 	}
-	return j.joinedRows(t, probeRows), nil
+	return rdd.Build(joinedRows{probing{j, t, probeRows}}), nil
 }
 
 // indexAndPublish makes the index and the run-time filters side by side, and returns their size.
@@ -57,15 +57,27 @@ func (j *join) indexAndPublish(t *table) (int64, error) {
 	size := t.index.size()
 	for key, filter := range filters {
 		if filter != nil {
-			j.q.Filters[j.Keys[key].Filter] = filter
+			j.q.Filters[j.Keys[key].Filter] = rdd.NewBroadcast[operator.RuntimeFilter](filter)
 			size += filter.size()
 		}
 	}
 	return size, nil
 }
 
-// joinedRows returns the output of a join that yields rows as it probes.
-func (j *join) joinedRows(t *table, probe *operator.Rows) *operator.Rows {
+// probing is a table, and the rows that stream past it.
+type probing struct {
+	join  *join
+	table *table
+	probe *operator.Rows
+}
+
+// joinedRows is the output of a join that yields rows as it probes.
+type joinedRows struct {
+	probing
+}
+
+func (r joinedRows) Build() *operator.Rows {
+	j, t, probe := r.join, r.table, r.probe
 	race := finishLine{runners: probe.NumPartitions(), finished: map[int]bool{}, last: -1}
 	return rdd.PipeIndexed(probe, "Join", func(task *rdd.Task, partition int, in operator.Input, emit operator.Emit) error {
 		p, err := newProber(j, t, task, partition, emit)
@@ -99,19 +111,44 @@ func (f *finishLine) cross(partition int) bool {
 	return f.last == partition
 }
 
+// marking only marks the rows of the table. An executor has a copy of its own, so there each task
+// yields the marks so far.
+type marking struct {
+	probing
+}
+
+func (m marking) Build() *rdd.RDD[[]uint64] {
+	return rdd.PipeIndexed(m.probe, "Join", func(task *rdd.Task, partition int, in operator.Input, emit func([]uint64) error) error {
+		p, err := newProber(m.join, m.table, task, partition, nil)
+		if err != nil {
+			return err
+		}
+		if err := in(p.probe); err != nil || !m.join.q.Cluster.Distributed() {
+			return err
+		}
+		words := make([]uint64, len(m.table.marks))
+		for i := range words {
+			words[i] = m.table.marks[i].Load()
+		}
+		return emit(words)
+	})
+}
+
 // markedRows probes in a job of its own, and returns the build rows that the marks call for.
 func (j *join) markedRows(t *table, probe *operator.Rows) (*operator.Rows, error) {
-	defer probe.FreeShuffles()
-	_, err := rdd.RunJob(j.q.Context, probe, func(task *rdd.Task, in operator.Input) (struct{}, error) {
-		p, err := newProber(j, t, task, task.Partition(), nil)
-		if err != nil {
-			return struct{}{}, err
-		}
-		return struct{}{}, in(p.probe)
+	marks := rdd.Build(marking{probing{j, t, probe}})
+	defer marks.FreeShuffles()
+	_, err := rdd.RunJob(j.q.Context, marks, func(_ *rdd.Task, in rdd.Input[[]uint64]) (struct{}, error) {
+		return struct{}{}, in(func(words []uint64) error {
+			for i, word := range words {
+				t.marks[i].Or(word)
+			}
+			return nil
+		})
 	})
 	rows := t.rows.Rows
 	partitions := min(j.q.Partitions, rows/j.q.BatchSize+1)
-	return rdd.New(j.q.Cluster, "Join", partitions, func(task *rdd.Task, partition int, emit operator.Emit) error {
+	return rdd.Local(j.q.Cluster, "Join", partitions, func(task *rdd.Task, partition int, emit operator.Emit) error {
 		p, err := newProber(j, t, task, partition, emit)
 		if err != nil {
 			return err

@@ -39,6 +39,8 @@ type Config struct {
 	ForceSpill bool
 	// InjectFaults makes tasks fail and shuffle output vanish at random, for tests.
 	InjectFaults bool
+	// BroadcastBytes is, on a cluster, the most bytes of rows that a join sends to every executor.
+	BroadcastBytes int64
 	// RecursionLevels and RecursionRows limit a recursive query. 0 is Spark's default, and -1 no limit.
 	RecursionLevels, RecursionRows int64
 }
@@ -46,20 +48,20 @@ type Config struct {
 // partitionsPerCore is enough to even out the cores, and few enough that a task's set-up does not count.
 const partitionsPerCore = 4
 
-// A Query is the state of one running query.
+// A Query is the state of one running query. Executors get copies of it, with its recipes.
 type Query struct {
 	Config
 	// Context governs the jobs that run while the query is compiled, such as the build of a join.
-	Context context.Context
+	Context context.Context `travel:"no"`
 	// Constants has the values of the subqueries that have run.
 	Constants map[expr.ID]expr.Expr
 	// Filters has the run-time filters that have been published.
-	Filters map[expr.ID]RuntimeFilter
+	Filters map[expr.ID]*SharedFilter `travel:"no"`
 
 	mu       sync.Mutex
-	cleanups []func()
+	cleanups []func() `travel:"no"`
 	// pinned are the reservations of what the query keeps in memory by choice.
-	pinned []*memory.Reservation
+	pinned []*memory.Reservation `travel:"no"`
 }
 
 // NewQuery returns the state for a query that is about to run.
@@ -70,7 +72,7 @@ func NewQuery(ctx context.Context, config Config) *Query {
 	if config.BatchSize == 0 {
 		config.BatchSize = columnar.BatchSize
 	}
-	return &Query{Config: config, Context: ctx, Constants: map[expr.ID]expr.Expr{}, Filters: map[expr.ID]RuntimeFilter{}}
+	return &Query{Config: config, Context: ctx, Constants: map[expr.ID]expr.Expr{}, Filters: map[expr.ID]*SharedFilter{}}
 }
 
 // FewPartitions returns the partitions for a stage whose every task has a large cost of its own: one a core.
@@ -83,7 +85,7 @@ func (q *Query) TaskMemory() int64 {
 	if q.ForceSpill {
 		return 3 << 10
 	}
-	return q.Memory.Limit() / int64(3*q.Cluster.Parallelism())
+	return q.Memory.Limit() / int64(3*q.Cluster.Cores())
 }
 
 // Env returns the means to compile expressions for one partition.
@@ -132,10 +134,10 @@ func (q *Query) Close() {
 	q.cleanups = nil
 }
 
-// Parallel runs work(0) to work(n-1) as the tasks of one job.
+// Parallel runs work(0) to work(n-1) as the tasks of one job, in this process.
 func (q *Query) Parallel(name string, n int, work func(t *rdd.Task, i int) error) error {
-	tasks := rdd.New(q.Cluster, name, n, func(t *rdd.Task, i int, _ func(struct{}) error) error { return work(t, i) })
-	_, err := rdd.RunJob(q.Context, tasks, func(_ *rdd.Task, in rdd.Input[struct{}]) (struct{}, error) { return struct{}{}, in(nil) })
+	tasks := rdd.Local(q.Cluster, name, n, func(t *rdd.Task, i int, _ func(struct{}) error) error { return work(t, i) })
+	_, err := tasks.Collect(q.Context)
 	return err
 }
 

@@ -9,8 +9,19 @@ import (
 
 // Project returns the values of list for each row of input, which has the given columns.
 func (q *Query) Project(input *Rows, list []expr.Expr, columns []*expr.Column) *Rows {
-	return q.Step(input, "Project", func(_ *rdd.Task, env eval.Env, emit Emit) (Emit, error) {
-		return Projection(env, list, columns, emit)
+	return rdd.Build(projected{q, input, list, columns})
+}
+
+type projected struct {
+	q       *Query
+	input   *Rows
+	list    []expr.Expr
+	columns []*expr.Column
+}
+
+func (p projected) Build() *Rows {
+	return p.q.Step(p.input, "Project", func(_ *rdd.Task, env eval.Env, emit Emit) (Emit, error) {
+		return Projection(env, p.list, p.columns, emit)
 	})
 }
 

@@ -2,8 +2,12 @@ package operator
 
 import (
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/sources"
 )
+
+// A SharedFilter is a filter of which the tasks of each process share one copy.
+type SharedFilter = rdd.Broadcast[RuntimeFilter]
 
 // A RuntimeFilter is what a join or a top-N knows about the keys that it will keep. Scans use it to
 // drop rows early. It may pass keys that will be dropped, never the reverse. It is safe for concurrent use.

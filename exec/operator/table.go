@@ -2,6 +2,7 @@ package operator
 
 import (
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/gosql/gosql/columnar"
@@ -47,6 +48,8 @@ type Table struct {
 	parts []*part
 	// source computes the parts again, one a partition. It is nil unless the table was collected.
 	source *Rows
+	// stored is set instead on a cluster.
+	stored *stored
 }
 
 // A part is the rows of one partition.
@@ -94,6 +97,9 @@ func (q *Query) Keep(in Input) (*Table, error) {
 // Collect runs input as a job, and returns its rows as a table.
 func (q *Query) Collect(input *Rows) (*Table, error) {
 	defer input.FreeShuffles()
+	if q.Cluster.Distributed() {
+		return q.store(input)
+	}
 	tables, err := rdd.RunJob(q.Context, input, q.keepTask)
 	if err != nil {
 		return nil, err
@@ -114,6 +120,7 @@ func (t *Table) Append(other *Table) {
 	t.Rows += other.Rows
 	t.Bytes += other.Bytes
 	t.parts = append(t.parts, other.parts...)
+	t.stored = t.stored.join(other.stored)
 }
 
 // Release frees the rows of t.
@@ -121,10 +128,19 @@ func (t *Table) Release() {
 	for _, p := range t.parts {
 		p.pile.Release()
 	}
+	t.stored.release()
+}
+
+// Stored reports whether executors hold the rows of t, so that a job reads them more cheaply than Each does.
+func (t *Table) Stored() bool {
+	return t.stored != nil
 }
 
 // Each passes the rows of t to emit, flat, at most size at a time.
 func (t *Table) Each(size int, emit Emit) error {
+	if t.Stored() {
+		return t.stored.each(size, emit)
+	}
 	var reader spill.Reader
 	for _, chunk := range t.chunks() {
 		if err := reader.All(chunk, size, emit); err != nil {
@@ -136,9 +152,12 @@ func (t *Table) Each(size int, emit Emit) error {
 
 // Replay returns the rows of t, in order.
 func (q *Query) Replay(t *Table, name string) *Rows {
+	if t.Stored() {
+		return t.stored.replay(name)
+	}
 	chunks := t.chunks()
 	partitions := max(1, min(len(chunks), q.Partitions))
-	return rdd.New(q.Cluster, name, partitions, func(task *rdd.Task, partition int, emit Emit) error {
+	return rdd.Local(q.Cluster, name, partitions, func(task *rdd.Task, partition int, emit Emit) error {
 		share := chunks[partition*len(chunks)/partitions : (partition+1)*len(chunks)/partitions]
 		return q.replay(task, share, emit, func(*spill.Chunk) {})
 	})
@@ -147,7 +166,10 @@ func (q *Query) Replay(t *Table, name string) *Rows {
 // Drain is like Replay for a collected table that is read once, and frees each chunk when it has been.
 // A partition that is needed again after all is computed again.
 func (q *Query) Drain(t *Table, name string) *Rows {
-	return rdd.New(q.Cluster, name, len(t.parts), func(task *rdd.Task, partition int, emit Emit) error {
+	if t.Stored() {
+		return t.stored.replay(name)
+	}
+	return rdd.Local(q.Cluster, name, len(t.parts), func(task *rdd.Task, partition int, emit Emit) error {
 		p := t.parts[partition]
 		if p.drained.Swap(true) {
 			again, err := rdd.RunPartitions(task.Context(), t.source, []int{partition}, q.keepTask)
@@ -188,15 +210,16 @@ func (q *Query) Concat(t *Table, columns []*types.Type) (*columnar.Batch, error)
 	chunks := t.chunks()
 	resident := make([]*columnar.Batch, len(chunks))
 	for i, chunk := range chunks {
-		if resident[i] = chunk.Resident(); resident[i] == nil {
-			return all, t.Each(math.MaxInt, func(b *columnar.Batch) error {
-				if all.Rows == 0 {
-					all.ReserveLike(b.Clone(), t.Rows)
-				}
-				all.AppendBatch(b)
-				return q.Context.Err()
-			})
-		}
+		resident[i] = chunk.Resident()
+	}
+	if t.Stored() || slices.Contains(resident, nil) {
+		return all, t.Each(math.MaxInt, func(b *columnar.Batch) error {
+			if all.Rows == 0 {
+				all.ReserveLike(b.Clone(), t.Rows)
+			}
+			all.AppendBatch(b)
+			return q.Context.Err()
+		})
 	}
 	if len(resident) == 1 {
 		return resident[0], nil

@@ -5,9 +5,7 @@ import (
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/operator"
-	"github.com/gosql/gosql/physical"
 	"github.com/gosql/gosql/rdd"
-	"github.com/gosql/gosql/sources"
 	"github.com/gosql/gosql/sources/inmemory"
 )
 
@@ -17,14 +15,15 @@ type Computed interface {
 	Rows(ctx context.Context) (*operator.Rows, error)
 }
 
-func computed(q *operator.Query, n *physical.Scan, relation Computed, request *sources.Request, runtime []runtimeFilter) (*operator.Rows, error) {
-	rows, err := relation.Rows(q.Context)
-	if err != nil {
-		return nil, err
-	}
-	return rdd.PipeIndexed(rows, "Scan "+n.Name, func(t *rdd.Task, partition int, in operator.Input, emit operator.Emit) error {
-		reader := inmemory.NewReader(request)
-		s, err := newScanner(q.Env(partition), n, runtime, reader)
+type computedScan struct {
+	scan
+	input *operator.Rows
+}
+
+func (c computedScan) Build() *operator.Rows {
+	return rdd.PipeIndexed(c.input, "Scan "+c.node.Name, func(t *rdd.Task, partition int, in operator.Input, emit operator.Emit) error {
+		reader := inmemory.NewReader(c.request)
+		s, err := newScanner(c.q.Env(partition), c.node, c.runtime, reader)
 		if err != nil {
 			return err
 		}
@@ -32,5 +31,5 @@ func computed(q *operator.Query, n *physical.Scan, relation Computed, request *s
 			reader.Show(batch)
 			return s.drain(t, emit)
 		})
-	}), nil
+	})
 }

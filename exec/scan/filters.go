@@ -24,7 +24,7 @@ const (
 )
 
 type runtimeFilter struct {
-	operator.RuntimeFilter
+	*operator.SharedFilter
 	key expr.Expr
 }
 
@@ -102,7 +102,7 @@ func newFilterChain(env eval.Env, n *physical.Scan, runtime []runtimeFilter) (*f
 func newOptionalFilter(env eval.Env, offered runtimeFilter, read []*expr.Column) (*filter, error) {
 	used := expr.References(offered.key).Sorted()
 	program, err := env.Compile([]expr.Expr{offered.key}, used)
-	test := offered.NewTest()
+	test := offered.Value().NewTest()
 	var flags []bool
 	var rows []int32
 	return &filter{columns: operator.Positions(used, read), optional: true, test: func(b *columnar.Batch) ([]int32, error) {

@@ -14,60 +14,91 @@ import (
 
 // Compute carries out n, in at most the given number of partitions.
 func Compute(q *operator.Query, n *physical.Scan, relation sources.Relation, partitions int) (*operator.Rows, error) {
-	request := n.Request(q.Constants, q.BatchSize)
-	fixed := request.Predicates
-	var runtime []runtimeFilter
+	s := scan{q: q, node: n, request: n.Request(q.Constants, q.BatchSize)}
+	s.fixed = s.request.Predicates
 	for _, offered := range n.RuntimeFilters {
 		if filter := q.Filters[offered.ID]; filter != nil {
-			runtime = append(runtime, runtimeFilter{filter, offered.Key})
+			s.runtime = append(s.runtime, runtimeFilter{filter, offered.Key})
 		}
 	}
-	predicates := func() []sources.Predicate {
-		all := slices.Clip(fixed)
-		for _, filter := range runtime {
-			if column := n.IndexOf(filter.key); column >= 0 {
-				all = append(all, filter.Predicates(column)...)
-			}
-		}
-		return all
-	}
-	request.Predicates = predicates()
+	s.request.Predicates = s.predicates()
 	if relation, ok := relation.(Computed); ok {
-		return computed(q, n, relation, request, runtime)
+		input, err := relation.Rows(q.Context)
+		if err != nil {
+			return nil, err
+		}
+		return rdd.Build(computedScan{s, input}), nil
 	}
-	splits, err := relation.Splits(q.Context, request)
+	splits, err := relation.Splits(q.Context, s.request)
 	if err != nil {
 		return nil, err
 	}
-	shares := share(splits, partitions)
-	rows := rdd.New(q.Cluster, "Scan "+n.Name, len(shares), func(t *rdd.Task, partition int, emit operator.Emit) (err error) {
-		reader, err := relation.NewReader(request, q.Memory)
-		if err != nil {
-			return err
-		}
-		defer func() {
-			if closeErr := reader.Close(); closeErr != nil {
-				err = errors.Join(err, closeErr)
-			}
-		}()
-		s, err := newScanner(q.Env(partition), n, runtime, reader)
-		if err != nil {
-			return err
-		}
-		for _, split := range shares[partition] {
-			if err := reader.Open(t.Context(), split, predicates()); err != nil {
-				return err
-			}
-			if err := s.drain(t, emit); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	recipe := splitScan{s, relation, share(splits, partitions)}
+	rows := rdd.Build(recipe)
+	if q.Cluster.Distributed() && rows.CheckPortable() != nil {
+		// Only the driver can read such a relation as its own memory or its standard input.
+		rows = rdd.Local(q.Cluster, rows.Name(), len(recipe.shares), recipe.read)
+	}
 	if _, remote := relation.(sources.Remote); remote {
 		return rows.Nondeterministic(), nil
 	}
 	return rows, nil
+}
+
+// A scan is what the tasks of one scan share.
+type scan struct {
+	q       *operator.Query
+	node    *physical.Scan
+	request *sources.Request
+	fixed   []sources.Predicate
+	runtime []runtimeFilter
+}
+
+// predicates returns those that hold as of now.
+func (s scan) predicates() []sources.Predicate {
+	all := slices.Clip(s.fixed)
+	for _, filter := range s.runtime {
+		if column := s.node.IndexOf(filter.key); column >= 0 {
+			all = append(all, filter.Value().Predicates(column)...)
+		}
+	}
+	return all
+}
+
+// A splitScan reads a share of a relation's splits in each task.
+type splitScan struct {
+	scan
+	relation sources.Relation
+	shares   [][]sources.Split
+}
+
+func (s splitScan) Build() *operator.Rows {
+	return rdd.New(s.q.Cluster, "Scan "+s.node.Name, len(s.shares), s.read)
+}
+
+func (s splitScan) read(t *rdd.Task, partition int, emit operator.Emit) (err error) {
+	reader, err := s.relation.NewReader(s.request, s.q.Memory)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if closeErr := reader.Close(); closeErr != nil {
+			err = errors.Join(err, closeErr)
+		}
+	}()
+	scanner, err := newScanner(s.q.Env(partition), s.node, s.runtime, reader)
+	if err != nil {
+		return err
+	}
+	for _, split := range s.shares[partition] {
+		if err := reader.Open(t.Context(), split, s.predicates()); err != nil {
+			return err
+		}
+		if err := scanner.drain(t, emit); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // share cuts splits into runs of about equal cost: at least one, and at most partitions.

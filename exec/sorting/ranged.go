@@ -34,10 +34,20 @@ func Ranged(q *operator.Query, layout *Layout, input *operator.Rows) (*rdd.RDD[*
 	if err != nil {
 		return nil, err
 	}
-	reducers := min(len(limits.words), 4*q.Partitions)
-	return exchange.Shuffle(q, q.Drain(rows, "Sort"), limits.buckets(), reducers, func(_ *rdd.Task, w *exchange.Writer) (operator.Emit, error) {
-		return limits.router(w), nil
-	}), nil
+	return rdd.Build(rangedRows{q, limits, q.Drain(rows, "Sort")}), nil
+}
+
+type rangedRows struct {
+	q      *operator.Query
+	limits *limits
+	input  *operator.Rows
+}
+
+func (r rangedRows) Build() *rdd.RDD[*exchange.Block] {
+	reducers := min(len(r.limits.words), 4*r.q.Partitions)
+	return exchange.Shuffle(r.q, r.input, r.limits.buckets(), reducers, func(_ *rdd.Task, w *exchange.Writer) (operator.Emit, error) {
+		return r.limits.router(w), nil
+	})
 }
 
 // allTie reports whether part is one bucket of rows that all equal a limit, and so needs no sorting.
@@ -79,7 +89,7 @@ func drawLimits(q *operator.Query, layout *Layout, rows *operator.Table) (*limit
 	if buckets == 1 {
 		return l, nil
 	}
-	sample, err := sampleKeys(layout, rows, rows.Rows/(buckets*samplesPerRange)+1)
+	sample, err := sampler{layout, rows.Rows/(buckets*samplesPerRange) + 1}.ofTable(q, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -103,12 +113,35 @@ func drawLimits(q *operator.Query, layout *Layout, rows *operator.Table) (*limit
 	return l, nil
 }
 
-// sampleKeys returns the keys of one row in about every stride.
-func sampleKeys(layout *Layout, table *operator.Table, stride int) (*columnar.Batch, error) {
+// A sampler takes the keys of one row in about every stride.
+type sampler struct {
+	layout *Layout
+	stride int
+}
+
+func (s sampler) ofTable(q *operator.Query, table *operator.Table) (*columnar.Batch, error) {
+	if !table.Stored() {
+		return s.of(func(emit operator.Emit) error { return table.Each(math.MaxInt, emit) })
+	}
+	samples, err := rdd.RunJobWith(q.Context, q.Replay(table, "Sample"), s, func(_ *rdd.Task, s sampler, in operator.Input) (*columnar.Batch, error) {
+		return s.of(in)
+	})
+	if err != nil {
+		return nil, err
+	}
+	all := samples[0].EmptyLike()
+	for _, sample := range samples {
+		all.AppendBatch(sample)
+	}
+	return all, nil
+}
+
+func (s sampler) of(in operator.Input) (*columnar.Batch, error) {
+	layout, stride := s.layout, s.stride
 	sample := operator.Pick(&columnar.Batch{}, columnar.NewBatch(expr.Types(layout.Values)), layout.Keys).EmptyLike()
 	var rows []int32
 	next, random := 0, rand.New(rand.NewPCG(1, 1))
-	return sample, table.Each(math.MaxInt, func(b *columnar.Batch) error {
+	return sample, in(func(b *columnar.Batch) error {
 		// The step varies, so as not to fall in with a pattern in the rows.
 		for rows = rows[:0]; next < b.Rows; next += 1 + random.IntN(2*stride) {
 			rows = append(rows, int32(next))

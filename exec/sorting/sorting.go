@@ -119,8 +119,19 @@ func Global(q *operator.Query, n *physical.Sort, input *operator.Rows) (*operato
 
 // InOrder sorts the buckets of a ranged exchange, and returns that many first columns of the layout.
 func InOrder(q *operator.Query, layout *Layout, ranged *rdd.RDD[*exchange.Block], columns int) *operator.Rows {
-	return exchange.Reduce(ranged, "Sort", func(t *rdd.Task, _ int, all exchange.Part, emit operator.Emit) error {
-		return sortRanges(q, t, layout, all, columns, emit)
+	return rdd.Build(sortedRanges{q, layout, ranged, columns})
+}
+
+type sortedRanges struct {
+	q       *operator.Query
+	layout  *Layout
+	ranged  *rdd.RDD[*exchange.Block]
+	columns int
+}
+
+func (s sortedRanges) Build() *operator.Rows {
+	return exchange.Reduce(s.ranged, "Sort", func(t *rdd.Task, _ int, all exchange.Part, emit operator.Emit) error {
+		return sortRanges(s.q, t, s.layout, all, s.columns, emit)
 	})
 }
 

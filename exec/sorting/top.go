@@ -19,29 +19,43 @@ const topSlack = 64
 // Top carries out n. It publishes its filter, and then calls input to compile the rows below it.
 func Top(q *operator.Query, n *physical.TopN, input func() (*operator.Rows, error)) (*operator.Rows, error) {
 	layout := NewLayout(n.Output(), n.Keys)
-	shared := &threshold{direction: layout.Directions[0]}
-	q.Filters[n.Filter] = shared
+	filter := rdd.NewBroadcast[operator.RuntimeFilter](&threshold{direction: layout.Directions[0]})
+	q.Filters[n.Filter] = filter
 	rows, err := input()
 	if err != nil || n.Count == 0 {
 		return q.Empty("TopN"), err
 	}
-	best := rdd.Shuffle(layout.Apply(q, rows), "TopN", 1, func(_ *rdd.Task, in operator.Input) ([]*columnar.Batch, error) {
-		top := newTop(q, layout, int(n.Count), shared)
+	rows = rdd.Build(topRows{q, layout, int(n.Count), filter, layout.Apply(q, rows)})
+	q.OnClose(rows.FreeShuffles)
+	return rows, nil
+}
+
+type topRows struct {
+	q      *operator.Query
+	layout *Layout
+	count  int
+	filter *operator.SharedFilter
+	input  *operator.Rows
+}
+
+func (r topRows) Build() *operator.Rows {
+	q, layout, shared := r.q, r.layout, r.filter.Value().(*threshold)
+	best := rdd.Shuffle(r.input, "TopN", 1, func(_ *rdd.Task, in operator.Input) ([]*columnar.Batch, error) {
+		top := newTop(q, layout, r.count, shared)
 		defer top.Close()
 		err := in(top.add)
 		top.trim()
 		return []*columnar.Batch{top.Rows}, err
 	})
-	q.OnClose(best.FreeShuffles)
 	return rdd.Pipe(best, "TopN", func(t *rdd.Task, in operator.Input, emit operator.Emit) error {
-		top := newTop(q, layout, int(n.Count), shared)
+		top := newTop(q, layout, r.count, shared)
 		defer top.Close()
 		if err := in(top.add); err != nil {
 			return err
 		}
 		order := top.Order()
 		return top.emit(t, order[:min(len(order), top.count)], len(layout.input), emit)
-	}), nil
+	})
 }
 
 // A top keeps the best rows that one task has seen, and some worse ones until it has enough to sort.

@@ -3,7 +3,7 @@
 package spill
 
 import (
-	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -17,7 +17,7 @@ import (
 const readBytes = 1 << 20
 
 // errReleased has no class, so that the scheduler tries the task again, after recomputing its input.
-var errReleased = errors.New("the rows that a task was reading have been freed")
+var errReleased = fmt.Errorf("the rows that a task was reading have been freed: %w", scratch.ErrClosed)
 
 // Options say where a pile keeps its chunks.
 type Options struct {
@@ -43,6 +43,11 @@ type Pile struct {
 // NewPile returns an empty pile.
 func NewPile(options Options) *Pile {
 	return &Pile{options: options, reservation: options.Memory.Reserve("stored rows")}
+}
+
+// Options returns what p was made with.
+func (p *Pile) Options() Options {
+	return p.options
 }
 
 // A Chunk is a flat batch, cut into pieces that can be read by themselves.

@@ -40,14 +40,14 @@ func Compute(q *operator.Query, n *physical.Window, input *operator.Rows) (*oper
 	input = w.layout.Apply(q, input)
 	switch n.Input.Distribution {
 	case physical.Hash:
-		return w.byParts(w.hashed(input)), nil
+		return rdd.Build(byParts{w, rdd.Build(hashed{w, input})}), nil
 	case physical.Ranged:
 		ranged, err := sorting.Ranged(q, w.layout, input)
 		if err != nil {
 			return nil, err
 		}
 		if w.positional() {
-			return w.byParts(ranged), nil
+			return rdd.Build(byParts{w, ranged}), nil
 		}
 		input = sorting.InOrder(q, w.layout, ranged, len(w.layout.Values))
 	default:
@@ -61,9 +61,15 @@ func (w *window) positional() bool {
 	})
 }
 
-func (w *window) hashed(input *operator.Rows) *rdd.RDD[*exchange.Block] {
+// hashed shuffles rows by their partition.
+type hashed struct {
+	*window
+	input *operator.Rows
+}
+
+func (w hashed) Build() *rdd.RDD[*exchange.Block] {
 	reducers := min(2*w.q.Partitions, exchange.HashBuckets)
-	return exchange.Shuffle(w.q, input, exchange.HashBuckets, reducers, func(_ *rdd.Task, out *exchange.Writer) (operator.Emit, error) {
+	return exchange.Shuffle(w.q, w.input, exchange.HashBuckets, reducers, func(_ *rdd.Task, out *exchange.Writer) (operator.Emit, error) {
 		add := out.ByColumns(w.layout.Keys[:w.partitionKeys])
 		if w.RankLimit > 0 {
 			add = sorting.Leaders(w.layout, w.partitionKeys, w.RankLimit, add)
@@ -73,8 +79,14 @@ func (w *window) hashed(input *operator.Rows) *rdd.RDD[*exchange.Block] {
 }
 
 // byParts sorts and computes a few buckets at a time.
-func (w *window) byParts(shuffled *rdd.RDD[*exchange.Block]) *operator.Rows {
-	return exchange.Reduce(shuffled, "Window", func(t *rdd.Task, partition int, all exchange.Part, emit operator.Emit) error {
+type byParts struct {
+	window   *window
+	shuffled *rdd.RDD[*exchange.Block]
+}
+
+func (b byParts) Build() *operator.Rows {
+	w := b.window
+	return exchange.Reduce(b.shuffled, "Window", func(t *rdd.Task, partition int, all exchange.Part, emit operator.Emit) error {
 		c, err := newComputer(w, t, w.q.Env(partition))
 		if err != nil {
 			return err
@@ -112,7 +124,7 @@ func (w *window) whole(input *operator.Rows) (*operator.Rows, error) {
 		return nil, err
 	}
 	all, err := w.q.Concat(rows, expr.Types(w.layout.Values))
-	return rdd.New(w.q.Cluster, "Window", 1, func(t *rdd.Task, partition int, emit operator.Emit) error {
+	return rdd.Local(w.q.Cluster, "Window", 1, func(t *rdd.Task, partition int, emit operator.Emit) error {
 		c, err := newComputer(w, t, w.q.Env(partition))
 		if err != nil {
 			return err

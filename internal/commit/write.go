@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/gosql/gosql/internal/fs"
@@ -84,8 +83,7 @@ type Part struct {
 type Write struct {
 	folder Folder
 	id     string
-	files  atomic.Int64
-	unlock func()
+	unlock func() `travel:"no"`
 	// made is set if the folder did not exist.
 	made bool
 	// kept is set once the staged files may belong to a commit.
@@ -189,7 +187,7 @@ func (f Folder) claimAbandoned(ctx context.Context, staging string) (unlock func
 
 // Create starts a hidden file. It counts only if its part is passed to [Write.Commit].
 func (w *Write) Create(ctx context.Context, partition, extension string) (io.WriteCloser, Part, error) {
-	part := Part{Partition: partition, Extension: extension, Staged: strconv.FormatInt(w.files.Add(1), 10) + ".tmp"}
+	part := Part{Partition: partition, Extension: extension, Staged: rand.Text() + ".tmp"}
 	file, err := w.folder.System.Create(ctx, w.staging(part.Staged))
 	return file, part, err
 }

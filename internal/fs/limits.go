@@ -129,3 +129,9 @@ func realPath(name string) (string, error) {
 		name, missing = filepath.Dir(name), filepath.Join(filepath.Base(name), missing)
 	}
 }
+
+// LimitsOf returns the limits of ctx, or nil if it has none.
+func LimitsOf(ctx context.Context) *Limits {
+	limits, _ := ctx.Value(limitsKey{}).(*Limits)
+	return limits
+}

@@ -22,9 +22,9 @@ func (memoryFile) Close() error {
 }
 
 func fileOf(name string, content []byte) sources.File {
-	return sources.File{Path: name, Size: int64(len(content)), Open: func(context.Context) (sources.FileReader, error) {
+	return sources.File{Path: name, Size: int64(len(content)), Opener: sources.OpenerFunc(func(context.Context) (sources.FileReader, error) {
 		return memoryFile{bytes.NewReader(content)}, nil
-	}}
+	})}
 }
 
 // withSplitSize cuts files into parts of the given size until the test ends.

@@ -97,8 +97,7 @@ func (s *Source) list(ctx context.Context) ([]commit.File, error) {
 func (s *Source) open(ctx context.Context, listed []commit.File, schema types.Schema) (sources.Relation, error) {
 	files := make([]sources.File, len(listed))
 	for i, file := range listed {
-		open := func(ctx context.Context) (sources.FileReader, error) { return file.Open(ctx) }
-		files[i] = sources.File{Path: file.Path, Size: file.Size, Modified: file.Modified, Open: open}
+		files[i] = sources.File{Path: file.Path, Size: file.Size, Modified: file.Modified, Opener: opener{file}}
 	}
 	s.Options.Stored = s.Stored
 	relation, err := s.Format.Open(ctx, files, schema, s.Options)
@@ -108,6 +107,14 @@ func (s *Source) open(ctx context.Context, listed []commit.File, schema types.Sc
 	return relation, checkOptions(s.Options, func() {
 		_, _ = s.Format.Writing(relation.Schema(), s.Options)
 	}, s.Stored)
+}
+
+type opener struct {
+	file commit.File
+}
+
+func (o opener) Open(ctx context.Context) (sources.FileReader, error) {
+	return o.file.Open(ctx)
 }
 
 // checkOptions refuses options that nothing asked for. A stored table has one list for reading and

@@ -41,7 +41,7 @@ type Target struct {
 	// Only, if not nil, narrows them to these folders, as [Target.Partition] spells them.
 	Only map[string]bool
 	// Seen is a [Snapshot] from before the rows' own sources were listed. Append needs none.
-	Seen commit.Snapshot
+	Seen commit.Snapshot `travel:"no"`
 	// Stored marks a catalog's table, which has options for reading too, and needs no file to keep its schema.
 	Stored bool
 	// Owned marks a folder that a catalog chose, and that goes with its table.

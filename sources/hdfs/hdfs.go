@@ -20,12 +20,22 @@ import (
 	client "github.com/colinmarc/hdfs/v2"
 	"github.com/colinmarc/hdfs/v2/hadoopconf"
 
+	"github.com/gosql/gosql/internal/codec"
 	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
 func init() {
 	fs.Register("hdfs", resolve)
+	codec.Substitute(func(_ context.Context, c *cluster) (codec.StandIn, error) { return nameNode(c.authority), nil })
+}
+
+// A nameNode stands in for a cluster in another process, which has a connection of its own.
+type nameNode string
+
+func (n nameNode) Arrive(context.Context) (any, error) {
+	system, _, err := resolve("hdfs://" + string(n))
+	return system, err
 }
 
 // A cluster is the [fs.FileSystem] of one name node or name service. It connects when it is first used.

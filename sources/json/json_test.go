@@ -29,9 +29,9 @@ func (memoryFile) Close() error { return nil }
 func open(content string, schema types.Schema, values map[string]string) (sources.Relation, error) {
 	options := sources.NewOptions(values)
 	options.Threads = 2
-	file := sources.File{Path: "t.json", Size: int64(len(content)), Open: func(context.Context) (sources.FileReader, error) {
+	file := sources.File{Path: "t.json", Size: int64(len(content)), Opener: sources.OpenerFunc(func(context.Context) (sources.FileReader, error) {
 		return memoryFile{bytes.NewReader([]byte(content))}, nil
-	}}
+	})}
 	relation, err := Format.Open(context.Background(), []sources.File{file}, schema, options)
 	if err != nil {
 		return nil, err

@@ -58,11 +58,11 @@ type rowGroup struct {
 	chunks []int32 // by leaf, the chunk's position in the footer
 }
 
-// lazy holds a result that is computed at its first use.
+// lazy holds a result that is computed at its first use in each process.
 type lazy[T any] struct {
-	once  sync.Once
-	value T
-	err   error
+	once  sync.Once `travel:"no"`
+	value T         `travel:"no"`
+	err   error     `travel:"no"`
 }
 
 func (l *lazy[T]) get(compute func() (T, error)) (T, error) {

@@ -34,7 +34,7 @@ func openFiles(schema types.Schema, options map[string]string, contents ...*memo
 	var files []sources.File
 	for i, f := range contents {
 		open := func(context.Context) (sources.FileReader, error) { return f, nil }
-		files = append(files, sources.File{Path: fmt.Sprintf("file%d.parquet", i), Size: int64(len(f.data)), Open: open})
+		files = append(files, sources.File{Path: fmt.Sprintf("file%d.parquet", i), Size: int64(len(f.data)), Opener: sources.OpenerFunc(open)})
 	}
 	o := sources.NewOptions(options)
 	o.Threads = 2

@@ -2,6 +2,7 @@ package s3
 
 import (
 	"cmp"
+	"context"
 	"net/url"
 	"os"
 	"strings"
@@ -26,6 +27,7 @@ type profile struct {
 
 type client struct {
 	minio.Core
+	profile profile
 	// conditional is set once the service has been seen to honour If-None-Match.
 	conditional atomic.Bool
 }
@@ -51,7 +53,15 @@ func profileOf(settings fs.Settings) profile {
 }
 
 func clientFor(settings fs.Settings) (*client, error) {
-	p := profileOf(settings)
+	return profileOf(settings).client()
+}
+
+// Arrive makes a profile stand in for its client, so that executors use the driver's endpoint and key.
+func (p profile) Arrive(context.Context) (any, error) {
+	return p.client()
+}
+
+func (p profile) client() (*client, error) {
 	if known, ok := clients.Load(p); ok {
 		return known.(*client), nil
 	}
@@ -83,7 +93,7 @@ func (p profile) connect() (*client, error) {
 	}
 	options := &minio.Options{Creds: keys, Secure: endpoint.Scheme == "https", Region: p.region, BucketLookup: lookup, MaxRetries: maxTries}
 	made, err := minio.New(endpoint.Host, options)
-	return &client{Core: minio.Core{Client: made}}, err
+	return &client{Core: minio.Core{Client: made}, profile: p}, err
 }
 
 // credentials asks the machine's metadata service only if the provider says so. It takes Hadoop's class names too.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
+	"github.com/gosql/gosql/internal/codec"
 	"github.com/gosql/gosql/internal/fs"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
@@ -25,6 +26,7 @@ import (
 func init() {
 	fs.Register("s3", resolve)
 	fs.Register("s3a", resolve)
+	codec.Substitute(func(_ context.Context, c *client) (codec.StandIn, error) { return c.profile, nil })
 }
 
 // A store is an [fs.FileSystem] whose paths are a bucket and a key. A folder exists while it holds a file.

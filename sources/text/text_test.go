@@ -23,9 +23,9 @@ func (memoryFile) Close() error {
 }
 
 func lines(ctx context.Context, content string, options map[string]string, batchSize int) (rows []string, err error) {
-	file := sources.File{Path: "a.txt", Size: int64(len(content)), Open: func(context.Context) (sources.FileReader, error) {
+	file := sources.File{Path: "a.txt", Size: int64(len(content)), Opener: sources.OpenerFunc(func(context.Context) (sources.FileReader, error) {
 		return memoryFile{bytes.NewReader([]byte(content))}, nil
-	}}
+	})}
 	relation, err := Format.Open(ctx, []sources.File{file}, nil, sources.NewOptions(options))
 	if err != nil {
 		return nil, err

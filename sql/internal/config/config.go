@@ -41,6 +41,7 @@ type Settings struct {
 	ForceSpill, InjectFaults       bool
 	OptionalRules, ValidatePlans   bool
 	RecursionLevels, RecursionRows int64
+	BroadcastBytes                 int64
 
 	// doubleQuotedNames is the setting, which the parser follows only in ANSI mode.
 	doubleQuotedNames bool

@@ -19,7 +19,10 @@ import (
 // TimeZone is the key of the session's time zone.
 const TimeZone = "spark.sql.session.timeZone"
 
-const recursionLevels = "spark.sql.cteRecursionLevelLimit"
+const (
+	recursionLevels    = "spark.sql.cteRecursionLevelLimit"
+	broadcastThreshold = "spark.sql.autoBroadcastJoinThreshold"
+)
 
 // maxPartitions keeps a mistyped number from making millions of tasks.
 const maxPartitions = 100_000
@@ -87,6 +90,7 @@ func operational() []Setting {
 		number("spark.sql.files.maxRecordsPerFile", 0, 0, math.MaxInt32, "The most rows in a written file, or 0 for any number.",
 			func(s *Settings, n int) { s.MaxRecordsPerFile = n }),
 		number("spark.sql.shuffle.partitions", 0, 0, maxPartitions, "Another name for gosql.partitions.", setPartitions),
+		{Key: broadcastThreshold, Default: "256m", Doc: "On a cluster, the largest side of a join that is sent to every executor, or -1 for none.", apply: setBroadcastBytes},
 		number(recursionLevels, 100, -1, math.MaxInt32, "The most levels of a recursive query, or -1 for any number.",
 			func(s *Settings, n int) { s.RecursionLevels = int64(n) }),
 		number("spark.sql.cteRecursionRowLimit", 1_000_000, -1, math.MaxInt32, "The most rows of a recursive query, or -1 for any number.",
@@ -165,6 +169,20 @@ func setTimeout(s *Settings, value string) (err error) {
 	if s.StatementTimeout, err = time.ParseDuration(strings.TrimSpace(value)); err != nil || s.StatementTimeout < 0 {
 		return invalid("gosql.statementTimeout", value, "a time such as 30s or 5m")
 	}
+	return nil
+}
+
+// setBroadcastBytes reads a size as Spark does: k, m, g and t, with or without a b, are powers of 1,024.
+func setBroadcastBytes(s *Settings, value string) error {
+	digits, shift := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(value)), "b"), 0
+	if at := strings.IndexAny(digits, "kmgt"); at >= 0 && at == len(digits)-1 {
+		digits, shift = digits[:at], 10*(1+strings.IndexByte("kmgt", digits[at]))
+	}
+	n, err := strconv.ParseInt(digits, 10, 64-shift)
+	if err != nil || n < -1 {
+		return invalid(broadcastThreshold, value, "a size such as 10485760 or 10m, or -1")
+	}
+	s.BroadcastBytes = n << shift
 	return nil
 }
 

@@ -72,12 +72,21 @@ func (q *Query) Lasting(ctx context.Context) (rows *operator.Rows, err error) {
 		execution.Close()
 		return nil, err
 	}
-	owner := &struct{ *exec.Execution }{execution}
-	runtime.AddCleanup(owner, (*exec.Execution).Close, execution)
-	return rdd.Pipe(inner.KeepShuffles(), "DataFrame", func(_ *rdd.Task, in operator.Input, emit operator.Emit) error {
-		defer runtime.KeepAlive(owner)
+	owned := &ownedRows{rows: inner.KeepShuffles()}
+	runtime.AddCleanup(owned, (*exec.Execution).Close, execution)
+	return rdd.Build(owned), nil
+}
+
+// ownedRows is reachable for as long as its rows are, or a task is computing them.
+type ownedRows struct {
+	rows *operator.Rows
+}
+
+func (o *ownedRows) Build() *operator.Rows {
+	return rdd.Pipe(o.rows, "DataFrame", func(_ *rdd.Task, in operator.Input, emit operator.Emit) error {
+		defer runtime.KeepAlive(o)
 		return in(emit)
-	}), nil
+	})
 }
 
 // A Computed is a relation whose rows are an RDD of flat batches.

@@ -72,7 +72,7 @@ func (s *Statement) writeParts(q *Query, write *files.Write) ([]commit.Part, err
 	}
 	var parts []commit.Part
 	err := q.Run(s.Context, func(ctx context.Context, rows *operator.Rows) error {
-		tasks, err := rdd.RunJob(ctx, rows, func(t *rdd.Task, in operator.Input) (w written, err error) {
+		tasks, err := rdd.RunJobWith(ctx, rows, write, func(t *rdd.Task, write *files.Write, in operator.Input) (w written, err error) {
 			w.parts, err = write.Task(t.Context(), func(emit func(*columnar.Batch) error) error {
 				return in(func(batch *columnar.Batch) error {
 					w.rows += int64(batch.Rows)

@@ -1,14 +1,18 @@
-// Package codec turns the elements of an RDD into bytes and back, and measures their memory.
+// Package codec turns Go values into bytes and back, and measures their memory. A [Codec] is for the
+// elements that an RDD keeps on disk, and [Pack] for whatever goes to another process.
 //
-// It copies every field, exported or not, and refuses a type that it cannot bring back whole.
+// Both copy every field, exported or not, but those tagged `travel:"no"`, which come back as zero.
+// They refuse what they cannot bring back whole.
 // The bytes are good only for the same build of a program on the same architecture.
 package codec
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"reflect"
+	"sync"
 	"time"
 	"unsafe"
 )
@@ -25,13 +29,13 @@ type Codec[T any] struct {
 
 // For returns the codec of T, or says which part of T cannot be encoded.
 func For[T any]() (Codec[T], error) {
-	p, err := compiler{}.compile(reflect.TypeFor[T]())
+	p, err := newCompiler(false).compile(reflect.TypeFor[T]())
 	return Codec[T]{p}, err
 }
 
 // Check says which part of t cannot be encoded, if any.
 func Check(t reflect.Type) error {
-	_, err := compiler{}.compile(t)
+	_, err := newCompiler(false).compile(t)
 	return err
 }
 
@@ -46,7 +50,7 @@ func (c Codec[T]) Append(buf []byte, items []T) ([]byte, error) {
 // Decode returns the items that data encodes. Data must be exactly what Append wrote, which is
 // for a checksum to prove, and must not change afterwards: strings point into it.
 func (c Codec[T]) Decode(data []byte) []T {
-	d := decoder{data}
+	d := decoder{data: data}
 	items := make([]T, d.length())
 	c.plan.decodeAll(&d, unsafe.Pointer(unsafe.SliceData(items)), len(items))
 	return items
@@ -56,6 +60,9 @@ type encoder struct {
 	buf   []byte
 	depth int
 	err   error
+	// These are for [Pack] only. seen numbers the pointers that have been written.
+	ctx  context.Context
+	seen map[reference]int
 }
 
 func (e *encoder) length(n int) {
@@ -69,7 +76,7 @@ func (e *encoder) text(s string) {
 
 // enter starts a reference to n values, and reports whether to write them and then leave.
 func (e *encoder) enter(isNil bool, n int) bool {
-	if e.depth == maxDepth {
+	if e.depth >= maxDepth && e.err == nil {
 		e.err = errTooDeep
 	}
 	if isNil || e.err != nil {
@@ -87,6 +94,10 @@ func (e *encoder) leave() {
 
 type decoder struct {
 	data []byte
+	// These are for [Unpack] only. seen has the pointers that have been read.
+	ctx  context.Context
+	seen []unsafe.Pointer
+	err  error
 }
 
 func (d *decoder) length() int {
@@ -157,15 +168,32 @@ func isFlat(t reflect.Type) bool {
 	}
 }
 
-// A compiler holds the plans made so far, through which recursive types find themselves.
-type compiler map[reflect.Type]*plan
+// A compiler makes plans. It holds those made so far, through which recursive types find themselves.
+type compiler struct {
+	plans map[reflect.Type]*plan
+	// packs is set if the plans are for [Pack].
+	packs bool
+}
+
+func newCompiler(packs bool) compiler {
+	return compiler{plans: map[reflect.Type]*plan{}, packs: packs}
+}
 
 func (c compiler) compile(t reflect.Type) (*plan, error) {
-	if p, ok := c[t]; ok {
+	if p, ok := c.plans[t]; ok {
 		return p, nil
 	}
-	p := &plan{size: t.Size(), flat: isFlat(t)}
-	c[t] = p
+	p := &plan{size: t.Size(), flat: isFlat(t) && !hasSkipped(t)}
+	c.plans[t] = p
+	if c.packs {
+		c.compilePacked(p, t)
+		return p, nil
+	}
+	return p, c.compileData(p, t)
+}
+
+// compileData fills in the plan of a type that is plain data.
+func (c compiler) compileData(p *plan, t reflect.Type) error {
 	switch kind := t.Kind(); {
 	case p.flat:
 	case kind == reflect.String:
@@ -174,19 +202,42 @@ func (c compiler) compile(t reflect.Type) (*plan, error) {
 	case kind == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]()):
 		p.encode, p.decode = encodeTime, decodeTime
 	case t.PkgPath() == "unique" || t.PkgPath() == "weak":
-		return nil, errors.New(t.String() + " stands for an address, which a copy would not keep")
+		return errors.New(t.String() + " stands for an address, which a copy would not keep")
 	case kind == reflect.Struct:
-		return p, c.compileStruct(p, t)
+		return c.compileStruct(p, t)
 	case kind == reflect.Array:
-		return p, c.compileArray(p, t)
+		return c.compileArray(p, t)
 	case kind == reflect.Slice:
-		return p, c.compileSlice(p, t)
+		return c.compileSlice(p, t)
 	case kind == reflect.Pointer:
-		return p, c.compilePointer(p, t)
+		return c.compilePointer(p, t)
 	case kind == reflect.Map:
-		return p, c.compileMap(p, t)
+		return c.compileMap(p, t)
 	default:
-		return nil, fmt.Errorf("%v cannot be encoded", t)
+		return fmt.Errorf("%v cannot be encoded", t)
 	}
-	return p, nil
+	return nil
+}
+
+// isSkipped reports whether a field comes back as zero. A copy of a lock must not be locked.
+func isSkipped(field reflect.StructField) bool {
+	isLock := field.Type == reflect.TypeFor[sync.Mutex]() || field.Type == reflect.TypeFor[sync.RWMutex]()
+	return isLock || field.Tag.Get("travel") == "no"
+}
+
+// hasSkipped reports whether the memory of t holds a field that is skipped.
+func hasSkipped(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if isSkipped(field) || hasSkipped(field.Type) {
+				return true
+			}
+		}
+		return false
+	case reflect.Array:
+		return hasSkipped(t.Elem())
+	default:
+		return false
+	}
 }

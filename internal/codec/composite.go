@@ -11,20 +11,26 @@ import (
 )
 
 func (c compiler) compileStruct(p *plan, t reflect.Type) error {
-	plans := make([]*plan, t.NumField())
-	offsets := make([]uintptr, t.NumField())
-	for i := range plans {
-		field := t.Field(i)
+	var plans []*plan
+	var offsets []uintptr
+	var names []string
+	for field := range t.Fields() {
+		if isSkipped(field) {
+			continue
+		}
 		fieldPlan, err := c.compile(field.Type)
 		if err != nil {
 			return fmt.Errorf("field %s of %v: %w", field.Name, t, err)
 		}
-		plans[i], offsets[i] = fieldPlan, field.Offset
+		plans, offsets, names = append(plans, fieldPlan), append(offsets, field.Offset), append(names, field.Name)
 		p.mutable = p.mutable || fieldPlan.mutable
 	}
 	p.encode = func(e *encoder, at unsafe.Pointer) {
 		for i, field := range plans {
-			field.encodeAll(e, unsafe.Add(at, offsets[i]), 1)
+			if field.encodeAll(e, unsafe.Add(at, offsets[i]), 1); e.err != nil {
+				e.blame(names[i], t)
+				return
+			}
 		}
 	}
 	p.decode = func(d *decoder, at unsafe.Pointer) {
@@ -57,12 +63,20 @@ func (c compiler) compileSlice(p *plan, t reflect.Type) error {
 	element, err := c.compile(t.Elem())
 	p.encode = func(e *encoder, at unsafe.Pointer) {
 		if s := (*sliceHeader)(at); e.enter(s.first == nil, s.len) {
+			if c.packs && element.borrows(s.len) {
+				e.align()
+			}
 			element.encodeAll(e, s.first, s.len)
 			e.leave()
 		}
 	}
 	p.decode = func(d *decoder, at unsafe.Pointer) {
-		if n := d.length() - 1; n >= 0 {
+		switch n := d.length() - 1; {
+		case n < 0:
+		case c.packs && element.borrows(n):
+			d.align()
+			*(*sliceHeader)(at) = sliceHeader{unsafe.Pointer(&d.bytes(n * int(element.size))[0]), n, n}
+		default:
 			first := reflect.MakeSlice(t, n, n).UnsafePointer()
 			element.decodeAll(d, first, n)
 			*(*sliceHeader)(at) = sliceHeader{first, n, n}
@@ -74,6 +88,7 @@ func (c compiler) compileSlice(p *plan, t reflect.Type) error {
 func (c compiler) compilePointer(p *plan, t reflect.Type) error {
 	p.mutable = true
 	target, err := c.compile(t.Elem())
+	intern := internerFor(t)
 	p.encode = func(e *encoder, at unsafe.Pointer) {
 		if pointer := *(*unsafe.Pointer)(at); e.enter(pointer == nil, 1) {
 			target.encodeAll(e, pointer, 1)
@@ -82,7 +97,7 @@ func (c compiler) compilePointer(p *plan, t reflect.Type) error {
 	}
 	p.decode = func(d *decoder, at unsafe.Pointer) {
 		if d.length() > 0 {
-			*(*unsafe.Pointer)(at) = decodeNew(d, target, t.Elem()).UnsafePointer()
+			*(*unsafe.Pointer)(at) = intern(decodeNew(d, target, t.Elem()).UnsafePointer())
 		}
 	}
 	return err
@@ -101,7 +116,7 @@ func (c compiler) compileMap(p *plan, t reflect.Type) error {
 	if err != nil {
 		return err
 	}
-	if keyPlan.mutable || t.Key().Kind() == reflect.Pointer {
+	if !c.packs && (keyPlan.mutable || t.Key().Kind() == reflect.Pointer) {
 		return fmt.Errorf("the keys of %v are addresses, which a copy would not keep", t)
 	}
 	valuePlan, err := c.compile(t.Elem())
