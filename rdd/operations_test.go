@@ -40,7 +40,7 @@ func sortedText[T any](t *testing.T, r *RDD[T]) string {
 }
 
 func sizes[T any](t *testing.T, r *RDD[T]) []int64 {
-	return must(RunJob(t.Context(), r, count[T]))
+	return must(RunJob(t.Context(), r, counter[T]{}.of))
 }
 
 func TestRange(t *testing.T) {
