@@ -25,8 +25,6 @@ type Config struct {
 	// Master is "local" (one core), "local[N]" or "local[*]", the default. In a program that has called
 	// cluster.Init it may also be a cluster; see docs/cluster.md.
 	Master string
-	// Settings has Spark's keys for a cluster, such as spark.executor.instances.
-	Settings map[string]string
 	// AppName names the application.
 	AppName string
 	// Memory is a budget shared with the SQL engine. If it is nil the context has its own,

@@ -1,6 +1,7 @@
 package sql_test
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/rdd/cluster"
 	"github.com/gosql/gosql/sql"
 )
 
@@ -24,6 +26,17 @@ var configurations = [][2]string{
 	{"gosql.partitions", "7"},
 	{"gosql.forceSpill", "true"},
 	{"gosql.injectFaults", "true"},
+}
+
+// master is where the tests run their queries. Set GOSQL_TEST_MASTER to local-cluster[2,1] to have executors run them.
+var master = cmp.Or(os.Getenv("GOSQL_TEST_MASTER"), "local[2]")
+
+func TestMain(m *testing.M) {
+	cluster.Init()
+	if !strings.HasPrefix(master, "local[") {
+		configurations = append(configurations, [2]string{"spark.sql.autoBroadcastJoinThreshold", "-1"})
+	}
+	m.Run()
 }
 
 // TestCases runs the files under testdata/sql. Each file has one session, and one empty folder,
@@ -156,7 +169,7 @@ func expectError(t *testing.T, session *sql.Session, statement string, want sqle
 
 func newSession(t *testing.T, options ...sql.Option) *sql.Session {
 	t.Helper()
-	usual := []sql.Option{sql.WithMaster("local[2]"), sql.WithWarehouse(t.TempDir()), sql.WithConfig("spark.sql.session.timeZone", "UTC")}
+	usual := []sql.Option{sql.WithMaster(master), sql.WithWarehouse(t.TempDir()), sql.WithConfig("spark.sql.session.timeZone", "UTC")}
 	session, err := sql.NewSession(append(usual, options...)...)
 	check(t, err)
 	t.Cleanup(func() { check(t, session.Close()) })
