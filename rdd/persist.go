@@ -189,7 +189,7 @@ func (r *RDD[T]) fill(t *Task, c *cache, partition int, emit func(T) error) erro
 			return nil
 		}
 		reservation.Release()
-		if c.level == MemoryOnly || r.node.cache.Load() != c {
+		if c.level == MemoryOnly || c.dropped() {
 			w = nil
 			return nil
 		}
@@ -256,6 +256,12 @@ func (c *cache) replace(partition int, e *cacheEntry) {
 		s.residentSize += e.block.size
 		s.accounts[c.account] = struct{}{}
 	}
+}
+
+func (c *cache) dropped() bool {
+	c.store.mu.Lock()
+	defer c.store.mu.Unlock()
+	return c.entries == nil
 }
 
 func (c *cache) drop() {

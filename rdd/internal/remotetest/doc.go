@@ -1,0 +1,2 @@
+// Package remotetest tests the scheduler with executors that are real child processes.
+package remotetest
