@@ -7,6 +7,7 @@ each case is fitted once with no warming up.
 
 import functools
 import json
+import os
 import sys
 import time
 from typing import Any
@@ -81,6 +82,8 @@ def run(spark: SparkSession, data: str, case: dict[str, Any], runs: int) -> dict
 def main() -> None:
     threads, data, runs = int(sys.argv[1]), sys.argv[2], int(sys.argv[3])
     cases = json.load(sys.stdin)
+    # ALS overflows the default stack with its lineage. The other remedy, checkpoints, would slow it.
+    os.environ["JDK_JAVA_OPTIONS"] = "-Xss64m"
     spark = start(threads)
     spark.sparkContext.setLogLevel("ERROR")
     try:

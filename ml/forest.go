@@ -165,11 +165,8 @@ type RandomForestClassifierModel struct {
 
 // Transform adds an array with the probability of each class, and the predicted class.
 func (m RandomForestClassifierModel) Transform(df *sql.DataFrame) *sql.DataFrame {
-	return df.WithColumn(m.ProbabilityCol, predict(&m, m.FeaturesCol, asVector{})).WithColumn(m.PredictionCol, m.prediction())
-}
-
-func (m *RandomForestClassifierModel) prediction() sql.Column {
-	return predict(m, m.FeaturesCol, asClass{Classes: m.Classes})
+	return df.WithColumn(m.ProbabilityCol, predict(&m, m.FeaturesCol, asVector{})).
+		WithColumn(m.PredictionCol, predict(&m, m.FeaturesCol, asClass{Classes: m.Classes}))
 }
 
 func (m *RandomForestClassifierModel) valid() bool {

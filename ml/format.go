@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"path"
 	"reflect"
 
 	"github.com/gosql/gosql/internal/commit"
@@ -49,6 +48,7 @@ func kinds() map[string]Model {
 		"one_hot_encoder":          new(OneHotEncoderModel),
 		"pipeline":                 new(PipelineModel),
 		"cross_validator":          new(CrossValidatorModel),
+		"sql":                      new(SQLModel),
 	}
 }
 
@@ -67,7 +67,7 @@ func Save(ctx context.Context, location string, model Model) error {
 		if !isModel(ctx, system, file) {
 			return sqlerr.New("PATH_ALREADY_EXISTS", "%s exists, and is not a model", location)
 		}
-		err = replace(ctx, system, file, encoded)
+		err = commit.ReplaceFile(ctx, system, file, encoded)
 	}
 	return fileError(err, "TASK_WRITE_FAILED", location)
 }
@@ -80,17 +80,6 @@ func isModel(ctx context.Context, system fs.FileSystem, file string) bool {
 	start := make([]byte, len(magic))
 	_, err = reader.ReadAt(start, 0)
 	return errors.Join(err, reader.Close()) == nil && string(start) == magic
-}
-
-func replace(ctx context.Context, system fs.FileSystem, file string, encoded []byte) error {
-	staged := path.Join(path.Dir(file), ".model-"+commit.NewID())
-	if err := system.CreateIfAbsent(ctx, staged, encoded); err != nil {
-		return err
-	}
-	if err := system.Rename(ctx, staged, file); err != nil {
-		return errors.Join(err, system.Remove(context.WithoutCancel(ctx), staged))
-	}
-	return system.SyncFolder(ctx, path.Dir(file))
 }
 
 // fileError gives a class to an error that has none, and names the model's place.
@@ -120,13 +109,18 @@ func Load[M Model](ctx context.Context, location string) (typed M, err error) {
 	if err != nil {
 		return typed, fileError(err, unreadableModel, location)
 	}
+	return unmarshalAs[M](encoded, location)
+}
+
+// unmarshalAs returns the model in encoded, whose errors call it name.
+func unmarshalAs[M Model](encoded []byte, name string) (typed M, err error) {
 	model, err := unmarshal(encoded)
 	if err != nil {
-		return typed, fileError(err, unreadableModel, location)
+		return typed, fileError(err, unreadableModel, name)
 	}
 	typed, ok := model.(M)
 	if !ok {
-		return typed, sqlerr.New(unreadableModel, "the model %s is a %T, not a %T", location, model, typed)
+		return typed, sqlerr.New(unreadableModel, "the model %s is a %T, not a %T", name, model, typed)
 	}
 	return typed, nil
 }
@@ -140,13 +134,18 @@ func marshal(model Model) ([]byte, error) {
 	return binary.LittleEndian.AppendUint32(out.Bytes(), crc32.ChecksumIEEE(out.Bytes())), nil
 }
 
-func encode(out *gob.Encoder, transformer Transformer, depth int) error {
-	var h header
+// kindOf returns the name of a model's kind, or "" if it is nil or is no model of this package.
+func kindOf(model Transformer) string {
 	for kind, empty := range kinds() {
-		if reflect.TypeOf(empty) == reflect.TypeOf(transformer) && !reflect.ValueOf(transformer).IsNil() {
-			h.Kind = kind
+		if reflect.TypeOf(empty) == reflect.TypeOf(model) && !reflect.ValueOf(model).IsNil() {
+			return kind
 		}
 	}
+	return ""
+}
+
+func encode(out *gob.Encoder, transformer Transformer, depth int) error {
+	h := header{Kind: kindOf(transformer)}
 	if h.Kind == "" {
 		return sqlerr.New(sqlerr.Unsupported, "a %T cannot be saved: it is nil, or is no model of this package", transformer)
 	}
@@ -163,6 +162,10 @@ func encode(out *gob.Encoder, transformer Transformer, depth int) error {
 		model, parts = new(PipelineModel), m.Stages
 	case *CrossValidatorModel:
 		model, parts = &CrossValidatorModel{BestIndex: m.BestIndex, AvgMetrics: m.AvgMetrics}, []Transformer{m.Best}
+	case *SQLModel:
+		bare := *m
+		bare.Fitted = nil
+		model, parts = &bare, []Transformer{m.Fitted}
 	}
 	h.Parts = len(parts)
 	if err := errors.Join(out.Encode(h), out.Encode(model)); err != nil {
@@ -215,6 +218,8 @@ func decode(in *gob.Decoder, depth int) (Model, error) {
 			m.Stages = append(m.Stages, part)
 		case *CrossValidatorModel:
 			m.Best = part
+		case *SQLModel:
+			m.Fitted = part
 		}
 	}
 	if !model.valid() {

@@ -78,11 +78,8 @@ type LogisticRegressionModel struct {
 
 // Transform adds an array with the probability of each class, and the predicted class.
 func (m LogisticRegressionModel) Transform(df *sql.DataFrame) *sql.DataFrame {
-	return df.WithColumn(m.ProbabilityCol, predict(&m, m.FeaturesCol, asVector{})).WithColumn(m.PredictionCol, m.prediction())
-}
-
-func (m *LogisticRegressionModel) prediction() sql.Column {
-	return predict(m, m.FeaturesCol, asClass{m.Classes, m.Threshold, len(m.Coefficients) == 1})
+	return df.WithColumn(m.ProbabilityCol, predict(&m, m.FeaturesCol, asVector{})).
+		WithColumn(m.PredictionCol, predict(&m, m.FeaturesCol, asClass{m.Classes, m.Threshold, len(m.Coefficients) == 1}))
 }
 
 func (m *LogisticRegressionModel) valid() bool {

@@ -41,8 +41,12 @@ type Model interface {
 type Training struct {
 	Iterations int
 	// Converged is false if the search stopped before it met Tol, most often at MaxIter. The model
-	// is then the best that was found.
+	// is then the best that was found, and Fit gives a warning; see [sql.WithWarnings].
 	Converged bool
+}
+
+func (t Training) training() Training {
+	return t
 }
 
 // fit checks the options of an estimator, and runs train with its jobs named after it.
@@ -54,7 +58,11 @@ func fit[M any](ctx context.Context, estimator any, train func(context.Context) 
 	if description, _ := rdd.Description(ctx); description == "" {
 		ctx = rdd.WithDescription(ctx, nameOf(estimator)+".Fit")
 	}
-	return train(ctx)
+	model, err = train(ctx)
+	if trained, ok := any(model).(interface{ training() Training }); ok && err == nil && !trained.training().Converged {
+		sqlerr.Warn(ctx, sqlerr.New("ML_NOT_CONVERGED", "%s did not converge in %d iterations; raise maxIter or tol", nameOf(estimator), trained.training().Iterations))
+	}
+	return model, err
 }
 
 // stage converts the results of a Fit.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -48,6 +49,14 @@ type side struct {
 	Factors
 }
 
+// name returns that of the column without any backquotes around it.
+func (s side) name() string {
+	if quoted, ok := strings.CutPrefix(s.column, "`"); ok {
+		return strings.ReplaceAll(strings.TrimSuffix(quoted, "`"), "``", "`")
+	}
+	return s.column
+}
+
 func (r ranking) sides() (asking, offered side) {
 	users, items := side{r.model.UserCol, r.model.Users}, side{r.model.ItemCol, r.model.Items}
 	if r.reverse {
@@ -58,19 +67,19 @@ func (r ranking) sides() (asking, offered side) {
 
 func (r ranking) forAll(s *sql.Session) *sql.DataFrame {
 	asking, _ := r.sides()
-	return r.addTo(sql.FromSlice(s, asking.IDs).ToDF(asking.column))
+	return r.addTo(sql.FromSlice(s, asking.IDs).ToDF(asking.name()))
 }
 
 func (r ranking) forSubset(df *sql.DataFrame) *sql.DataFrame {
 	asking, _ := r.sides()
 	known := sql.Col(asking.column).In(sql.FromSlice(df.Session(), asking.IDs))
-	return r.addTo(df.Filter(known).Select(asking.column).Distinct().ToDF(asking.column))
+	return r.addTo(df.Filter(known).Select(asking.column).Distinct().ToDF(asking.name()))
 }
 
 // addTo adds the recommendations to a DataFrame of known ids.
 func (r ranking) addTo(ids *sql.DataFrame) *sql.DataFrame {
 	asking, _ := r.sides()
-	return ids.WithColumn("recommendations", call("recommend", r, types.QuoteIfNeeded(asking.column)))
+	return ids.WithColumn("recommendations", call("recommend", r, types.QuoteIfNeeded(asking.name())))
 }
 
 func (r ranking) bind(b *function.Binder) *types.Type {
@@ -80,7 +89,7 @@ func (r ranking) bind(b *function.Binder) *types.Type {
 	}
 	asking, offered := r.sides()
 	bindID(b, 0, asking.column)
-	return types.Array(types.Struct(types.Field{Name: offered.column, Type: types.BigInt}, types.Field{Name: "rating", Type: types.Double}))
+	return types.Array(types.Struct(types.Field{Name: offered.name(), Type: types.BigInt}, types.Field{Name: "rating", Type: types.Double}))
 }
 
 // A pick is an offered id and its predicted rating.

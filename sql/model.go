@@ -18,9 +18,11 @@ type ModelTrainer struct {
 
 // RegisterModelTrainer sets the trainer of every session. It is for a package's initialization.
 func RegisterModelTrainer(trainer ModelTrainer) {
-	fit := func(statement *engine.Statement, algorithm string, options map[string]string, rows *engine.Query) ([]byte, error) {
+	fit := func(statement *engine.Statement, algorithm string, options map[string]string, rows *engine.Query) (model []byte, err error) {
+		ctx, finish := engine.WithTimeout(statement.Context, statement.Settings.StatementTimeout)
+		defer finish(&err)
 		df := sessionOf(statement).frameOf(statement, rows, "CREATE MODEL USING "+algorithm)
-		model, err := trainer.Fit(statement.Context, algorithm, options, df)
+		model, err = trainer.Fit(ctx, algorithm, options, df)
 		return model, libraryError(algorithm, err)
 	}
 	_ = engine.Linked.Update(func(library *engine.Library) error { // this change cannot fail

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -21,6 +22,12 @@ type Error = sqlerr.Error
 // "DIVIDE_BY_ZERO", or "" if err is not an [Error].
 func ErrorClass(err error) string {
 	return string(sqlerr.ClassOf(err))
+}
+
+// WithWarnings returns a context under which statements and libraries call report, on the caller's
+// goroutine, with what the user should know although it is no failure: that a model has not converged, for one.
+func WithWarnings(ctx context.Context, report func(*Error)) context.Context {
+	return sqlerr.WithWarnings(ctx, report)
 }
 
 const invalidArgument sqlerr.Class = "INVALID_PARAMETER_VALUE"

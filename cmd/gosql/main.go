@@ -14,6 +14,7 @@ import (
 	"github.com/gosql/gosql/internal/cpu"
 	"github.com/gosql/gosql/internal/profile"
 	"github.com/gosql/gosql/internal/sqlerr"
+	_ "github.com/gosql/gosql/ml" // CREATE MODEL and predict
 	"github.com/gosql/gosql/rdd/cluster"
 	"github.com/gosql/gosql/sql"
 	_ "github.com/gosql/gosql/sql/mysql"    // registers the dialect

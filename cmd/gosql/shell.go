@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/gosql/gosql/cmd/gosql/internal/repl"
+	"github.com/gosql/gosql/columnar/grid"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql"
@@ -74,6 +76,7 @@ func readScript(path string) (string, error) {
 
 // runScript runs the statements of text, and reports those that fail.
 func (s *shell) runScript(ctx context.Context, name, text string) (failure error) {
+	ctx = sql.WithWarnings(ctx, func(warning *sql.Error) { _, _ = fmt.Fprintln(s.stderr, "Warning:", grid.Escape(warning.Error())) })
 	for frame, err := range s.session.Script(ctx, name, text) {
 		var schema types.Schema
 		if err == nil {

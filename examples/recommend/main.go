@@ -1,4 +1,4 @@
-// Recommend learns tastes from ratings of films, measures itself on ratings that it has not seen, and
+// Command recommend learns tastes from ratings of films, measures itself on ratings that it has not seen, and
 // suggests to a few users the films that they have not rated.
 //
 // Usage:
@@ -76,7 +76,7 @@ func suggest(model *ml.ALSModel, ratings *sql.DataFrame) *sql.DataFrame {
 	users := ratings.Select("user").Distinct().OrderBy("user").Limit(3)
 	return model.RecommendForUserSubset(users, 100).
 		SelectExpr("`user`", "inline(recommendations)").
-		Join(ratings, []string{"user", "film"}, sql.LeftAnti).
+		Join(ratings, []string{"user", "film"}, sql.Anti).
 		WithColumn("place", F.RowNumber().Over(sql.PartitionBy("user").OrderBy(F.Col("rating").Desc()))).
 		Filter("place <= 3").
 		OrderBy("user", "place").

@@ -90,6 +90,7 @@ func (c *conn) runNode(node ast.Statement, parameters []columnar.Value) (r *resu
 	}
 	err = c.analyzing(parameters, func(s *engine.Statement) error {
 		s.Context = rdd.WithDescription(s.Context, node.Position().Text())
+		s.Context = sqlerr.WithWarnings(s.Context, func(warning *sqlerr.Error) { c.warn("01000", warning.Error()) })
 		query, err := command.Run(s, node)
 		if err != nil {
 			return err

@@ -46,7 +46,7 @@ func start(ctx context.Context, set *data.Set, p Params) ([]float64, error) {
 		}
 	}
 	if len(seen) < p.K {
-		return nil, sqlerr.New(data.CannotFit, "there are more clusters than points: k is %d, but the column %s has only %d distinct points", p.K, set.Features, len(seen))
+		return nil, sqlerr.New(data.CannotFit, "there are more clusters than points: k is %d, but the input has only %d distinct points", p.K, len(seen))
 	}
 	if len(seen) == p.K {
 		return drawn, nil

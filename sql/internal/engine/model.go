@@ -90,19 +90,12 @@ func (m *ModelFile) Write(model []byte, replace bool) error {
 	if err := m.CheckWrite(replace); err != nil {
 		return err
 	}
-	ctx, folder := m.statement.Context, path.Dir(m.path)
+	ctx := m.statement.Context
 	defer m.statement.Session.Cache.Invalidate(m.key())
 	if !replace {
 		return m.failure(m.system.CreateIfAbsent(ctx, m.path, model))
 	}
-	hidden := path.Join(folder, "."+commit.NewID())
-	if err := m.system.CreateIfAbsent(ctx, hidden, model); err != nil {
-		return m.failure(err)
-	}
-	if err := m.system.Rename(ctx, hidden, m.path); err != nil {
-		return m.statement.Session.Warehouse.Failure(errors.Join(err, m.system.Remove(ctx, hidden)))
-	}
-	return m.failure(m.system.SyncFolder(ctx, folder))
+	return m.statement.Session.Warehouse.Failure(commit.ReplaceFile(ctx, m.system, m.path, model))
 }
 
 // Remove drops the model.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/gosql/gosql/catalyst"
@@ -108,17 +107,8 @@ func (q *Query) Run(ctx context.Context, use Consumer) error {
 func (q *Query) run(ctx context.Context, compile func(*exec.Execution) (*operator.Rows, error), use Consumer) (err error) {
 	ctx, observed := q.engine.observe(ctx)
 	defer func() { observed.end(err) }()
-	if limit := q.Settings.StatementTimeout; limit > 0 {
-		late := sqlerr.New("STATEMENT_TIMEOUT", "the query ran for longer than gosql.statementTimeout, which is %s", limit)
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, limit, late)
-		defer cancel()
-		defer func() {
-			if err != nil && errors.Is(context.Cause(ctx), late) {
-				err = late
-			}
-		}()
-	}
+	ctx, finish := WithTimeout(ctx, q.Settings.StatementTimeout)
+	defer finish(&err)
 	_, chosen, err := q.plans(observed.tracer())
 	if err != nil {
 		return err

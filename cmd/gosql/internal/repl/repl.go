@@ -156,6 +156,11 @@ func (r *repl) runScript(ctx context.Context, name, text string, rows int) error
 			r.say("") // the terminal has echoed ^C
 		}
 	}()
+	ctx = sql.WithWarnings(ctx, func(warning *sql.Error) {
+		stopProgress()
+		r.say("Warning: " + grid.Escape(warning.Error()))
+		stopProgress = r.startProgress()
+	})
 	for frame, err := range r.Session.Script(ctx, name, text) {
 		if err != nil {
 			return err
