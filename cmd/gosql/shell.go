@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,11 +43,11 @@ func (s *shell) runInputs(ctx context.Context, inputs []input, stdin io.Reader) 
 		}
 		if err := s.runScript(ctx, name, text); err != nil {
 			if failure = err; !s.keepGoing {
-				break
+				return failure
 			}
 		}
 	}
-	return failure
+	return cmp.Or(s.awaitStreams(ctx), failure)
 }
 
 func (in input) read(stdin io.Reader) (name, text string, err error) {

@@ -2,7 +2,9 @@ package files
 
 import (
 	"context"
+	"slices"
 
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/commit"
 )
 
@@ -44,4 +46,14 @@ func (w *Write) CommitBatch(ctx context.Context, parts []commit.Part, series *co
 		return nil
 	}
 	return writeFailure(series.Commit(ctx, w.staging, parts, batch, w.Mode == Overwrite))
+}
+
+// WithPartitions returns the schema of s, and then any other columns that the folders of some files name.
+func (s *Source) WithPartitions(files []commit.File) (types.Schema, error) {
+	partitions, err := s.partitions(files)
+	if err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(partitions.columns, func(column types.Field) bool { return indexOf(s.Schema, column.Name) >= 0 })
+	return slices.Concat(s.Schema, others), nil
 }

@@ -36,6 +36,8 @@ type Input struct {
 	// Name says what is read, such as "kafka orders". A checkpoint is refused if it changes, so it leaves
 	// out rate limits. It is shown, so it holds no secret.
 	Name string
+	// Place, if not empty, says the same in absolute terms. It is then enough that one of the two stays the same.
+	Place string
 	// Open starts one run of a stream. The context ends when the stream does.
 	Open func(ctx context.Context) (Source, error)
 }
