@@ -136,6 +136,12 @@ func (d *definition) findTable(s *engine.Statement) error {
 		return sqlerr.New("INVALID_OPTIONS", "the table %s is %s at %s, partitioned by %v, and a stream cannot change that",
 			o, o.Format, s.Location(o), o.PartitionBy)
 	}
+	for key, value := range d.options {
+		// Others, such as a separator, would make files that the table cannot read.
+		if key != "compression" && key != "maxrecordsperfile" && o.Options[key] != value {
+			return sqlerr.New("INVALID_OPTIONS", "option %s is %q, and the table %s has %q", key, value, o, o.Options[key])
+		}
+	}
 	d.output, d.format, d.location = o, o.Format, s.Location(o)
 	return s.CheckWrite(d.location, o.Managed)
 }

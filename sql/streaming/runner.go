@@ -159,13 +159,8 @@ func (r *runner) step(started time.Time) (bool, error) {
 
 // replan returns the plan of a batch.
 func (r *runner) replan(now time.Time) (*engine.Statement, *incremental.Plan, error) {
-	const attempts = 100
 	statement := r.begin(now)
 	_, plan, err := r.plan(statement)
-	for attempt := 1; sqlerr.ClassOf(err) == engine.Stale && attempt < attempts; attempt++ {
-		statement = r.begin(now)
-		_, plan, err = r.plan(statement)
-	}
 	if err != nil {
 		return nil, nil, err
 	}
