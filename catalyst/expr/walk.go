@@ -49,6 +49,9 @@ func MapChildren(e Expr, f func(Expr) Expr) Expr {
 
 // Transform rewrites e from the leaves up.
 func Transform(e Expr, rewrite func(Expr) Expr) Expr {
+	if _, leaf := e.(*Column); leaf { // as most expressions of a wide plan are
+		return rewrite(e)
+	}
 	return rewrite(MapChildren(e, func(child Expr) Expr { return Transform(child, rewrite) }))
 }
 

@@ -18,6 +18,8 @@ type pusher struct {
 	*optimizer
 	// wanted has the rows that each reader of a shared table keeps.
 	wanted map[expr.ID][]reading
+	// facts has what factsOf found, which each join of a chain asks of all that are below it.
+	facts map[plan.Node][]expr.Expr
 	// aggregatesRemember is set for a plan over streams.
 	aggregatesRemember bool
 }

@@ -35,7 +35,7 @@ func (p *pusher) pushJoin(j *plan.Join, conds []expr.Expr, required expr.Set) pl
 	if slices.ContainsFunc(on, neverTrue) && j.Kind == plan.Inner {
 		return &plan.Values{Columns: j.Output()}
 	}
-	facts := slices.Concat(on, toLeft, factsOf(j.Left), factsOf(j.Right))
+	facts := slices.Concat(on, toLeft, p.factsOf(j.Left), p.factsOf(j.Right))
 	inferred := infer(facts)
 	if dropsLeftRows {
 		var down []expr.Expr
@@ -106,24 +106,35 @@ func asExistenceTest(j *plan.Join, conds []expr.Expr) (plan.Node, bool) {
 }
 
 // factsOf returns conditions that every row of n meets: those of one column, and equalities of two.
-func factsOf(n plan.Node) []expr.Expr {
+func (p *pusher) factsOf(n plan.Node) []expr.Expr {
+	facts, known := p.facts[n]
+	if !known {
+		if facts = slices.Clip(p.findFacts(n)); p.facts == nil {
+			p.facts = map[plan.Node][]expr.Expr{}
+		}
+		p.facts[n] = facts
+	}
+	return facts
+}
+
+func (p *pusher) findFacts(n plan.Node) []expr.Expr {
 	switch n := n.(type) {
 	case *plan.Filter:
-		return append(factsOf(n.Input), where(expr.Conjuncts(n.Cond), isFact)...)
+		return append(p.factsOf(n.Input), where(expr.Conjuncts(n.Cond), isFact)...)
 	case *plan.Project:
-		return factsThrough(n.Input, n.Items)
+		return p.factsThrough(n.Input, n.Items)
 	case *plan.Aggregate:
-		return factsThrough(n.Input, n.Keys)
+		return p.factsThrough(n.Input, n.Keys)
 	case *plan.Sort, *plan.Limit, *plan.Window:
-		return factsOf(plan.Inputs(n)[0])
+		return p.factsOf(plan.Inputs(n)[0])
 	case *plan.Join:
 		switch n.Kind {
 		case plan.Inner:
-			return slices.Concat(factsOf(n.Left), factsOf(n.Right), where(expr.Conjuncts(n.Cond), isFact))
+			return slices.Concat(p.factsOf(n.Left), p.factsOf(n.Right), where(expr.Conjuncts(n.Cond), isFact))
 		case plan.RightOuter, plan.FullOuter:
 			return nil
 		}
-		return factsOf(n.Left)
+		return p.factsOf(n.Left)
 	}
 	return nil
 }
@@ -143,8 +154,8 @@ func isRestriction(cond expr.Expr) bool {
 	return (compares || call.Name == expr.OpIn) && isColumn(call.Args[0]) && every(call.Args[1:], isLiteral)
 }
 
-func factsThrough(input plan.Node, items []expr.Named) []expr.Expr {
-	facts := factsOf(input)
+func (p *pusher) factsThrough(input plan.Node, items []expr.Named) []expr.Expr {
+	facts := p.factsOf(input)
 	if len(facts) == 0 {
 		return nil
 	}

@@ -34,7 +34,13 @@ func absorbProject(n, input plan.Node) plan.Node {
 	if !ok {
 		return n
 	}
+	// Only the columns that are computed below are counted, since most of a wide projection's are not.
 	mentions := map[expr.ID]int{}
+	for _, item := range below.Items {
+		if !isLeaf(item.Expr) {
+			mentions[item.Column.ID] = 0
+		}
+	}
 	for _, e := range plan.Expressions(n) {
 		countMentions(e, 1, mentions)
 	}
@@ -46,11 +52,13 @@ func absorbProject(n, input plan.Node) plan.Node {
 	return withInput(plan.MapExpressions(n, substitutionOf(below.Items).apply), below.Input)
 }
 
-// countMentions adds weight for each use of a column in e. The body of a lambda runs many times.
+// countMentions adds weight for each use in e of a column that mentions has. The body of a lambda runs many times.
 func countMentions(e expr.Expr, weight int, mentions map[expr.ID]int) {
 	switch e := e.(type) {
 	case *expr.Column:
-		mentions[e.ID] += weight
+		if count, counted := mentions[e.ID]; counted {
+			mentions[e.ID] = count + weight
+		}
 	case *expr.Lambda:
 		weight = 2
 	}

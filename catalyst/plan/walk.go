@@ -100,6 +100,9 @@ func Walk(n Node, visit func(Node)) {
 
 // Expressions returns the expressions that n itself evaluates.
 func Expressions(n Node) []expr.Expr {
+	if project, ok := n.(*Project); ok { // which may be very wide
+		return expr.Definitions(project.Items)
+	}
 	var list []expr.Expr
 	MapExpressions(n, func(e expr.Expr) expr.Expr {
 		list = append(list, e)
@@ -177,13 +180,14 @@ func (m *mapper) rows(rows [][]expr.Expr) [][]expr.Expr {
 }
 
 func (m *mapper) items(items []expr.Named) []expr.Named {
-	definitions, changed := expr.MapList(expr.Definitions(items), m.one)
-	if !changed {
-		return items
+	mapped := items
+	for i, item := range items {
+		if e := m.one(item.Expr); e != item.Expr {
+			if &mapped[0] == &items[0] {
+				mapped = slices.Clone(items)
+			}
+			mapped[i].Expr = e
+		}
 	}
-	items = slices.Clone(items)
-	for i := range items {
-		items[i].Expr = definitions[i]
-	}
-	return items
+	return mapped
 }
