@@ -119,6 +119,7 @@ func (s *Server) storage() []Cached {
 	return all
 }
 
+// An executor is the driver, with the slots and the tally of the whole application.
 type executor struct {
 	tally
 	ID          string  `json:"id"`
@@ -141,6 +142,27 @@ func (h *history) executor() executor {
 		tally: h.total, ID: "driver", Start: milliseconds(h.started), Slots: h.cluster.Parallelism(), Cores: slices.Clone(h.cores),
 		Reserved: usage.Reserved, Limit: usage.Limit, Heap: samples[0].Value.Uint64(), Collections: samples[1].Value.Uint64(),
 	}
+}
+
+// A remoteExecutor is an [rdd.ExecutorStatus] as it is served.
+type remoteExecutor struct {
+	ID        string `json:"id"`
+	Address   string `json:"address"`
+	Slots     int    `json:"slots"`
+	Limit     int64  `json:"limitBytes"`
+	Running   int    `json:"runningTasks"`
+	Succeeded int    `json:"succeededTasks"`
+	Failed    int    `json:"failedTasks"`
+	Alive     bool   `json:"alive"`
+}
+
+// executors lists the driver, and then the executors of a cluster.
+func (h *history) executors() []any {
+	all := []any{h.executor()}
+	for _, e := range h.cluster.Executors() {
+		all = append(all, remoteExecutor{e.ID, e.Address, e.Cores, e.Memory, e.Running, e.Finished, e.Failed, e.Alive})
+	}
+	return all
 }
 
 type environment struct {

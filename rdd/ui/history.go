@@ -38,7 +38,8 @@ type history struct {
 	writers map[int]int
 	// active has the running queries by the group of their jobs.
 	active map[int64]*query
-	cores  []core
+	// cores are the driver's own.
+	cores []core
 
 	lastQuery int
 	spilled   int64
@@ -93,7 +94,7 @@ func newHistory(cluster *rdd.Context) *history {
 		attempts: map[attemptKey]*task{},
 		writers:  map[int]int{},
 		active:   map[int64]*query{},
-		cores:    make([]core, cluster.Parallelism()),
+		cores:    make([]core, cluster.Cores()),
 		spilled:  cluster.Usage().Spilled,
 		ended:    map[outcome]int64{},
 	}
@@ -190,13 +191,31 @@ func (s *stage) median() float64 {
 	return (times[len(times)/2] + times[(len(times)-1)/2]) / 2
 }
 
-func (h *history) startTask(s *stage, e rdd.Event) {
+// takeCore returns the first lane of an executor, or of the driver, in which no task runs.
+func (h *history) takeCore(executor string) int {
+	if executor != "" {
+		busy := map[int]bool{}
+		for _, t := range h.attempts {
+			if t.Executor == executor {
+				busy[t.Core] = true
+			}
+		}
+		free := 0
+		for busy[free] {
+			free++
+		}
+		return free
+	}
 	free := slices.IndexFunc(h.cores, func(c core) bool { return !c.Busy })
 	if free < 0 { // a task that waits lends its slot
 		free, h.cores = len(h.cores), append(h.cores, core{})
 	}
 	h.cores[free].Busy = true
-	t := &task{span: begin(e.Time), Partition: e.Partition, Attempt: e.Attempt, Core: free}
+	return free
+}
+
+func (h *history) startTask(s *stage, e rdd.Event) {
+	t := &task{span: begin(e.Time), Partition: e.Partition, Attempt: e.Attempt, Executor: e.Executor, Core: h.takeCore(e.Executor)}
 	h.attempts[attemptKey{e.Stage, e.Partition, e.Attempt}] = t
 	if len(s.kept) < maxStageTasks {
 		h.keep(s, t)
@@ -224,8 +243,10 @@ func (h *history) endTask(s *stage, e rdd.Event) {
 	if t.Status == succeeded {
 		s.Slowest = max(s.Slowest, t.End-t.Start)
 	}
-	c := &h.cores[t.Core]
-	c.Busy, c.Tasks, c.Milliseconds = false, c.Tasks+1, c.Milliseconds+t.End-t.Start
+	if t.Executor == "" {
+		c := &h.cores[t.Core]
+		c.Busy, c.Tasks, c.Milliseconds = false, c.Tasks+1, c.Milliseconds+t.End-t.Start
+	}
 	// Any task may push another's data to disk, so a spill counts for the stage whose task ends next.
 	spilled := h.cluster.Usage().Spilled
 	for _, sum := range h.tallies(s) {

@@ -112,8 +112,10 @@ type task struct {
 	span
 	Partition    int   `json:"partition"`
 	Attempt      int   `json:"attempt"`
-	Core         int   `json:"core"`
 	ShuffleBytes int64 `json:"shuffleBytes"`
+	// Core is a lane of the Executor, which is empty for the driver.
+	Executor string `json:"executor,omitempty"`
+	Core     int    `json:"core"`
 }
 
 type stage struct {

@@ -166,7 +166,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /api/queries/{id}", serveOne(h.query))
 	mux.Handle("GET /api/streams", serveAll(s.streams))
 	mux.Handle("GET /api/storage", serveAll(s.storage))
-	mux.Handle("GET /api/executors", serveAll(func() []executor { return []executor{h.executor()} }))
+	mux.Handle("GET /api/executors", serveAll(h.executors))
 	mux.Handle("GET /api/environment", serveAll(s.environment))
 	return mux
 }

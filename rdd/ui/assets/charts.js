@@ -4,7 +4,7 @@
 // Each bar has a span, a lane, a title, and perhaps a class and a link. lanes are their labels.
 function timeline(bars, lanes) {
   const width = Math.max(640, document.querySelector("main").clientWidth - 84);
-  const left = lanes.some(Boolean) ? 60 : 4;
+  const left = lanes.some(Boolean) ? 20 + 6.5 * largest(lanes, (name) => name.length) : 4;
   const row = lanes.length > 16 ? 13 : 24;
   const bottom = lanes.length * row + 2;
   const from = bars.reduce((first, bar) => Math.min(first, bar.span.start), Infinity);
@@ -44,11 +44,14 @@ function jobTimeline(jobs) {
 }
 
 function taskTimeline(stages) {
+  const tasks = stages.flatMap((stage) => stage.attempts ?? []);
+  if (tasks.length === 0) return note("No task has started.");
+  const laneOf = (task) => (task.executor ? `executor ${task.executor}, core ${task.core}` : `core ${task.core}`);
+  const lanes = [...new Set(tasks.map(laneOf))].sort(new Intl.Collator("en", { numeric: true }).compare);
   const bars = stages.flatMap((stage) => (stage.attempts ?? []).map((task) => (
-    { span: task, lane: task.core, title: `Stage ${stage.id}, partition ${task.partition}`, kind: hue(stage.id), href: `#/stages/${stage.id}` }
+    { span: task, lane: lanes.indexOf(laneOf(task)), title: `Stage ${stage.id}, partition ${task.partition}`, kind: hue(stage.id), href: `#/stages/${stage.id}` }
   )));
-  if (bars.length === 0) return note("No task has started.");
-  return timeline(bars, Array.from({ length: largest(bars, (bar) => bar.lane) + 1 }, (_, core) => `core ${core}`));
+  return timeline(bars, lanes);
 }
 
 // Draws nodes below their inputs, in levels. Each has inputs (other nodes), a height, a weight for

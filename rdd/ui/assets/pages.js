@@ -29,6 +29,16 @@ const stageTable = (stages) => table(stages, [
   statusColumn, durationColumn, ["Tasks", progress], ["Skew", skew, "number"], shuffleColumn, spillColumn,
 ], "No stage has run yet.");
 
+const executorTable = (executors) => table(executors, [
+  ["Executor", (executor) => executor.id],
+  ["Address", (executor) => executor.address, "wide"],
+  ["State", (executor) => html("span", { class: executor.alive ? "status succeeded" : "status failed" }, executor.alive ? "alive" : "gone")],
+  ["Busy slots", (executor) => [meter(executor.runningTasks, executor.slots), `${executor.runningTasks}/${executor.slots}`]],
+  ["Tasks done", (executor) => count(executor.succeededTasks), "number"],
+  ["Tasks failed", (executor) => count(executor.failedTasks), "number"],
+  ["Memory limit", (executor) => bytes(executor.limitBytes), "number"],
+]);
+
 function outcomes(spans) {
   const of = (status) => count(spans.filter((span) => span.status === status).length);
   return figures({ Running: of("running"), Succeeded: of("succeeded"), Failed: of("failed"), Cancelled: of("cancelled") });
@@ -66,7 +76,8 @@ const lists = {
     ["Memory", (kept) => bytes(kept.bytes), "number"],
   ], "Nothing is cached. CACHE TABLE, and Cache on a DataFrame or an RDD, keep rows for later jobs."))],
 
-  executors: (executors) => [html("h1", {}, "Executors"), executors.map((executor) => [
+  executors: ([executor, ...others]) => [
+    html("h1", {}, "Executors"),
     figures({
       "Busy slots": `${executor.runningTasks}/${executor.slots}`,
       "Tasks done": count(executor.succeededTasks),
@@ -75,6 +86,7 @@ const lists = {
       Spilled: bytes(executor.spillBytes),
       "Go heap": bytes(executor.heapBytes),
     }),
+    others.length > 0 && card("Executors of the cluster", executorTable(others)),
     card(`Memory of the ${executor.id}`, meter(executor.reservedBytes, executor.limitBytes),
       `${executor.reservedBytes > 0 ? bytes(executor.reservedBytes) : "None"} of ${bytes(executor.limitBytes)} reserved, ${plural(executor.collections, "garbage collection")}`),
     card(`Cores of the ${executor.id}`, table(executor.cores.map((core, id) => ({ id, ...core })), [
@@ -83,7 +95,7 @@ const lists = {
       ["Tasks", (core) => count(core.tasks), "number"],
       ["Task time", (core) => [meter(core.taskMilliseconds, largest(executor.cores, (c) => c.taskMilliseconds)), duration(core.taskMilliseconds)]],
     ])),
-  ])],
+  ],
 
   environment: ({ runtime, settings }) => [html("h1", {}, "Environment"), card("Runtime", pairs(runtime)), card("Settings", pairs(settings))],
 };
@@ -104,6 +116,7 @@ const details = {
     const failures = attempts.filter((task) => task.error);
     const started = stage.succeededTasks + stage.failedTasks + stage.runningTasks;
     const taskColumns = [["Partition", (task) => task.partition], ["Attempt", (task) => task.attempt + 1]];
+    if (attempts.some((task) => task.executor)) taskColumns.push(["Executor", (task) => task.executor ?? "driver"]);
     return [
       html("h1", {}, `Stage ${stage.id}`, badge(stage), link("jobs", stage.job, `Job ${stage.job}`)),
       figures({ ...workFigures(stage), "Median task": duration(stage.medianMilliseconds), Skew: skew(stage) }),
