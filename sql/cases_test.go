@@ -28,7 +28,7 @@ var configurations = [][2]string{
 	{"gosql.injectFaults", "true"},
 }
 
-// master is where the tests run their queries. Set GOSQL_TEST_MASTER to local-cluster[2,1] to have executors run them.
+// master is where the cases run their queries. Set GOSQL_TEST_MASTER to local-cluster[2,1] to have executors run them.
 var master = cmp.Or(os.Getenv("GOSQL_TEST_MASTER"), "local[2]")
 
 func TestMain(m *testing.M) {
@@ -56,7 +56,7 @@ func TestCases(t *testing.T) {
 		runs := make([]caseRun, len(configurations))
 		for i, setting := range configurations {
 			folder := t.TempDir()
-			session := newSession(t, sql.WithWarehouse(filepath.Join(folder, "warehouse")), sql.WithConfig(setting[0], setting[1]))
+			session := newSession(t, sql.WithMaster(master), sql.WithWarehouse(filepath.Join(folder, "warehouse")), sql.WithConfig(setting[0], setting[1]))
 			runs[i] = caseRun{session: session, folder: folder, data: data}
 		}
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
@@ -169,7 +169,7 @@ func expectError(t *testing.T, session *sql.Session, statement string, want sqle
 
 func newSession(t *testing.T, options ...sql.Option) *sql.Session {
 	t.Helper()
-	usual := []sql.Option{sql.WithMaster(master), sql.WithWarehouse(t.TempDir()), sql.WithConfig("spark.sql.session.timeZone", "UTC")}
+	usual := []sql.Option{sql.WithMaster("local[2]"), sql.WithWarehouse(t.TempDir()), sql.WithConfig("spark.sql.session.timeZone", "UTC")}
 	session, err := sql.NewSession(append(usual, options...)...)
 	check(t, err)
 	t.Cleanup(func() { check(t, session.Close()) })

@@ -37,7 +37,7 @@ func Compute(q *operator.Query, n *physical.Scan, relation sources.Relation, par
 	rows := rdd.Build(recipe)
 	if q.Cluster.Distributed() && rows.CheckPortable() != nil {
 		// Only the driver can read such a relation as its own memory or its standard input.
-		rows = rdd.Local(q.Cluster, rows.Name(), len(recipe.shares), recipe.read)
+		rows = rdd.Local(q.Cluster, rows.Name()+" in the driver", len(recipe.shares), recipe.read)
 	}
 	if _, remote := relation.(sources.Remote); remote {
 		return rows.Nondeterministic(), nil

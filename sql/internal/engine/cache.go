@@ -13,6 +13,7 @@ import (
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/sources"
 	"github.com/gosql/gosql/sources/inmemory"
 )
 
@@ -30,7 +31,7 @@ type Cache struct {
 
 type cacheEntry struct {
 	object *Object
-	rows   *inmemory.Relation
+	rows   sources.Relation
 	uses   map[string]bool
 	// release gives back the memory of the rows.
 	release func()
@@ -126,7 +127,7 @@ func (c *Cache) offer(entry *cacheEntry, changes int64) *cacheEntry {
 }
 
 // cached returns the rows of o if it is cached, and otherwise nil. They are computed when first scanned.
-func (s *Statement) cached(o *Object) (*inmemory.Relation, error) {
+func (s *Statement) cached(o *Object) (sources.Relation, error) {
 	entry, cached := s.Session.Cache.get(o.Key())
 	if !cached || o.Kind == Files || s.Session.Transaction.Changed() || slices.Contains(s.expanding, "cache "+o.Key()) {
 		return nil, nil
@@ -149,18 +150,28 @@ func (s *Statement) cached(o *Object) (*inmemory.Relation, error) {
 
 // Fill computes the rows of a cached object now.
 func (s *Statement) Fill(o *Object) error {
-	rows, err := s.cached(o)
-	if rows != nil {
-		_, err = rows.Batches(s.Context)
+	relation, err := s.cached(o)
+	switch relation := relation.(type) {
+	case *inmemory.Relation:
+		_, err = relation.Batches(s.Context)
+	case *Persisted:
+		var rows *operator.Rows
+		if rows, err = relation.Rows(s.Context); err == nil {
+			_, err = rows.Count(s.Context)
+		}
 	}
 	return err
 }
 
 // retained returns a relation that runs q once and keeps its rows. They count against the memory
-// budget until release is called, or the relation is unreachable.
-func (q *Query) retained(owner string) (relation *inmemory.Relation, release func()) {
+// budget until release is called, or the relation is unreachable. On a cluster the executors keep them.
+func (q *Query) retained(owner string) (relation sources.Relation, release func()) {
+	if q.engine.Cluster.Distributed() {
+		persisted := q.persisted(rdd.MemoryAndDisk)
+		return persisted, persisted.drop
+	}
 	held := &holdings{engine: q.engine, owner: owner}
-	relation = inmemory.Lazy(q.Schema(), q.estimateRows(), func(ctx context.Context) (batches []*columnar.Batch, err error) {
+	lazy := inmemory.Lazy(q.Schema(), q.estimateRows(), func(ctx context.Context) (batches []*columnar.Batch, err error) {
 		err = q.Run(ctx, func(ctx context.Context, rows *operator.Rows) error {
 			parts, err := rdd.RunJob(ctx, rows, func(_ *rdd.Task, in operator.Input) ([]*columnar.Batch, error) {
 				var chunks []*columnar.Batch
@@ -180,9 +191,9 @@ func (q *Query) retained(owner string) (relation *inmemory.Relation, release fun
 		}
 		return batches, err
 	})
-	runtime.AddCleanup(relation, (*holdings).release, held)
-	return relation, func() {
-		if relation.Loaded() {
+	runtime.AddCleanup(lazy, (*holdings).release, held)
+	return lazy, func() {
+		if lazy.Loaded() {
 			held.release()
 		}
 	}

@@ -136,8 +136,21 @@ type Persisted struct {
 // Persist returns the relation that keeps the rows of q, until it is released or the cache is cleared.
 // uses has at least what q looked up.
 func (q *Query) Persist(level rdd.StorageLevel, uses map[string]bool) *Persisted {
-	p := &Persisted{cache: &q.engine.Cache, databases: maps.Clone(uses)}
+	p := q.persisted(level)
+	p.databases = maps.Clone(uses)
 	maps.DeleteFunc(p.databases, func(key string, _ bool) bool { return !strings.HasPrefix(key, "database ") })
+	p.cache.mu.Lock()
+	defer p.cache.mu.Unlock()
+	if p.cache.persisted == nil {
+		p.cache.persisted = map[*Persisted]bool{}
+	}
+	p.cache.persisted[p] = true
+	return p
+}
+
+// persisted is like Persist for an owner that tells by itself when the rows are stale.
+func (q *Query) persisted(level rdd.StorageLevel) *Persisted {
+	p := &Persisted{cache: &q.engine.Cache}
 	turn := make(chan struct{}, 1)
 	p.Computed = Computed{Columns: q.Schema(), Estimate: q.estimateRows(), Compute: func(ctx context.Context) (*operator.Rows, error) {
 		select {
@@ -162,12 +175,6 @@ func (q *Query) Persist(level rdd.StorageLevel, uses map[string]bool) *Persisted
 		}
 		return rows, nil
 	}}
-	p.cache.mu.Lock()
-	defer p.cache.mu.Unlock()
-	if p.cache.persisted == nil {
-		p.cache.persisted = map[*Persisted]bool{}
-	}
-	p.cache.persisted[p] = true
 	return p
 }
 
