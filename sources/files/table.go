@@ -105,6 +105,7 @@ func (s *Source) open(ctx context.Context, listed []commit.File, schema types.Sc
 		return nil, err
 	}
 	return relation, checkOptions(s.Options, func() {
+		s.Options.Lookup("maxRecordsPerFile")
 		_, _ = s.Format.Writing(relation.Schema(), s.Options)
 	}, s.Stored)
 }
