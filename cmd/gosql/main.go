@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 
 	"github.com/gosql/gosql/cmd/gosql/internal/repl"
+	_ "github.com/gosql/gosql/graph" // the table functions on graphs
 	"github.com/gosql/gosql/internal/cpu"
 	"github.com/gosql/gosql/internal/profile"
 	"github.com/gosql/gosql/internal/sqlerr"
