@@ -139,6 +139,9 @@ func NewRandomForestClassifier() *RandomForestClassifier {
 // Fit grows the trees.
 func (e *RandomForestClassifier) Fit(ctx context.Context, df *sql.DataFrame, seed int64) (*RandomForestClassifierModel, error) {
 	return fit(ctx, e, func(ctx context.Context) (*RandomForestClassifierModel, error) {
+		if err := checkProbabilityCol(e.ProbabilityCol, e.FeaturesCol, e.PredictionCol); err != nil {
+			return nil, err
+		}
 		impurity := forest.Gini
 		if e.Impurity == "entropy" {
 			impurity = forest.Entropy

@@ -89,6 +89,8 @@ func differ(a, b any, tolerance float64) bool {
 			}
 		}
 		return false
+	case reflect.Invalid:
+		return y.IsValid()
 	case reflect.Struct:
 		for i := range x.NumField() {
 			if differ(x.Field(i).Interface(), y.Field(i).Interface(), tolerance) {

@@ -30,6 +30,9 @@ func NewLogisticRegression() *LogisticRegression {
 // Fit finds the coefficients. It draws no random number.
 func (e *LogisticRegression) Fit(ctx context.Context, df *sql.DataFrame, _ int64) (*LogisticRegressionModel, error) {
 	return fit(ctx, e, func(ctx context.Context) (*LogisticRegressionModel, error) {
+		if err := checkProbabilityCol(e.ProbabilityCol, e.FeaturesCol, e.PredictionCol); err != nil {
+			return nil, err
+		}
 		set, err := data.Load(ctx, df, data.Spec{Features: e.FeaturesCol, Label: e.LabelCol, Classes: true, Centered: true})
 		if err != nil {
 			return nil, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gosql/gosql/ml"
 	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/rdd/cluster"
 	"github.com/gosql/gosql/sql"
 )
 
@@ -47,6 +48,33 @@ func TestPartitionsChangeOnlyRounding(t *testing.T) {
 	want := fitAll(t, partitioned(s, rows, 1))
 	wantSame(t, fitAll(t, partitioned(s, rows, 1)), want, 0)
 	wantSame(t, fitAll(t, partitioned(newSession(t, sql.WithMaster("local[5]")), rows, 13)), want, 1e-9)
+}
+
+func TestMain(m *testing.M) {
+	cluster.Init()
+	m.Run()
+}
+
+func TestClusterGivesTheSameModels(t *testing.T) {
+	rows := samples(34_001)
+	local, remote := newSession(t), newSession(t, sql.WithMaster("local-cluster[2,1]"))
+	wantSame(t, fitAll(t, partitioned(remote, rows, 3)), fitAll(t, partitioned(local, rows, 3)), 0)
+
+	derive := func(s *sql.Session) []any {
+		df := sql.FromSlice(s, rows[:500])
+		clustered := must(ml.NewKMeans().Fit(t.Context(), df, 0)).Transform(df)
+		validated := must(ml.NewCrossValidator(ml.NewBinaryEvaluator(), ml.NewLogisticRegression()).Fit(t.Context(), df, 0))
+		return []any{
+			validated, must(ml.NewMulticlassEvaluator().Evaluate(t.Context(), validated.Transform(df))),
+			must(ml.NewClusteringEvaluator().Evaluate(t.Context(), clustered)),
+			must(must(ml.NewALS().Fit(t.Context(), df, 0)).RecommendForAllUsers(s, 2).Collect(t.Context())),
+		}
+	}
+	if got, want := derive(remote), derive(local); differ(got, want, 1e-9) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	_, err := ml.NewKMeans().Fit(t.Context(), query(t, remote, "SELECT array(nullif(id, 7)) AS features FROM range(100000)"), 0)
+	wantError(t, err, "ML_INVALID_FEATURE", "column features has NULL")
 }
 
 func TestRowsThatOutgrowMemory(t *testing.T) {

@@ -2,10 +2,12 @@ package ml
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/ml/internal/data"
 	"github.com/gosql/gosql/sql"
 )
@@ -178,6 +180,14 @@ func (c asClass) choose(scores [][]float64, row int) (class int) {
 		}
 	}
 	return class
+}
+
+// checkProbabilityCol refuses probabilities that would take the place of a classifier's input or other output.
+func checkProbabilityCol(probability, features, prediction string) error {
+	if strings.EqualFold(probability, features) || strings.EqualFold(probability, prediction) {
+		return sqlerr.New(invalidOption, "probabilityCol must differ from featuresCol and predictionCol, but is %q", probability)
+	}
+	return nil
 }
 
 // rectangular reports whether rows has one or more, all of the same length, which is not zero.

@@ -26,5 +26,13 @@ type Definer interface {
 // NewEngineUDF returns a function that is declared as the built-in ones are, over the engine's own
 // vectors. It is for the libraries above this package, and is no part of the API.
 func NewEngineUDF(definer Definer) *UDF {
-	return newUDF(definer.Define(), nil)
+	return BuildUDF(engineUDF{definer})
+}
+
+type engineUDF struct {
+	definer Definer
+}
+
+func (u engineUDF) Build() *UDF {
+	return newUDF(u.definer.Define(), nil)
 }

@@ -7,11 +7,13 @@ import "github.com/gosql/gosql/internal/cpu"
 // Each function here does all the work or none, and reports which.
 
 func nearestBulk(nearest []int64, distances, x, centers []float64, width int) bool {
-	if cpu.Active == cpu.Portable {
-		return false
+	switch cpu.Active {
+	case cpu.AVX512:
+		nearestAVX512(&nearest[0], &distances[0], &x[0], &centers[0], len(distances), width, len(centers)/width)
+	case cpu.AVX2:
+		nearestAVX2(&nearest[0], &distances[0], &x[0], &centers[0], len(distances), width, len(centers)/width)
 	}
-	nearestAVX2(&nearest[0], &distances[0], &x[0], &centers[0], len(distances), width, len(centers)/width)
-	return true
+	return cpu.Active != cpu.Portable
 }
 
 func combineBulk(out, x, weights []float64, bias float64) bool {
@@ -32,6 +34,9 @@ func addOuterBulk(sum, left, right []float64, width int) bool {
 
 //go:noescape
 func nearestAVX2(nearest *int64, distances, x, centers *float64, stride, width, count int)
+
+//go:noescape
+func nearestAVX512(nearest *int64, distances, x, centers *float64, stride, width, count int)
 
 //go:noescape
 func combineAVX2(out, x, weights *float64, stride, width int, bias float64)

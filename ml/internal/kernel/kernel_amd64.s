@@ -81,6 +81,80 @@ column:
 	VZEROUPPER
 	RET
 
+#define SQUARE_Z(offset, sum) \
+	VSUBPD offset(AX), Z12, Z13 \
+	VMULPD Z13, Z13, Z13        \
+	VADDPD Z13, sum, sum
+
+#define KEEP_Z(sum, best, index) \
+	VCMPPD       $1, best, sum, K1 \
+	VMOVAPD      sum, K1, best     \
+	VPBROADCASTQ R10, K1, index
+
+// func nearestAVX512(nearest *int64, distances, x, centers *float64, stride, width, count int)
+// As nearestAVX2, 32 rows at a time. R10 is the center.
+TEXT ·nearestAVX512(SB), NOSPLIT, $0-56
+	MOVQ nearest+0(FP), DI
+	MOVQ distances+8(FP), R8
+	MOVQ x+16(FP), SI
+	MOVQ stride+32(FP), R9
+	SHLQ $3, R9
+	XORQ BX, BX
+
+rows:
+	MOVQ         $0x7FF0000000000000, AX
+	VPBROADCASTQ AX, Z4
+	VMOVAPD      Z4, Z5
+	VMOVAPD      Z4, Z6
+	VMOVAPD      Z4, Z7
+	VPXOR        Y8, Y8, Y8
+	VPXOR        Y9, Y9, Y9
+	VPXOR        Y10, Y10, Y10
+	VPXOR        Y11, Y11, Y11
+	MOVQ         centers+24(FP), DX
+	XORQ         R10, R10
+
+center:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	LEAQ   (SI)(BX*1), AX
+	MOVQ   width+40(FP), CX
+
+column:
+	VBROADCASTSD (DX), Z12
+	SQUARE_Z(0, Z0)
+	SQUARE_Z(64, Z1)
+	SQUARE_Z(128, Z2)
+	SQUARE_Z(192, Z3)
+	ADDQ         $8, DX
+	ADDQ         R9, AX
+	DECQ         CX
+	JNZ          column
+
+	KEEP_Z(Z0, Z4, Z8)
+	KEEP_Z(Z1, Z5, Z9)
+	KEEP_Z(Z2, Z6, Z10)
+	KEEP_Z(Z3, Z7, Z11)
+	INCQ R10
+	CMPQ R10, count+48(FP)
+	JB   center
+
+	VMOVUPD   Z4, (R8)(BX*1)
+	VMOVUPD   Z5, 64(R8)(BX*1)
+	VMOVUPD   Z6, 128(R8)(BX*1)
+	VMOVUPD   Z7, 192(R8)(BX*1)
+	VMOVDQU64 Z8, (DI)(BX*1)
+	VMOVDQU64 Z9, 64(DI)(BX*1)
+	VMOVDQU64 Z10, 128(DI)(BX*1)
+	VMOVDQU64 Z11, 192(DI)(BX*1)
+	ADDQ      $256, BX
+	CMPQ      BX, R9
+	JB        rows
+	VZEROUPPER
+	RET
+
 // WEIGH adds to sum four rows of the column at AX, times Y8.
 #define WEIGH(offset, sum) \
 	VMULPD offset(AX), Y8, Y9 \
