@@ -72,6 +72,9 @@ func (e *Execution) compile(n, parent physical.Node, partitions int) (*operator.
 	if err != nil {
 		return nil, err
 	}
+	if e.query.Volatile && endsStage(n, parent) {
+		rows = rows.Nondeterministic()
+	}
 	if e.query.InjectFaults && endsStage(n, parent) {
 		rows = rdd.Build(faulty{rows})
 	}

@@ -19,7 +19,7 @@ func limit(q *operator.Query, n *physical.Limit, input *operator.Rows) *operator
 	}
 	input = rdd.Build(heads{input, end})
 	q.OnClose(input.FreeShuffles)
-	return rdd.Local(q.Cluster, "Limit", 1, func(t *rdd.Task, _ int, emit operator.Emit) error {
+	rows := rdd.Local(q.Cluster, "Limit", 1, func(t *rdd.Task, _ int, emit operator.Emit) error {
 		if end == n.Offset {
 			return nil
 		}
@@ -29,6 +29,10 @@ func limit(q *operator.Query, n *physical.Limit, input *operator.Rows) *operator
 		all := func(consume operator.Emit) error { return rdd.Stream(t.Context(), input, produce, consume) }
 		return between(all, n.Offset, end, emit)
 	})
+	if !input.Deterministic() {
+		return rows.Nondeterministic()
+	}
+	return rows
 }
 
 // heads keeps that many first rows of each partition.

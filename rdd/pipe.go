@@ -109,6 +109,11 @@ func (r *RDD[T]) Nondeterministic() *RDD[T] {
 	return marked
 }
 
+// Deterministic reports whether nothing in r's lineage is marked by [RDD.Nondeterministic].
+func (r *RDD[T]) Deterministic() bool {
+	return !r.node.nondeterministic && len(r.node.volatile) == 0
+}
+
 // KeepShuffles returns the elements of r as an RDD that shields r's lineage from
 // [RDD.FreeShuffles] of any RDD that is made from it.
 func (r *RDD[T]) KeepShuffles() *RDD[T] {

@@ -39,6 +39,8 @@ type Config struct {
 	ForceSpill bool
 	// InjectFaults makes tasks fail and shuffle output vanish at random, for tests.
 	InjectFaults bool
+	// Volatile is set if the query has an expression whose values may differ when rows are computed again.
+	Volatile bool
 	// BroadcastBytes is, on a cluster, the most bytes of rows that a join sends to every executor.
 	BroadcastBytes int64
 	// RecursionLevels and RecursionRows limit a recursive query. 0 is Spark's default, and -1 no limit.

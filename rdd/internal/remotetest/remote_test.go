@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func open(t *testing.T, master string) *rdd.Context {
+func open(t testing.TB, master string) *rdd.Context {
 	t.Helper()
 	c := must(rdd.NewContext(rdd.Config{Master: master}))
 	t.Cleanup(func() {

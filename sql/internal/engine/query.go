@@ -89,6 +89,7 @@ func (q *Query) Execution(ctx context.Context, chosen *physical.Plan) *exec.Exec
 		ScratchDir:      q.Settings.ScratchDir,
 		ForceSpill:      q.Settings.ForceSpill,
 		InjectFaults:    q.Settings.InjectFaults,
+		Volatile:        q.engine.Cluster.Distributed() && q.drawsRandomly(),
 		BroadcastBytes:  q.Settings.BroadcastBytes,
 		RecursionLevels: q.Settings.RecursionLimit(),
 		RecursionRows:   q.Settings.RecursionRows,
