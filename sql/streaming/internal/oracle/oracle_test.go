@@ -38,10 +38,17 @@ func TestStreamsEmitWhatSparkDid(t *testing.T) {
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
+	var cases []datadriven.TestData
 	for _, file := range files {
-		datadriven.RunTest(t, file, func(t *testing.T, d *datadriven.TestData) string {
-			t.Run(filepath.Base(d.Pos), func(t *testing.T) { compare(t, d.Input, replay(t, d), d.Expected) })
+		datadriven.RunTest(t, file, func(_ *testing.T, d *datadriven.TestData) string {
+			cases = append(cases, *d)
 			return d.Expected // which only record.py may rewrite
+		})
+	}
+	for _, d := range cases {
+		t.Run(filepath.Base(d.Pos), func(t *testing.T) {
+			t.Parallel()
+			compare(t, d.Input, replay(t, &d), d.Expected)
 		})
 	}
 }
