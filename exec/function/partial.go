@@ -28,6 +28,9 @@ func (r *Registry) StateOf(call *expr.Aggregate) (*expr.Aggregate, error) {
 	state := *call
 	// The first argument only carries the type of the result.
 	state.Name, state.Args, state.T = statePrefix+call.Name, slices.Concat([]expr.Expr{expr.Null(call.T)}, call.Args), types.Struct(fields...)
+	if p := findPublication(call.Name); p != nil {
+		state.Name = p.stateName()
+	}
 	return &state, nil
 }
 

@@ -29,7 +29,7 @@ type Origin interface {
 type publication struct {
 	def    Def
 	origin Origin
-	name   [160]byte
+	name   [176]byte
 }
 
 // Publish makes a user's function known to every registry for as long as the returned name, or a
@@ -41,12 +41,17 @@ func Publish(def Def, origin Origin) string {
 
 func publish(def Def, origin Origin) *publication {
 	p := &publication{def: def, origin: origin}
-	length := copy(p.name[:], fmt.Sprintf("%.32s@U%d", def.Name, publications.Add(1)))
-	p.def.Name = unsafe.String(&p.name[0], length)
+	length := copy(p.name[:], fmt.Sprintf("%s%.32s@U%d", statePrefix, def.Name, publications.Add(1)))
+	p.def.Name = unsafe.String(&p.name[0], length)[len(statePrefix):]
 	key := strings.Clone(p.def.Name)
 	published.Store(key, weak.Make(p))
 	runtime.AddCleanup(p, func(key string) { published.Delete(key) }, key)
 	return p
+}
+
+// stateName returns the name of the function's partial state, which keeps it alive as its own name does.
+func (p *publication) stateName() string {
+	return unsafe.String(&p.name[0], len(statePrefix)+len(p.def.Name))
 }
 
 func findPublication(name string) *publication {
@@ -72,7 +77,7 @@ func init() {
 		return nil, nil
 	})
 	codec.Substitute(func(_ context.Context, call *expr.Aggregate) (codec.StandIn, error) {
-		if p := findPublication(call.Name); p != nil {
+		if p := findPublication(strings.TrimPrefix(call.Name, statePrefix)); p != nil {
 			return &userAggregate{*call, p}, nil
 		}
 		return nil, nil
@@ -105,6 +110,9 @@ type userAggregate struct {
 }
 
 func (u *userAggregate) Arrive(context.Context) (any, error) {
-	u.call.Name = u.function.def.Name
+	partial := strings.HasPrefix(u.call.Name, statePrefix)
+	if u.call.Name = u.function.def.Name; partial {
+		u.call.Name = u.function.stateName()
+	}
 	return &u.call, nil
 }
