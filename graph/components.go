@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/sql"
 )
 
@@ -15,15 +15,17 @@ func (g *Graph) ConnectedComponents(ctx context.Context) (*sql.DataFrame, error)
 	return g.compute(ctx, "Connected components", g.topology.components)
 }
 
+var componentColumns = types.Schema{{Name: "component"}}
+
 // components grows a forest as FastSV does (Zhang, Azad and Hu, 2020). Each round hooks trees onto
 // lower neighbours and halves their height, so the rounds grow with the logarithm of a chain's
 // length. They work on the islands of each block, and so never look at an edge.
 func (t *topology[K, V, E]) components(r *run) (*sql.DataFrame, error) {
-	blocks := keep(r, rdd.Map(t.blocks, findIslands))
+	blocks := keep(r, mappedBy(t.blocks, findIslands))
 	defer blocks.Unpersist()
-	state := settle(r, rdd.Map(blocks, seedlings))
+	state := settle(r, mappedBy(blocks, seedlings))
 	for changed := true; changed; changed = r.tally > 0 {
-		state = settle(r, rdd.Map(zip(blocks, shorten(r, state)), mirrorParents))
+		state = settle(r, mappedBy(zip(blocks, shorten(r, state)), mirrorParents))
 		state = exchange(r, blocks, state, meetingParents{})
 		state = exchange(r, blocks, state, askingParents{})
 		state = exchange(r, blocks, state, comparingIslands{})
@@ -33,7 +35,7 @@ func (t *topology[K, V, E]) components(r *run) (*sql.DataFrame, error) {
 	// The last round changed no parent, so its ties to them hold, and each is a root.
 	lowest := exchange(r, t.ids, state, findingLowest[K]{})
 	named := exchange(r, t.ids, lowest, tellingLowest[K]{})
-	return result(r, t, tabulate(r, t.ids, named, componentRows[K]{}))
+	return t.result(r, componentColumns, tabulate(r, t.ids, named, besideIDs[K, K]{}))
 }
 
 // islands are the sets of a block's vertices and mirrors that its own edges connect.
@@ -223,19 +225,4 @@ func (tellingLowest[K]) send(_ []K, roots both[forest, []K], post func(int, []K)
 func (tellingLowest[K]) receive(_ []K, roots both[forest, []K], in inbox[[]K]) ([]K, error) {
 	lowest, err := mirrored(&roots.graph.up, in)
 	return pick(lowest, roots.graph.slot), err
-}
-
-type componentRow[K id] struct {
-	ID        K `sql:"id"`
-	Component K `sql:"component"`
-}
-
-type componentRows[K id] struct{}
-
-func (componentRows[K]) apply(last both[[]K, []K]) ([]componentRow[K], error) {
-	rows := make([]componentRow[K], len(last.graph))
-	for i, vertex := range last.graph {
-		rows[i] = componentRow[K]{vertex, last.state[i]}
-	}
-	return rows, nil
 }

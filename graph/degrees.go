@@ -3,7 +3,7 @@ package graph
 import (
 	"context"
 
-	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/sql"
 )
 
@@ -13,15 +13,15 @@ func (g *Graph) Degrees(ctx context.Context) (*sql.DataFrame, error) {
 }
 
 func (t *topology[K, V, E]) degrees(r *run) (*sql.DataFrame, error) {
-	return result(r, t, tabulate(r, t.ids, countDegrees(r, t.blocks), degreeRows[K]{}))
+	return t.result(r, degreeColumns, tabulate(r, t.ids, countDegrees(r, t.blocks), degreeRows[K]{}))
 }
 
 type degrees struct {
 	in, out []int64
 }
 
-func countDegrees(r *run, blocks *rdd.RDD[*block]) *rdd.RDD[degrees] {
-	return exchange(r, blocks, rdd.Map(blocks, outDegrees), countingIn{})
+func countDegrees(r *run, blocks sharded[*block]) sharded[degrees] {
+	return exchange(r, blocks, mappedBy(blocks, outDegrees), countingIn{})
 }
 
 func outDegrees(b *block) []int64 {
@@ -47,19 +47,14 @@ func (countingIn) receive(b *block, out []int64, in inbox[[]int64]) (degrees, er
 	return d, addReported(&b.mirrors, in, d.in)
 }
 
-type degreeRow[K id] struct {
-	ID     K     `sql:"id"`
-	In     int64 `sql:"in_degree"`
-	Out    int64 `sql:"out_degree"`
-	Degree int64 `sql:"degree"`
-}
+var degreeColumns = types.Schema{{Name: "in_degree", Type: types.BigInt}, {Name: "out_degree", Type: types.BigInt}, {Name: "degree", Type: types.BigInt}}
 
 type degreeRows[K id] struct{}
 
-func (degreeRows[K]) apply(last both[[]K, degrees]) ([]degreeRow[K], error) {
-	rows, d := make([]degreeRow[K], len(last.graph)), last.state
-	for i, vertex := range last.graph {
-		rows[i] = degreeRow[K]{vertex, d.in[i], d.out[i], d.in[i] + d.out[i]}
+func (degreeRows[K]) apply(last both[[]K, degrees]) (table, error) {
+	d, total := last.state, make([]int64, len(last.graph))
+	for vertex := range total {
+		total[vertex] = d.in[vertex] + d.out[vertex]
 	}
-	return rows, nil
+	return tableOf(len(total), last.graph, d.in, d.out, total), nil
 }

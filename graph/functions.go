@@ -16,7 +16,7 @@ type algorithm = func(*Graph, context.Context) (*sql.DataFrame, error)
 type tableFunction struct {
 	name   string
 	params []sql.Param
-	// columns follow id. One without a type holds ids too.
+	// columns follow id.
 	columns types.Schema
 	// bind checks the constants of a call.
 	bind func(values map[string]any) (algorithm, error)
@@ -35,22 +35,18 @@ func init() {
 				sql.ConstantParam("max_iterations", types.Int).Optional(),
 				sql.ConstantParam("reset_probability", types.Double).Optional(),
 			},
-			columns: types.Schema{{Name: "rank", Type: types.Double}},
+			columns: rankColumns,
 			bind:    bindPageRank,
 		},
-		{name: "connected_components", columns: types.Schema{{Name: "component"}}, bind: plain((*Graph).ConnectedComponents)},
+		{name: "connected_components", columns: componentColumns, bind: plain((*Graph).ConnectedComponents)},
 		{
 			name:    "shortest_paths",
 			params:  []sql.Param{sql.ConstantParam("landmarks", nil)},
-			columns: types.Schema{{Name: "landmark"}, {Name: "distance", Type: types.Int}},
+			columns: pathColumns,
 			bind:    bindShortestPaths,
 		},
-		{name: "triangle_count", columns: types.Schema{{Name: "triangles", Type: types.BigInt}}, bind: plain((*Graph).TriangleCount)},
-		{
-			name:    "degrees",
-			columns: types.Schema{{Name: "in_degree", Type: types.BigInt}, {Name: "out_degree", Type: types.BigInt}, {Name: "degree", Type: types.BigInt}},
-			bind:    plain((*Graph).Degrees),
-		},
+		{name: "triangle_count", columns: triangleColumns, bind: plain((*Graph).TriangleCount)},
+		{name: "degrees", columns: degreeColumns, bind: plain((*Graph).Degrees)},
 	} {
 		params := slices.Concat([]sql.Param{sql.TableParam("edges")}, f.params, []sql.Param{sql.TableParam("vertices").Optional()})
 		sql.RegisterTableFunction(sql.TableFunction{Name: f.name, Params: params, Plan: f.plan})
@@ -67,13 +63,7 @@ func (f tableFunction) plan(ctx context.Context, call *sql.TableCall) (*sql.Data
 	if err != nil {
 		return nil, err
 	}
-	columns := append(types.Schema{{Name: "id"}}, f.columns...)
-	for i := range columns {
-		if columns[i].Type == nil {
-			columns[i].Type = ids
-		}
-	}
-	return call.Session.Defer(f.name, columns, func(ctx context.Context) (*sql.DataFrame, error) {
+	return call.Session.Defer(f.name, resultColumns(ids, f.columns), func(ctx context.Context) (*sql.DataFrame, error) {
 		g, err := New(ctx, vertices, edges)
 		if err != nil {
 			return nil, err

@@ -39,12 +39,12 @@ type layout struct {
 }
 
 // load checks a graph and lays it out. The parts are the run's latest state, and the number of vertices its tally.
-func load[K id, V, E any](r *run, from layout) *rdd.RDD[*part[K, V, E]] {
+func load[K id, V, E any](r *run, from layout) sharded[*part[K, V, E]] {
 	cluster := from.edges.Session().RDDContext()
 	edges := read[K, E](r, from.edges, "edges", "src", "dst")
 	defer edges.Unpersist()
 	size := r.tally
-	vertices := rdd.Parallelize[*chunk[K, V]](cluster, nil, 1)
+	vertices := nothing[*chunk[K, V]](from.edges.Session())
 	if from.vertices != nil {
 		vertices = read[K, V](r, from.vertices, "vertices", "id", "id")
 		defer vertices.Unpersist()
@@ -54,13 +54,15 @@ func load[K id, V, E any](r *run, from layout) *rdd.RDD[*part[K, V, E]] {
 	if parts == 0 {
 		parts = partitionsFor(size, cluster.Parallelism())
 	}
-	places := make([]place, parts)
-	for i := range places {
-		places[i] = place{i, parts}
-	}
-	shares := zip(rdd.Build[share[K, V]](sharing[K, V]{vertices, parts}), rdd.Build[share[K, E]](sharing[K, E]{edges, parts}))
-	drafts := settle(r, mapped(shares, drafting[K, V, E]{parts: parts, listed: from.vertices != nil}))
-	return exchange(r, rdd.Parallelize(cluster, places, parts), drafts, linking[K, V, E]{listed: from.vertices != nil})
+	listed := from.vertices != nil
+	drafts := settle(r, mapped(zip(shares(vertices, parts), shares(edges, parts)), drafting[K, V, E]{parts, listed}))
+	return exchange(r, places(cluster, parts), drafts, linking[K, V, E]{listed})
+}
+
+func places(cluster *rdd.Context, parts int) sharded[place] {
+	return sharded[place]{rdd.MapWith(rdd.Range(cluster, 0, int64(parts), 1, parts), parts, func(_ *rdd.Task, parts int, part int64) (box, error) {
+		return box{Value: place{int(part), parts}}, nil
+	})}
 }
 
 func partitionsFor(size int64, cores int) int {
@@ -82,8 +84,8 @@ type drafting[K id, V, E any] struct {
 	listed bool
 }
 
-func (d drafting[K, V, E]) apply(shares both[share[K, V], share[K, E]]) (*draft[K, V, E], error) {
-	vertices, edges := shares.graph, shares.state
+func (d drafting[K, V, E]) apply(given both[share[K, V], share[K, E]]) (*draft[K, V, E], error) {
+	vertices, edges := given.graph, given.state
 	out, own, targets := new(draft[K, V, E]), numbered[K](nil), numbered[K](nil)
 	for _, c := range vertices.chunks {
 		for i, number := range own.add(nil, c.src) {

@@ -53,16 +53,7 @@ func (n *numbering[K]) look(numbers []int32, keys []K, probe func([]int32, []*co
 	numbers = slices.Grow(numbers, len(keys))
 	columns := []*columnar.Vector{&n.batch}
 	for batch := range slices.Chunk(keys, columnar.BatchSize) {
-		switch batch := any(batch).(type) {
-		case []int64:
-			n.batch.Reset(types.BigInt, len(batch))
-			copy(columnar.Values[int64](&n.batch), batch)
-		case []string:
-			n.batch.Reset(types.String, 0)
-			for _, key := range batch {
-				n.batch.AppendText(key)
-			}
-		}
+		fill(&n.batch, typeOf[K](), batch, 0, len(batch))
 		first := len(numbers)
 		numbers = numbers[:first+len(batch)]
 		probe(numbers[first:], columns)

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/sqlerr"
-	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/sql"
 )
 
@@ -59,8 +59,8 @@ func (t *topology[K, V, E]) pageRank(r *run, options PageRankOptions) (*sql.Data
 			WithHint("Allow more iterations, or raise the tolerance.")
 	}
 	// Vertices that no edge leaves have let some of the total drain away.
-	total := sum(collect(r, rdd.Map(state, totalRank)))
-	return result(r, t, tabulate(r, t.ids, state, rankRows[K]{scale: float64(t.vertices) / total}))
+	total := sum(collect(r, mappedBy(state, totalRank)))
+	return t.result(r, rankColumns, tabulate(r, t.ids, state, rankRows[K]{scale: float64(t.vertices) / total}))
 }
 
 type ranks struct {
@@ -137,19 +137,16 @@ func (p ranking) changed(b *block, before, after []float64) *ranks {
 	return next
 }
 
-type rankRow[K id] struct {
-	ID   K       `sql:"id"`
-	Rank float64 `sql:"rank"`
-}
+var rankColumns = types.Schema{{Name: "rank", Type: types.Double}}
 
 type rankRows[K id] struct {
 	scale float64
 }
 
-func (p rankRows[K]) apply(last both[[]K, *ranks]) ([]rankRow[K], error) {
-	rows := make([]rankRow[K], len(last.graph))
-	for i, vertex := range last.graph {
-		rows[i] = rankRow[K]{vertex, last.state.rank[i] * p.scale}
+func (p rankRows[K]) apply(last both[[]K, *ranks]) (table, error) {
+	scaled := make([]float64, len(last.graph))
+	for vertex, rank := range last.state.rank {
+		scaled[vertex] = rank * p.scale
 	}
-	return rows, nil
+	return tableOf(len(scaled), last.graph, scaled), nil
 }

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/hashtable"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/rdd"
@@ -37,9 +38,9 @@ func (t *topology[K, V, E]) shortestPaths(r *run, given []any) (*sql.DataFrame, 
 			return nil, sqlerr.New(invalidArgument, "the landmark %#v is not a vertex of the graph", landmark)
 		}
 	}
-	blocks := keep(r, rdd.Map(t.blocks, reverse))
+	blocks := keep(r, mappedBy(t.blocks, reverse))
 	defer blocks.Unpersist()
-	var found []*rdd.RDD[pathRow[K]]
+	var found []*rdd.RDD[box]
 	for first := 0; first < len(landmarks); first += landmarksPerSearch {
 		end, start := min(first+landmarksPerSearch, len(landmarks)), make(searchStart, len(located))
 		for part, vertices := range located {
@@ -49,9 +50,9 @@ func (t *topology[K, V, E]) shortestPaths(r *run, given []any) (*sql.DataFrame, 
 		for r.tally > 0 {
 			state = exchange(r, blocks, shorten(r, state), hopping{})
 		}
-		found = append(found, tabulate(r, t.ids, state, pathRows[K]{landmarks[first:end]}))
+		found = append(found, tabulate(r, t.ids, state, pathRows[K]{landmarks[first:end]}).RDD)
 	}
-	return result(r, t, rdd.Union(found...))
+	return t.result(r, pathColumns, sharded[table]{rdd.Union(found...)})
 }
 
 // landmarkIDs returns the distinct landmarks.
@@ -190,28 +191,26 @@ func (hopping) receive(b *reversed, s *search, in inbox[[]arrival]) (*search, er
 	return next, err
 }
 
-type pathRow[K id] struct {
-	ID       K     `sql:"id"`
-	Landmark K     `sql:"landmark"`
-	Distance int32 `sql:"distance"`
-}
+var pathColumns = types.Schema{{Name: "landmark"}, {Name: "distance", Type: types.Int}}
 
 type pathRows[K id] struct {
 	landmarks []K
 }
 
-func (p pathRows[K]) apply(last both[[]K, *search]) ([]pathRow[K], error) {
+func (p pathRows[K]) apply(last both[[]K, *search]) (table, error) {
 	count := 0
 	for _, seen := range last.state.seen {
 		count += bits.OnesCount32(seen)
 	}
-	rows := make([]pathRow[K], 0, count)
+	ids, landmarks, distances := make([]K, 0, count), make([]K, 0, count), make([]int32, 0, count)
 	for _, arrivals := range last.state.arrivals() {
 		for _, found := range arrivals {
 			for rest := found.landmarks; rest != 0; rest &= rest - 1 {
-				rows = append(rows, pathRow[K]{last.graph[found.vertex], p.landmarks[bits.TrailingZeros32(rest)], found.distance})
+				ids = append(ids, last.graph[found.vertex])
+				landmarks = append(landmarks, p.landmarks[bits.TrailingZeros32(rest)])
+				distances = append(distances, found.distance)
 			}
 		}
 	}
-	return rows, nil
+	return tableOf(count, ids, landmarks, distances), nil
 }

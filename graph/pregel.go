@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/internal/codec"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/sql"
 )
 
@@ -74,6 +76,9 @@ func Pregel[V, E, S, M any](ctx context.Context, g *Graph, program Program[V, E,
 	if program == nil || maxRounds < 1 {
 		return outcome, sqlerr.New(invalidArgument, "Pregel needs a program, and at least one round")
 	}
+	if err := codec.Check(reflect.TypeFor[both[both[V, E], both[S, M]]]()); err != nil {
+		return outcome, sqlerr.New("ENCODER_NOT_FOUND", "the rows, states and messages of a Pregel program must be plain data: %w", err)
+	}
 	if err := checkState[S](ctx, g.edges.Session()); err != nil {
 		return outcome, err
 	}
@@ -114,11 +119,10 @@ func pregel[K id, V, E, S, M any](r *run, g *Graph, program Program[V, E, S, M],
 		}
 	}
 	rows := tabulate(r, t.ids, state, stateRows[K, S]{})
-	df, err := result(r, t, rows)
-	if err != nil {
+	if err := t.finish(r); err != nil {
 		return nil, err
 	}
-	return df.Select("id", "state.*"), nil
+	return sql.FromRDD(t.session, rdd.Build[stateRow[K, S]](flattening[stateRow[K, S]]{rows})).Select("id", "state.*"), nil
 }
 
 type actor[S any] struct {
@@ -227,4 +231,12 @@ func (stateRows[K, S]) apply(last both[[]K, actors[S]]) ([]stateRow[K, S], error
 		rows[i] = stateRow[K, S]{vertex, last.state[i].state}
 	}
 	return rows, nil
+}
+
+type flattening[Row any] struct {
+	slices sharded[[]Row]
+}
+
+func (f flattening[Row]) Build() *rdd.RDD[Row] {
+	return rdd.FlatMap(f.slices.RDD, func(rows box) []Row { return rows.Value.([]Row) })
 }

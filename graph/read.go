@@ -29,22 +29,25 @@ func (c *chunk[K, R]) tally() int64 {
 
 // read computes and persists the records of a table, whose ids are in the given columns.
 // It leaves their number in the tally.
-func read[K id, R any](r *run, df *sql.DataFrame, table, src, dst string) *rdd.RDD[*chunk[K, R]] {
+func read[K id, R any](r *run, df *sql.DataFrame, table, src, dst string) sharded[*chunk[K, R]] {
 	row := sql.Expr("struct(*)")
 	if _, unwanted := any(*new(R)).(none); unwanted {
 		row = sql.Expr("struct(true)")
 	}
-	ids := typeOf[K]()
-	records := rdd.Parallelize[record[K, R]](df.Session().RDDContext(), nil, 1)
-	if r.err == nil {
-		selected := df.Select(sql.Col(src).Cast(ids).As("src"), sql.Col(dst).Cast(ids).As("dst"), row.As("row"))
-		if rows, err := sql.ToRDD[record[K, R]](r.ctx, selected); err != nil {
-			r.err = err
-		} else {
-			records = rows
-		}
+	if r.err != nil {
+		return nothing[*chunk[K, R]](df.Session())
 	}
-	return keep(r, rdd.Build[*chunk[K, R]](chunking[K, R]{records, table, src, dst}))
+	ids := typeOf[K]()
+	selected := df.Select(sql.Col(src).Cast(ids).As("src"), sql.Col(dst).Cast(ids).As("dst"), row.As("row"))
+	records, err := sql.ToRDD[record[K, R]](r.ctx, selected)
+	if r.err = err; err != nil {
+		return nothing[*chunk[K, R]](df.Session())
+	}
+	return keep(r, sharded[*chunk[K, R]]{rdd.Build[box](chunking[K, R]{records, table, src, dst})})
+}
+
+func nothing[T any](session *sql.Session) sharded[T] {
+	return sharded[T]{rdd.Parallelize[box](session.RDDContext(), nil, 1)}
 }
 
 type chunking[K id, R any] struct {
@@ -52,8 +55,8 @@ type chunking[K id, R any] struct {
 	table, src, dst string
 }
 
-func (c chunking[K, R]) Build() *rdd.RDD[*chunk[K, R]] {
-	return rdd.Pipe(c.records, "Read "+c.table, func(_ *rdd.Task, in rdd.Input[record[K, R]], emit func(*chunk[K, R]) error) error {
+func (c chunking[K, R]) Build() *rdd.RDD[box] {
+	return rdd.Pipe(c.records, "Read "+c.table, func(_ *rdd.Task, in rdd.Input[record[K, R]], emit func(box) error) error {
 		open := new(chunk[K, R])
 		err := in(func(next record[K, R]) error {
 			switch {
@@ -70,12 +73,12 @@ func (c chunking[K, R]) Build() *rdd.RDD[*chunk[K, R]] {
 			}
 			full := open
 			open = &chunk[K, R]{make([]K, 0, chunkRows), make([]K, 0, chunkRows), make([]R, 0, chunkRows)}
-			return emit(full)
+			return emit(box{Value: full})
 		})
 		if err != nil {
 			return err
 		}
-		return emit(open)
+		return emit(box{Value: open})
 	})
 }
 
@@ -90,24 +93,29 @@ type share[K id, R any] struct {
 	size   int
 }
 
+func shares[K id, R any](chunks sharded[*chunk[K, R]], parts int) sharded[share[K, R]] {
+	return sharded[share[K, R]]{rdd.Build[box](sharing[K, R]{chunks, parts})}
+}
+
 type sharing[K id, R any] struct {
-	chunks *rdd.RDD[*chunk[K, R]]
+	chunks sharded[*chunk[K, R]]
 	parts  int
 }
 
-func (s sharing[K, R]) Build() *rdd.RDD[share[K, R]] {
+func (s sharing[K, R]) Build() *rdd.RDD[box] {
 	owner := rdd.HashPartitioner[K](s.parts).Partition
-	letters := mail(s.chunks, s.parts, func(c *chunk[K, R], post func(int, *chunk[K, R]) error) error {
+	letters := mail(s.chunks.RDD, s.parts, func(element any, post func(int, any) error) error {
+		c := element.(*chunk[K, R])
 		order := group(ownersOf(c.src, owner), s.parts, sequence(len(c.src)))
 		return order.postEach(func(to int, picked []int32) error {
 			return post(to, &chunk[K, R]{pick(c.src, picked), pick(c.dst, picked), pick(c.rows, picked)})
 		})
 	})
-	return rdd.Pipe(letters, "Share", func(_ *rdd.Task, in rdd.Input[letter[*chunk[K, R]]], emit func(share[K, R]) error) error {
+	return rdd.Pipe(letters, "Share", func(t *rdd.Task, in rdd.Input[box], emit func(box) error) error {
 		var own share[K, R]
-		err := in(func(l letter[*chunk[K, R]]) error {
-			own.chunks = append(own.chunks, l.body)
-			if own.size += len(l.body.src); own.size > maxPartitionSize {
+		err := inbox[*chunk[K, R]]{t, in}.each(func(_ int, c *chunk[K, R]) error {
+			own.chunks = append(own.chunks, c)
+			if own.size += len(c.src); own.size > maxPartitionSize {
 				return sqlerr.New(sqlerr.LimitExceeded, "one partition of the graph has more than %d vertices or edges", maxPartitionSize)
 			}
 			return nil
@@ -115,6 +123,6 @@ func (s sharing[K, R]) Build() *rdd.RDD[share[K, R]] {
 		if err != nil {
 			return err
 		}
-		return emit(own)
+		return emit(box{Value: own})
 	})
 }

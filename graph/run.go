@@ -18,7 +18,7 @@ type run struct {
 	tally int64
 	// steps counts those since the last checkpoint.
 	steps  int
-	latest interface{ Unpersist() }
+	latest *rdd.RDD[box]
 }
 
 // A tallied state counts something for the driver, such as the vertices that are still active.
@@ -36,29 +36,29 @@ func (tallying[S]) apply(state S) (int64, error) {
 }
 
 // keep computes and persists state, and frees the shuffles that it came from. The caller unpersists it.
-func keep[S any](r *run, state *rdd.RDD[S]) *rdd.RDD[S] {
-	state = state.Persist(rdd.MemoryAndDisk)
+func keep[S any](r *run, state sharded[S]) sharded[S] {
+	state.RDD = state.Persist(rdd.MemoryAndDisk)
 	r.tally = sum(collect(r, mapped(state, tallying[S]{})))
 	state.FreeShuffles()
 	return state
 }
 
 // settle makes state the latest, and frees the one before.
-func settle[S any](r *run, state *rdd.RDD[S]) *rdd.RDD[S] {
+func settle[S any](r *run, state sharded[S]) sharded[S] {
 	state = keep(r, state)
 	r.release()
-	r.latest = state
+	r.latest = state.RDD
 	r.steps++
 	return state
 }
 
 // exchange runs a superstep.
-func exchange[G, S, T, N any](r *run, graphs *rdd.RDD[G], states *rdd.RDD[S], step superstep[G, S, T, N]) *rdd.RDD[N] {
-	return settle(r, rdd.Build[N](superstepRecipe[G, S, T, N]{zip(graphs, states), step}))
+func exchange[G, S, T, N any](r *run, graphs sharded[G], states sharded[S], step superstep[G, S, T, N]) sharded[N] {
+	return settle(r, sharded[N]{rdd.Build[box](superstepRecipe[G, S, T, N]{zip(graphs, states), step})})
 }
 
 // shorten returns the latest state, without its lineage if that has grown long. A loop calls it once a round.
-func shorten[S any](r *run, state *rdd.RDD[S]) *rdd.RDD[S] {
+func shorten[S any](r *run, state sharded[S]) sharded[S] {
 	if r.steps < stepsPerCheckpoint {
 		return state
 	}
@@ -68,7 +68,7 @@ func shorten[S any](r *run, state *rdd.RDD[S]) *rdd.RDD[S] {
 	return state
 }
 
-func checkpoint[S any](r *run, state *rdd.RDD[S]) *rdd.RDD[S] {
+func checkpoint[S any](r *run, state sharded[S]) sharded[S] {
 	if r.err != nil {
 		return state
 	}
@@ -77,12 +77,17 @@ func checkpoint[S any](r *run, state *rdd.RDD[S]) *rdd.RDD[S] {
 		r.tally, r.err = 0, err
 		return state
 	}
-	return saved
+	return sharded[S]{saved}
 }
 
-func collect[T any](r *run, from *rdd.RDD[T]) (items []T) {
-	if r.err == nil {
-		items, r.err = from.Collect(r.ctx)
+func collect[T any](r *run, from sharded[T]) (items []T) {
+	if r.err != nil {
+		return nil
+	}
+	var boxes []box
+	boxes, r.err = from.Collect(r.ctx)
+	for _, b := range boxes {
+		items = append(items, b.Value.(T))
 	}
 	return items
 }

@@ -1,12 +1,22 @@
 package graph
 
 import (
+	"github.com/gosql/gosql/internal/codec"
 	"github.com/gosql/gosql/rdd"
 )
 
 // An algorithm is a series of steps over RDDs that have one element in each partition: the graph's,
 // which stays, and a state, which each step replaces. Steps are plain values and the RDDs come from
 // recipes, so all of it runs on a cluster.
+
+// A box holds an element of any type. The compiler makes all of package rdd again for each type of
+// element, which for the many kinds of state here would take minutes.
+type box = codec.Box
+
+// A sharded is an RDD of boxes that each hold a T.
+type sharded[T any] struct {
+	*rdd.RDD[box]
+}
 
 // A superstep has each partition post letters with a body of type T, and then make its next state
 // of those that it was sent. Neither half may change what it is given.
@@ -21,19 +31,22 @@ type mapping[S, N any] interface {
 }
 
 // A letter is what one partition sends another: flat arrays, with many vertices or edges each.
-type letter[T any] struct {
+type letter struct {
 	from int
-	body T
+	body box
 }
 
 // An inbox has the letters to one partition, in the order of their senders.
 type inbox[T any] struct {
 	task    *rdd.Task
-	letters rdd.Input[letter[T]]
+	letters rdd.Input[box]
 }
 
 func (in inbox[T]) each(read func(from int, body T) error) error {
-	return in.letters(func(l letter[T]) error { return read(l.from, l.body) })
+	return in.letters(func(b box) error {
+		l := b.Value.(letter)
+		return read(l.from, l.body.Value.(T))
+	})
 }
 
 // addressed is the partitioner of keys that are the numbers of partitions.
@@ -43,10 +56,12 @@ func (a addressed) NumPartitions() int   { return int(a) }
 func (a addressed) Partition(to int) int { return to }
 
 // mail shuffles what send posts for each element of r. Letters go to disk when memory is short.
-func mail[S, T any](r *rdd.RDD[S], parts int, send func(element S, post func(to int, body T) error) error) *rdd.RDD[letter[T]] {
-	posted := rdd.PipeIndexed(r, "Send", func(_ *rdd.Task, from int, in rdd.Input[S], emit func(rdd.Pair[int, letter[T]]) error) error {
-		return in(func(element S) error {
-			return send(element, func(to int, body T) error { return emit(rdd.NewPair(to, letter[T]{from, body})) })
+func mail(r *rdd.RDD[box], parts int, send func(element any, post func(to int, body any) error) error) *rdd.RDD[box] {
+	posted := rdd.PipeIndexed(r, "Send", func(_ *rdd.Task, from int, in rdd.Input[box], emit func(rdd.Pair[int, box]) error) error {
+		return in(func(element box) error {
+			return send(element.Value, func(to int, body any) error {
+				return emit(rdd.NewPair(to, box{Value: letter{from, box{Value: body}}}))
+			})
 		})
 	})
 	return rdd.Values(rdd.PartitionBy[int](posted, addressed(parts)))
@@ -58,61 +73,83 @@ type both[G, S any] struct {
 	state S
 }
 
-type zipRecipe[G, S any] struct {
-	graphs *rdd.RDD[G]
-	states *rdd.RDD[S]
+func zip[G, S any](graphs sharded[G], states sharded[S]) sharded[both[G, S]] {
+	return sharded[both[G, S]]{rdd.Build[box](zipRecipe[G, S]{graphs, states})}
 }
 
-func (z zipRecipe[G, S]) Build() *rdd.RDD[both[G, S]] {
-	return rdd.ZipPartitions(z.graphs, z.states, "Zip", func(_ *rdd.Task, graphs rdd.Input[G], states rdd.Input[S], emit func(both[G, S]) error) error {
-		return graphs(func(graph G) error {
-			return states(func(state S) error { return emit(both[G, S]{graph, state}) })
+type zipRecipe[G, S any] struct {
+	graphs sharded[G]
+	states sharded[S]
+}
+
+func (z zipRecipe[G, S]) Build() *rdd.RDD[box] {
+	return zipBoxes(z.graphs.RDD, z.states.RDD, "Zip", func(_ *rdd.Task, graph any, states rdd.Input[box]) (pair any, err error) {
+		err = states(func(state box) error {
+			pair = both[G, S]{graph.(G), state.Value.(S)}
+			return nil
 		})
+		return pair, err
 	})
 }
 
-func zip[G, S any](graphs *rdd.RDD[G], states *rdd.RDD[S]) *rdd.RDD[both[G, S]] {
-	return rdd.Build[both[G, S]](zipRecipe[G, S]{graphs, states})
+// zipBoxes returns what combine makes of the one element in each partition of a, and those of b.
+func zipBoxes(a, b *rdd.RDD[box], name string, combine func(*rdd.Task, any, rdd.Input[box]) (any, error)) *rdd.RDD[box] {
+	return rdd.ZipPartitions(a, b, name, func(t *rdd.Task, a, b rdd.Input[box], emit func(box) error) error {
+		return a(func(element box) error {
+			combined, err := combine(t, element.Value, b)
+			if err != nil {
+				return err
+			}
+			return emit(box{Value: combined})
+		})
+	})
 }
 
 type superstepRecipe[G, S, T, N any] struct {
-	before *rdd.RDD[both[G, S]]
+	before sharded[both[G, S]]
 	step   superstep[G, S, T, N]
 }
 
-func (r superstepRecipe[G, S, T, N]) Build() *rdd.RDD[N] {
-	letters := mail(r.before, r.before.NumPartitions(), func(b both[G, S], post func(int, T) error) error {
-		return r.step.send(b.graph, b.state, post)
+func (r superstepRecipe[G, S, T, N]) Build() *rdd.RDD[box] {
+	letters := mail(r.before.RDD, r.before.NumPartitions(), func(element any, post func(int, any) error) error {
+		now := element.(both[G, S])
+		return r.step.send(now.graph, now.state, func(to int, body T) error { return post(to, body) })
 	})
-	return rdd.ZipPartitions(r.before, letters, "Receive", func(t *rdd.Task, before rdd.Input[both[G, S]], letters rdd.Input[letter[T]], emit func(N) error) error {
-		return before(func(b both[G, S]) error {
-			next, err := r.step.receive(b.graph, b.state, inbox[T]{t, letters})
-			if err != nil {
-				return err
-			}
-			return emit(next)
-		})
+	return zipBoxes(r.before.RDD, letters, "Receive", func(t *rdd.Task, element any, letters rdd.Input[box]) (any, error) {
+		now := element.(both[G, S])
+		return r.step.receive(now.graph, now.state, inbox[T]{t, letters})
 	})
 }
 
-type mappingRecipe[S, N any] struct {
-	before *rdd.RDD[S]
-	step   mapping[S, N]
+// mapped returns what step makes of each element.
+func mapped[S, N any](before sharded[S], step mapping[S, N]) sharded[N] {
+	return sharded[N]{rdd.MapWith[box, boxMapping](before.RDD, typedMapping[S, N]{step}, applyToBox)}
 }
 
-func (r mappingRecipe[S, N]) Build() *rdd.RDD[N] {
-	return rdd.Pipe(r.before, "Map", func(_ *rdd.Task, in rdd.Input[S], emit func(N) error) error {
-		return in(func(state S) error {
-			next, err := r.step.apply(state)
-			if err != nil {
-				return err
-			}
-			return emit(next)
-		})
-	})
+type boxMapping interface {
+	apply(any) (any, error)
 }
 
-// mapped returns the RDD of what step makes of each element.
-func mapped[S, N any](before *rdd.RDD[S], step mapping[S, N]) *rdd.RDD[N] {
-	return rdd.Build[N](mappingRecipe[S, N]{before, step})
+type typedMapping[S, N any] struct {
+	step mapping[S, N]
+}
+
+func (m typedMapping[S, N]) apply(state any) (any, error) {
+	return m.step.apply(state.(S))
+}
+
+func applyToBox(_ *rdd.Task, step boxMapping, element box) (box, error) {
+	next, err := step.apply(element.Value)
+	return box{Value: next}, err
+}
+
+// A function is a mapping that cannot fail. It must capture nothing, and so cannot be generic.
+type function[S, N any] func(S) N
+
+func (f function[S, N]) apply(state S) (N, error) {
+	return f(state), nil
+}
+
+func mappedBy[S, N any](before sharded[S], f func(S) N) sharded[N] {
+	return mapped(before, function[S, N](f))
 }

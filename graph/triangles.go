@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/hashtable"
 	"github.com/gosql/gosql/sql"
 )
@@ -14,6 +15,8 @@ func (g *Graph) TriangleCount(ctx context.Context) (*sql.DataFrame, error) {
 	return g.compute(ctx, "Triangle count", g.topology.triangles)
 }
 
+var triangleColumns = types.Schema{{Name: "triangles", Type: types.BigInt}}
+
 // triangles turns each edge towards its end of higher degree, which leaves every vertex with few
 // edges. A triangle is then found once, at its lowest corner.
 func (t *topology[K, V, E]) triangles(r *run) (*sql.DataFrame, error) {
@@ -21,7 +24,7 @@ func (t *topology[K, V, E]) triangles(r *run) (*sql.DataFrame, error) {
 	moved := exchange(r, t.blocks, turned, moving{})
 	linked := exchange(r, t.blocks, moved, meetingHigher{})
 	closed := exchange(r, t.blocks, linked, closing{})
-	return result(r, t, tabulate(r, t.ids, exchange(r, t.blocks, closed, totalling{}), triangleRows[K]{}))
+	return t.result(r, triangleColumns, tabulate(r, t.ids, exchange(r, t.blocks, closed, totalling{}), besideIDs[K, int64]{}))
 }
 
 // A standing puts all vertices in one order.
@@ -222,19 +225,4 @@ func (totalling) send(_ *block, found corners, post func(int, []int64) error) er
 func (totalling) receive(_ *block, found corners, in inbox[[]int64]) ([]int64, error) {
 	totals := slices.Clone(found.ofVertex)
 	return totals, addReported(&found.mirrors, in, totals)
-}
-
-type triangleRow[K id] struct {
-	ID        K     `sql:"id"`
-	Triangles int64 `sql:"triangles"`
-}
-
-type triangleRows[K id] struct{}
-
-func (triangleRows[K]) apply(last both[[]K, []int64]) ([]triangleRow[K], error) {
-	rows := make([]triangleRow[K], len(last.graph))
-	for i, vertex := range last.graph {
-		rows[i] = triangleRow[K]{vertex, last.state[i]}
-	}
-	return rows, nil
 }

@@ -7,9 +7,7 @@ import (
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/operator"
-	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/rdd"
-	"github.com/gosql/gosql/sql/internal/engine"
 	"github.com/gosql/gosql/sql/internal/native"
 )
 
@@ -18,14 +16,12 @@ import (
 func FromRDD[T any](s *Session, r *rdd.RDD[T]) *DataFrame {
 	encoder, err := native.NewEncoder(reflect.TypeFor[T](), "the value")
 	if s == nil || r == nil || r.Context() != s.RDDContext() {
-		err = sqlerr.New(invalidArgument, "the RDD must be one of the session's RDDContext")
+		err = errForeignRDD()
 	}
 	if err != nil {
 		return s.failed(err)
 	}
-	rows := rdd.Build(encodedRDD[T]{r.KeepShuffles()})
-	compute := func(context.Context) (*operator.Rows, error) { return rows, nil }
-	return s.scan("rdd", &engine.Computed{Columns: encoder.Schema(), Estimate: unknownRows, Compute: compute})
+	return FromBatchRDD(s, encoder.Schema(), rdd.Build(encodedRDD[T]{r}))
 }
 
 type encodedRDD[T any] struct {

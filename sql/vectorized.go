@@ -4,8 +4,11 @@ import (
 	"context"
 
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/sql/internal/engine"
 )
 
 // ToBatchRDD is like [ToRDD] for the rows as they are, in batches that are not empty and are good only
@@ -16,6 +19,20 @@ func ToBatchRDD(ctx context.Context, df *DataFrame) (*rdd.RDD[*columnar.Batch], 
 		return nil, err
 	}
 	return query.Lasting(df.describe(ctx))
+}
+
+// FromBatchRDD is like [FromRDD] for flat batches with the given columns, none of them empty.
+func FromBatchRDD(s *Session, columns types.Schema, batches *rdd.RDD[*columnar.Batch]) *DataFrame {
+	if s == nil || batches == nil || batches.Context() != s.RDDContext() {
+		return s.failed(errForeignRDD())
+	}
+	rows := batches.KeepShuffles()
+	compute := func(context.Context) (*rdd.RDD[*columnar.Batch], error) { return rows, nil }
+	return s.scan("rdd", &engine.Computed{Columns: columns, Estimate: unknownRows, Compute: compute})
+}
+
+func errForeignRDD() error {
+	return sqlerr.New(invalidArgument, "the RDD must be one of the session's RDDContext")
 }
 
 // A Definer is plain data from which any process of the program can declare a function.

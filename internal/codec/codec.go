@@ -196,6 +196,8 @@ func (c compiler) compile(t reflect.Type) (*plan, error) {
 func (c compiler) compileData(p *plan, t reflect.Type) error {
 	switch kind := t.Kind(); {
 	case p.flat:
+	case t == reflect.TypeFor[Box]() && !c.packs:
+		p.encode, p.decode = encodeBox, decodeBox
 	case kind == reflect.String:
 		p.encode = func(e *encoder, at unsafe.Pointer) { e.text(*(*string)(at)) }
 		p.decode = func(d *decoder, at unsafe.Pointer) { *(*string)(at) = d.text() }
