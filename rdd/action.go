@@ -18,8 +18,8 @@ var ErrEmpty error = &sqlerr.Error{Class: "EMPTY_RDD", Msg: "the RDD has no elem
 var errEnough = errors.New("no more elements are needed")
 
 // runAction is [RunJob] for tasks that run the program's own functions.
-func runAction[T, R any](ctx context.Context, r *RDD[T], where site, f action[T, R]) ([]R, error) {
-	results, err := runResult(ctx, r, indexes(r.node.partitions), f, where)
+func (r *RDD[T]) runAction(ctx context.Context, where site, f action[T]) ([]any, error) {
+	results, err := r.runResult(ctx, indexes(r.node.partitions), f, where)
 	return results, blameProgram(err)
 }
 
@@ -33,7 +33,7 @@ func blameProgram(err error) error {
 
 // Collect returns all the elements, in order. They must fit in memory; see [RDD.All] if they may not.
 func (r *RDD[T]) Collect(ctx context.Context) ([]T, error) {
-	partitions, err := runAction(ctx, r, inDriver, actionFunc[T, []T](gather[T]))
+	partitions, err := unbox[[]T](r.runAction(ctx, inDriver, head[T](math.MaxInt)))
 	return slices.Concat(partitions...), err
 }
 
@@ -75,17 +75,21 @@ func sendBatches[T any](_ *Task, in Input[T], send func([]T) error) error {
 
 // Count returns the number of elements.
 func (r *RDD[T]) Count(ctx context.Context) (int64, error) {
-	counts, err := runAction(ctx, r, inExecutors, counter[T]{})
+	counts, err := r.runAction(ctx, inExecutors, counter[T]{})
 	var total int64
 	for _, n := range counts {
-		total += n
+		total += n.(int64)
 	}
 	return total, err
 }
 
 type counter[T any] struct{}
 
-func (counter[T]) of(_ *Task, in Input[T]) (int64, error) {
+func (counter[T]) of(t *Task, in Input[T]) (any, error) {
+	return count(t, in)
+}
+
+func count[T any](_ *Task, in Input[T]) (int64, error) {
 	var n int64
 	err := in(func(T) error {
 		n++
@@ -97,38 +101,50 @@ func (counter[T]) of(_ *Task, in Input[T]) (int64, error) {
 // Take returns the first n elements, or all if there are fewer. It starts with one partition, goes on
 // to as many as the elements found so far suggest, and stops each as soon as it has enough.
 func (r *RDD[T]) Take(ctx context.Context, n int) ([]T, error) {
-	if r.node.err != nil {
-		return nil, r.node.err
+	heads, err := unbox[[]T](takeRounds(r.node, n, func(round []int, missing int) (heads []any, found int, err error) {
+		heads, err = r.runResult(ctx, round, head[T](missing), inExecutors)
+		for _, items := range heads {
+			found += len(items.([]T))
+		}
+		return heads, found, err
+	}))
+	taken := slices.Concat(heads...)
+	return taken[:max(0, min(n, len(taken)))], err
+}
+
+// takeRounds has take read ever more partitions, until it has found the elements that are wanted.
+func takeRounds(n *node, wanted int, take func(round []int, missing int) (heads []any, found int, err error)) (heads []any, err error) {
+	if n.err != nil {
+		return nil, n.err
 	}
-	if n < 0 {
-		return nil, invalidArgument("Take cannot return %d elements", n)
+	if wanted < 0 {
+		return nil, invalidArgument("Take cannot return %d elements", wanted)
 	}
-	var taken []T
-	all, version := indexes(r.node.partitions), int64(0)
-	for read := 0; read < len(all) && len(taken) < n; {
-		missing := n - len(taken)
+	all, version, taken := indexes(n.partitions), int64(0), 0
+	for read := 0; read < len(all) && taken < wanted; {
+		missing := wanted - taken
 		more := max(read, 1)
-		if len(taken) > 0 {
-			more = int(min(float64(more), math.Ceil(float64(missing)*float64(read)/float64(len(taken)))))
+		if taken > 0 {
+			more = int(min(float64(more), math.Ceil(float64(missing)*float64(read)/float64(taken))))
 		}
 		round := all[read:min(read+more, len(all))]
-		heads, err := runResult(ctx, r, round, head[T](missing), inExecutors)
+		next, found, err := take(round, missing)
 		if err != nil {
 			return nil, blameProgram(err)
 		}
-		if read > 0 && version != r.node.version() {
-			return nil, errLostWhileStreaming(r.node)
+		if read > 0 && version != n.version() {
+			return nil, errLostWhileStreaming(n)
 		}
-		taken = append(taken, slices.Concat(heads...)...)
-		read, version = read+len(round), r.node.version()
+		heads, taken = append(heads, next...), taken+found
+		read, version = read+len(round), n.version()
 	}
-	return taken[:min(n, len(taken))], nil
+	return heads, nil
 }
 
 // A head takes that many elements.
 type head[T any] int
 
-func (n head[T]) of(_ *Task, in Input[T]) ([]T, error) {
+func (n head[T]) of(_ *Task, in Input[T]) (any, error) {
 	var items []T
 	err := in(func(item T) error {
 		if items = append(items, item); len(items) >= int(n) {
@@ -154,29 +170,29 @@ func (r *RDD[T]) First(ctx context.Context) (first T, err error) {
 // ForEach calls f with each element, in the tasks and so in parallel. A task that is retried calls
 // it again for the same elements.
 func (r *RDD[T]) ForEach(ctx context.Context, f func(T) error) error {
-	_, err := runAction(ctx, r, onceInExecutors, elementVisitor[T](f))
+	_, err := r.runAction(ctx, onceInExecutors, elementVisitor[T](f))
 	return err
 }
 
 type elementVisitor[T any] func(T) error
 
-func (f elementVisitor[T]) of(_ *Task, in Input[T]) (struct{}, error) {
-	return struct{}{}, in(f)
+func (f elementVisitor[T]) of(_ *Task, in Input[T]) (any, error) {
+	return nil, in(f)
 }
 
 // ForEachPartition is like [RDD.ForEach] for whole partitions. If reading one fails, items ends early
 // and the task fails.
 func (r *RDD[T]) ForEachPartition(ctx context.Context, f func(t *Task, items iter.Seq[T]) error) error {
-	_, err := runAction(ctx, r, onceInExecutors, partitionVisitor[T](f))
+	_, err := r.runAction(ctx, onceInExecutors, partitionVisitor[T](f))
 	return err
 }
 
 type partitionVisitor[T any] func(t *Task, items iter.Seq[T]) error
 
-func (f partitionVisitor[T]) of(t *Task, in Input[T]) (struct{}, error) {
+func (f partitionVisitor[T]) of(t *Task, in Input[T]) (any, error) {
 	var failure error
-	err := f(t, in.all(&failure))
-	return struct{}{}, cmp.Or(failure, err)
+	err := f(t, sequence(in, &failure))
+	return nil, cmp.Or(failure, err)
 }
 
 // CountByValue returns how often each element occurs.

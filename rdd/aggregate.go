@@ -32,7 +32,7 @@ type folding[T, A any] struct {
 	folder folder[T, A]
 }
 
-func (f folding[T, A]) of(_ *Task, in Input[T]) (A, error) {
+func (f folding[T, A]) of(_ *Task, in Input[T]) (any, error) {
 	zero, add := f.folder.functions()
 	partial := zero()
 	err := in(func(item T) error {
@@ -43,7 +43,7 @@ func (f folding[T, A]) of(_ *Task, in Input[T]) (A, error) {
 }
 
 func aggregate[T, A any](ctx context.Context, r *RDD[T], f folder[T, A], merge func(a, b A) A) (result A, err error) {
-	partials, err := runAction(ctx, r, inExecutors, folding[T, A]{f})
+	partials, err := unbox[A](r.runAction(ctx, inExecutors, folding[T, A]{f}))
 	if err != nil {
 		return result, err
 	}

@@ -14,7 +14,7 @@ type assignment struct {
 	partition, attempt int
 	parallelism        int
 	// unit is the id of the root of a unit. A map task writes the shuffle of that unit which has the
-	// id shuffle. Any other task sends back what its packed [remoteAction] makes of the root, or else the
+	// id shuffle. Any other task sends back what its packed [rootAction] makes of the root, or else the
 	// root's elements.
 	unit, shuffle int
 	action        []byte
@@ -32,11 +32,6 @@ type view struct {
 
 type nodePartition struct {
 	node, partition int
-}
-
-// A remoteAction is an [action], whatever its types.
-type remoteAction interface {
-	run(t *Task, r root, out *reply) error
 }
 
 // A report is what an executor tells of a task, whether or not it succeeded.
@@ -121,11 +116,15 @@ func (a *assignment) serve(ctx context.Context, c *Context, out *reply) error {
 	case a.action == nil:
 		return u.root.send(t, a.partition, out)
 	}
-	action, err := codec.Unpack[remoteAction](ctx, a.action)
+	action, err := codec.Unpack[rootAction](ctx, a.action)
 	if err != nil {
 		return err
 	}
-	return action.run(t, u.root, out)
+	result, err := action.of(t, nil, u.root)
+	if err != nil {
+		return err
+	}
+	return sendEach(ctx, out, func(emit func(any) error) error { return emit(result) })
 }
 
 func (u *unit) shuffle(id int) *shuffle {

@@ -13,7 +13,7 @@ import (
 const chunkSize = 256 << 10
 
 // A block is a sequence of elements, in chunks that are each in memory or on disk. It has no type
-// parameter so that methods of RDD[T] can shuffle blocks without instantiating RDD without end.
+// parameter, so that shuffles and caches need none.
 type block struct {
 	chunks []chunk
 	size   int64 // of the chunks in memory

@@ -26,7 +26,7 @@ func (r *RDD[T]) Checkpoint(ctx context.Context) (*RDD[T], error) {
 	}
 	c, saved := r.node.context, &checkpoint{}
 	saved.account = openAccount(c.store, "Checkpoint", saved, func(*checkpoint) {})
-	blocks, err := runAction(ctx, r, inDriver, actionFunc[T, *block](func(_ *Task, in Input[T]) (*block, error) {
+	blocks, err := unbox[*block](r.runAction(ctx, inDriver, actionFunc[T, *block](func(_ *Task, in Input[T]) (*block, error) {
 		w := newBlockWriter(f, 1)
 		err := in(func(item T) error {
 			if w.add(0, item) {
@@ -38,7 +38,7 @@ func (r *RDD[T]) Checkpoint(ctx context.Context) (*RDD[T], error) {
 			err = w.spill(saved.account)
 		}
 		return w.finish()[0], err
-	}))
+	})))
 	if err != nil {
 		return nil, errors.Join(err, saved.account.close())
 	}

@@ -11,15 +11,14 @@ import (
 
 // exchange shuffles elements: route sends each of a map task's to a reducer. Elements stay in memory
 // while the budget has room, and otherwise go to disk.
-func exchange[T, U any](r *RDD[T], name string, reducers int, route func(t *Task, in Input[T], send func(reducer int, item U) error) error) *RDD[U] {
+func exchange[U any](parent *node, name string, reducers int, route func(t *Task, send func(reducer int, item U) error) error) *RDD[U] {
 	f := formatOf[U]()
 	var s *shuffle
-	blocks := Shuffle(r, name, reducers, func(t *Task, in Input[T]) ([]*block, error) {
-		store := r.node.context.store
-		reservation := store.budget.Reserve("the shuffle for " + name)
+	s = newShuffle(parent, name, reducers, func(t *Task) (any, error) {
+		reservation := parent.context.store.budget.Reserve("the shuffle for " + name)
 		defer reservation.Release()
 		w := newBlockWriter(f, reducers)
-		err := route(t, in, func(reducer int, item U) error {
+		err := route(t, func(reducer int, item U) error {
 			if w.add(reducer, item) {
 				return settle(w, s, reservation)
 			}
@@ -30,24 +29,28 @@ func exchange[T, U any](r *RDD[T], name string, reducers int, route func(t *Task
 		}
 		return w.finish(), err
 	})
-	s = blocks.node.shuffle
 	s.split = func(b any, send func(any) error) error {
 		return f.eachChunk(b.(*block), func(items []U) error { return send(&block{chunks: []chunk{{items: items}}}) })
 	}
-	blocks.node.travels = reflect.TypeFor[U]()
-	return &RDD[U]{node: blocks.node, compute: func(t *Task, partition int, emit func(U) error) error {
-		var damaged *scratch.File
-		err := blocks.compute(t, partition, func(b *block) error {
-			err := f.read(t, b, emit)
-			damaged = b.damagedFile(err)
-			return err
-		})
-		if damaged != nil {
-			s.discard(damaged)
-			return &lostError{shuffle: s}
-		}
-		return err
+	s.reader.travels = reflect.TypeFor[U]()
+	return &RDD[U]{node: s.reader, compute: func(t *Task, partition int, emit func(U) error) error {
+		return s.readBlocks(t, partition, func(b *block) error { return f.read(t, b, emit) })
 	}}
+}
+
+// readBlocks is like read for the blocks of an exchange. It gives up a file that proves damaged.
+func (s *shuffle) readBlocks(t *Task, reducer int, use func(*block) error) error {
+	var damaged *scratch.File
+	err := s.read(t, reducer, func(b any) error {
+		err := use(b.(*block))
+		damaged = b.(*block).damagedFile(err)
+		return err
+	})
+	if damaged != nil {
+		s.discard(damaged)
+		return &lostError{shuffle: s}
+	}
+	return err
 }
 
 // settle pays for what w holds, or moves it to the shuffle's file.
@@ -81,8 +84,8 @@ func (b *block) liesIn(file *scratch.File) bool {
 // summarize computes one summary of each partition of r in a stage of its own. The result has one
 // partition, which holds them in order.
 func summarize[T, S any](r *RDD[T], name string, summary func(t *Task, in Input[T]) (S, error)) *RDD[S] {
-	return exchange(r, name, 1, func(t *Task, in Input[T], send func(int, S) error) error {
-		s, err := summary(t, in)
+	return exchange(r.node, name, 1, func(t *Task, send func(int, S) error) error {
+		s, err := summary(t, r.input(t, t.partition))
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func sortedText[T any](t *testing.T, r *RDD[T]) string {
 }
 
 func sizes[T any](t *testing.T, r *RDD[T]) []int64 {
-	return must(RunJob(t.Context(), r, counter[T]{}.of))
+	return must(RunJob(t.Context(), r, count[T]))
 }
 
 func TestRange(t *testing.T) {

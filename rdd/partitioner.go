@@ -108,8 +108,8 @@ func place[K comparable, V any](r *RDD[Pair[K, V]], k keying[K]) *RDD[Pair[K, V]
 	if k.holds(r.node) {
 		return r
 	}
-	placed := exchange(r, k.operation, k.partitions, func(_ *Task, in Input[Pair[K, V]], send func(int, Pair[K, V]) error) error {
-		return in(func(pair Pair[K, V]) error {
+	placed := exchange(r.node, k.operation, k.partitions, func(t *Task, send func(int, Pair[K, V]) error) error {
+		return r.each(t, t.partition, func(pair Pair[K, V]) error {
 			reducer := k.partitioner.Partition(pair.Key)
 			if reducer < 0 || reducer >= k.partitions {
 				return invalidArgument("partitioner %T chose partition %d of %d", k.partitioner, reducer, k.partitions)

@@ -14,10 +14,14 @@ import (
 // binary is all there is to send; the values that it needs go through [MapWith], [MapPartitionsWith]
 // or a [Recipe]. Those values, and the elements that are shuffled, must be encodable.
 func (r *RDD[T]) CheckPortable() error {
-	if r.node.err != nil {
-		return r.node.err
+	return r.node.checkPortable()
+}
+
+func (n *node) checkPortable() error {
+	if n.err != nil {
+		return n.err
 	}
-	return publish(r.node.context, func(d *departure) error { return d.needs(r.node) })
+	return publish(n.context, func(d *departure) error { return d.needs(n) })
 }
 
 // A blueprint is what an executor builds a unit from.

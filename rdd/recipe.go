@@ -18,14 +18,19 @@ type Recipe[T any] interface {
 func Build[T any](recipe Recipe[T]) *RDD[T] {
 	before := births.Load()
 	built := recipe.Build()
-	u := &unit{builder: builder[T]{recipe}, root: built}
-	built.node.walk(func(n *node) bool {
+	claim(built, before, builder[T]{recipe})
+	return built
+}
+
+// claim makes a unit of the nodes of built's lineage that were born after the given one.
+func claim(built root, before int64, builder interface{ rebuild() root }) {
+	u := &unit{builder: builder, root: built}
+	built.lastNode().walk(func(n *node) bool {
 		if n.birth > before {
 			n.unit, u.nodes = u, append(u.nodes, n)
 		}
 		return n.birth > before
 	})
-	return built
 }
 
 // Local is like [New] for elements that only this process can make. Compute may be any closure. On a
@@ -58,6 +63,8 @@ type unit struct {
 // A root is an RDD, whatever the type of its elements.
 type root interface {
 	lastNode() *node
+	// relabel returns the node of another RDD with the same elements.
+	relabel(name string) *node
 	// send writes a partition to another process.
 	send(t *Task, partition int, out *reply) error
 }
@@ -74,11 +81,16 @@ func (r *RDD[T]) lastNode() *node {
 	return r.node
 }
 
+func (r *RDD[T]) relabel(name string) *node {
+	return Build(relabelled[T]{r, name}).node
+}
+
 func (r *RDD[T]) send(t *Task, partition int, out *reply) error {
-	if t.job.context.driver != nil {
-		return sendEach(t.ctx, out, func(emit func(T) error) error { return r.compute(t, partition, emit) }) // its cache is the executors'
+	each := r.each
+	if t.assigned == nil {
+		each = r.compute // in the driver, whose caches are the executors'
 	}
-	return sendEach(t.ctx, out, r.input(t, partition))
+	return sendEach(t.ctx, out, func(emit func(T) error) error { return each(t, partition, emit) })
 }
 
 // isLocal reports whether only this process can compute n.

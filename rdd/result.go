@@ -18,23 +18,36 @@ func RunJob[T, R any](ctx context.Context, r *RDD[T], f func(t *Task, in Input[T
 
 // RunPartitions is like [RunJob] for the given partitions only, and returns results in their order.
 func RunPartitions[T, R any](ctx context.Context, r *RDD[T], partitions []int, f func(t *Task, in Input[T]) (R, error)) ([]R, error) {
-	return runResult(ctx, r, partitions, actionFunc[T, R](f), anywhere)
+	return unbox[R](r.runResult(ctx, partitions, actionFunc[T, R](f), anywhere))
 }
 
 // RunJobWith is like [RunJob], and also gives f env; see [MapWith]. On a cluster, f runs in the
 // executors, and so must capture nothing.
 func RunJobWith[T, E, R any](ctx context.Context, r *RDD[T], env E, f func(t *Task, env E, in Input[T]) (R, error)) ([]R, error) {
-	return runResult[T, R](ctx, r, indexes(r.node.partitions), actionWith[T, E, R]{env, f}, inExecutors)
+	return unbox[R](r.runResult(ctx, indexes(r.node.partitions), actionWith[T, E, R]{env, f}, inExecutors))
 }
 
 // An action makes a result of one partition. It is a value rather than a closure, so that it can travel.
-type action[T, R any] interface {
-	of(t *Task, in Input[T]) (R, error)
+// The result is boxed because Go compiles all methods of RDD[T], and all that they call, for each T of
+// a program. What runs once for a task or a job is therefore kept out of generic code.
+type action[T any] interface {
+	of(t *Task, in Input[T]) (any, error)
+}
+
+func unbox[R any](boxed []any, err error) ([]R, error) {
+	if err != nil {
+		return nil, err
+	}
+	results := make([]R, len(boxed))
+	for i, result := range boxed {
+		results[i], _ = result.(R) // a nil interface is no R
+	}
+	return results, nil
 }
 
 type actionFunc[T, R any] func(t *Task, in Input[T]) (R, error)
 
-func (f actionFunc[T, R]) of(t *Task, in Input[T]) (R, error) {
+func (f actionFunc[T, R]) of(t *Task, in Input[T]) (any, error) {
 	return f(t, in)
 }
 
@@ -43,7 +56,7 @@ type actionWith[T, E, R any] struct {
 	f   func(t *Task, env E, in Input[T]) (R, error)
 }
 
-func (a actionWith[T, E, R]) of(t *Task, in Input[T]) (R, error) {
+func (a actionWith[T, E, R]) of(t *Task, in Input[T]) (any, error) {
 	return a.f(t, a.env, in)
 }
 
@@ -59,54 +72,55 @@ const (
 	anywhere
 )
 
-// A shipped is an action in an executor.
-type shipped[T, R any] struct {
-	action action[T, R]
+// A rootAction is an [action], whatever the type of its elements.
+type rootAction interface {
+	of(t *Task, s *stage, r root) (any, error)
 }
 
-func (s shipped[T, R]) run(t *Task, r root, out *reply) error {
-	result, err := s.action.of(t, r.(*RDD[T]).input(t, t.partition))
-	if err != nil {
-		return err
-	}
-	return sendEach(t.ctx, out, func(emit func(R) error) error { return emit(result) })
+type typedAction[T any] struct {
+	action action[T]
 }
 
-func runResult[T, R any](ctx context.Context, r *RDD[T], partitions []int, f action[T, R], where site) ([]R, error) {
-	if r.node.err != nil {
-		return nil, r.node.err
+func (a typedAction[T]) of(t *Task, s *stage, r root) (any, error) {
+	return a.action.of(t, r.(*RDD[T]).resultInput(s, t))
+}
+
+func (r *RDD[T]) runResult(ctx context.Context, partitions []int, f action[T], where site) ([]any, error) {
+	return runResult(ctx, r, partitions, typedAction[T]{f}, where)
+}
+
+func runResult(ctx context.Context, r root, partitions []int, f rootAction, where site) ([]any, error) {
+	n := r.lastNode()
+	if n.err != nil {
+		return nil, n.err
 	}
 	position := make(map[int]int, len(partitions))
 	for i, p := range partitions {
-		if _, repeated := position[p]; repeated || p < 0 || p >= r.node.partitions {
-			return nil, invalidArgument("partition %d is repeated, or not among the %d of %s", p, r.node.partitions, r.node.name)
+		if _, repeated := position[p]; repeated || p < 0 || p >= n.partitions {
+			return nil, invalidArgument("partition %d is repeated, or not among the %d of %s", p, n.partitions, n.name)
 		}
 		position[p] = i
 	}
-	result := &stage{partitions: partitions, acts: where == onceInExecutors}
-	if r.node.context.driver != nil && where != inDriver {
-		if err := result.ship(r.node.context, shipped[T, R]{f}); err != nil && where != anywhere {
+	result := &stage{node: n, partitions: partitions, acts: where == onceInExecutors}
+	if n.context.driver != nil && where != inDriver {
+		if err := result.ship(f); err != nil && where != anywhere {
 			return nil, err
 		}
 	}
-	r, err := r.endStage(result)
+	j, err := result.start(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	j, err := startJob(ctx, r.node)
-	if err != nil {
-		return nil, err
-	}
-	results := make([]R, len(partitions))
+	results := make([]any, len(partitions))
 	result.run = func(t *Task) (err error) {
 		at := position[t.partition]
 		if result.action == nil {
-			results[at], err = f.of(t, r.resultInput(result, t))
+			results[at], err = f.of(t, result, r)
 			return err
 		}
-		return remoteInput[R](result, t)(func(value R) error {
-			results[at] = value
-			return nil
+		return result.receive(t, func(ctx context.Context, data []byte) (err error) {
+			results[at], err = codec.Unpack[any](ctx, data)
+			return err
 		})
 	}
 	if err := j.run(result); err != nil {
@@ -116,9 +130,9 @@ func runResult[T, R any](ctx context.Context, r *RDD[T], partitions []int, f act
 }
 
 // ship packs the action of a result stage.
-func (s *stage) ship(c *Context, action remoteAction) error {
+func (s *stage) ship(action rootAction) error {
 	var packed []byte
-	err := publish(c, func(d *departure) (err error) {
+	err := publish(s.node.context, func(d *departure) (err error) {
 		if packed, err = codec.Pack(d.ctx, nil, action); err != nil {
 			return errNotPortable("an action", err)
 		}
@@ -130,34 +144,37 @@ func (s *stage) ship(c *Context, action remoteAction) error {
 	return err
 }
 
-// endStage makes s the result stage of r, and returns the RDD that its tasks compute.
-func (r *RDD[T]) endStage(s *stage) (*RDD[T], error) {
-	if r.node.err != nil {
-		return nil, r.node.err
+// start registers the job of s, the result stage of r.
+func (s *stage) start(ctx context.Context, r root) (*job, error) {
+	n := s.node
+	if n.err != nil {
+		return nil, n.err
 	}
-	s.remote = r.node.context.driver != nil && (s.action != nil || !r.node.isLocal() || r.node.cache.Load() != nil)
-	if s.remote && r.node.isLocal() {
-		r = r.KeepShuffles() // an executor's task starts from a recipe
+	s.remote = n.context.driver != nil && (s.action != nil || !n.isLocal() || n.cache.Load() != nil)
+	if s.remote && n.isLocal() {
+		s.node = r.relabel(n.name) // an executor's task starts from a recipe
 	}
-	if s.node = r.node; !s.remote {
-		return r, nil
-	}
-	return r, r.CheckPortable()
-}
-
-// resultInput returns the partition that a task of a result stage consumes in this process.
-func (r *RDD[T]) resultInput(s *stage, t *Task) Input[T] {
 	if s.remote {
-		return remoteInput[T](s, t)
+		if err := s.node.checkPortable(); err != nil {
+			return nil, err
+		}
 	}
-	return r.input(t, t.partition)
+	return startJob(ctx, s.node)
 }
 
-// remoteInput returns what an executor sends for t.
-func remoteInput[T any](s *stage, t *Task) Input[T] {
-	return func(emit func(T) error) error {
-		c := s.node.context
-		_, err := c.driver.dispatch(s, t, func(data []byte) error { return codec.UnpackAll(c.party(t.ctx), data, emit) })
-		return err
+// resultInput returns the partition that a task of a result stage consumes. s is nil in an executor.
+func (r *RDD[T]) resultInput(s *stage, t *Task) Input[T] {
+	if s == nil || !s.remote {
+		return r.input(t, t.partition)
 	}
+	return func(emit func(T) error) error {
+		return s.receive(t, func(ctx context.Context, data []byte) error { return codec.UnpackAll(ctx, data, emit) })
+	}
+}
+
+// receive has an executor carry out t, and passes what it sends to unpack.
+func (s *stage) receive(t *Task, unpack func(ctx context.Context, data []byte) error) error {
+	c := s.node.context
+	_, err := c.driver.dispatch(s, t, func(data []byte) error { return unpack(c.party(t.ctx), data) })
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/gosql/gosql/internal/commit"
 	"github.com/gosql/gosql/internal/fs"
@@ -15,8 +16,14 @@ import (
 // partition. The folder must hold no data yet. The files appear together when all are complete, and
 // their names sort in the order of the partitions.
 func (r *RDD[T]) SaveAsTextFile(ctx context.Context, location string) error {
-	if r.node.err != nil {
-		return r.node.err
+	return saveText(ctx, r.node, location, func(write *commit.Write) ([]any, error) {
+		return r.runAction(ctx, inExecutors, textWriter[T]{write})
+	})
+}
+
+func saveText(ctx context.Context, n *node, location string, writeParts func(*commit.Write) ([]any, error)) error {
+	if n.err != nil {
+		return n.err
 	}
 	system, name, err := fs.Resolve(location)
 	if err != nil {
@@ -31,7 +38,7 @@ func (r *RDD[T]) SaveAsTextFile(ctx context.Context, location string) error {
 		return err
 	}
 	defer write.Close(ctx)
-	parts, err := runAction[T, commit.Part](ctx, r, inExecutors, textWriter[T]{write})
+	parts, err := unbox[commit.Part](writeParts(write))
 	if err != nil {
 		return err
 	}
@@ -43,18 +50,23 @@ type textWriter[T any] struct {
 	write *commit.Write
 }
 
-func (w textWriter[T]) of(t *Task, in Input[T]) (part commit.Part, err error) {
-	file, part, err := w.write.Create(t.ctx, "", ".txt")
+func (w textWriter[T]) of(t *Task, in Input[T]) (any, error) {
+	return writeText(t, w.write, func(out io.Writer) error {
+		return in(func(item T) error {
+			_, err := fmt.Fprintln(out, item)
+			return err
+		})
+	})
+}
+
+func writeText(t *Task, write *commit.Write, fill func(io.Writer) error) (part commit.Part, err error) {
+	file, part, err := write.Create(t.ctx, "", ".txt")
 	if err != nil {
 		return part, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 	out := bufio.NewWriterSize(file, textBufferSize)
-	err = in(func(item T) error {
-		_, err := fmt.Fprintln(out, item)
-		return err
-	})
-	if err != nil {
+	if err := fill(out); err != nil {
 		return part, err
 	}
 	return part, out.Flush()

@@ -109,57 +109,67 @@ type shuffled[T, B any] struct {
 }
 
 func (recipe shuffled[T, B]) Build() *RDD[B] {
-	r, name, reducers, write := recipe.r, recipe.name, recipe.reducers, recipe.write
-	n := newNode(r.node.context, name, reducers, r.node)
+	r := recipe.r
+	s := newShuffle(r.node, recipe.name, recipe.reducers, func(t *Task) (any, error) { return recipe.write(t, r.input(t, t.partition)) })
+	return &RDD[B]{node: s.reader, compute: func(t *Task, partition int, emit func(B) error) error {
+		return s.read(t, partition, func(block any) error {
+			typed, _ := block.(B) // a nil interface is no B
+			return emit(typed)
+		})
+	}}
+}
+
+// newShuffle returns a shuffle with the node that reads it. write returns a slice of blocks.
+func newShuffle(parent *node, name string, reducers int, write func(t *Task) (blocks any, err error)) *shuffle {
+	n := newNode(parent.context, name, reducers, parent)
 	n.needPartitions(reducers)
-	s := &shuffle{parent: r.node, reader: n, writing: make(chan struct{}, 1)}
+	s := &shuffle{parent: parent, reader: n, writing: make(chan struct{}, 1), outputs: make([]*mapOutput, parent.partitions)}
 	s.split = func(block any, send func(any) error) error { return send(block) }
-	s.outputs = make([]*mapOutput, r.node.partitions)
 	s.write = func(t *Task) (*mapOutput, error) {
-		blocks, err := write(t, r.input(t, t.partition))
+		blocks, err := write(t)
 		if err != nil {
 			return nil, err
 		}
-		if len(blocks) != reducers {
-			return nil, invalidArgument("%s wrote %d blocks for %d reducers", name, len(blocks), reducers)
+		if written := reflect.ValueOf(blocks).Len(); written != reducers {
+			return nil, invalidArgument("%s wrote %d blocks for %d reducers", name, written, reducers)
 		}
 		return &mapOutput{blocks: blocks, size: sizeOfBlocks(blocks)}, nil
 	}
 	n.shuffle, n.nondeterministic = s, false
-	if r.node.nondeterministic {
+	if parent.nondeterministic {
 		n.volatile = append(n.volatile, s)
 	}
-	return &RDD[B]{node: n, compute: func(t *Task, partition int, emit func(B) error) error {
-		if t.assigned != nil {
-			return n.context.worker.readShuffle(t, s, partition, func(block any) error {
-				typed, _ := block.(B) // a nil interface is no B
-				return emit(typed)
-			})
-		}
-		outputs, ok := s.snapshot()
-		if !ok {
-			return &lostError{shuffle: s}
-		}
-		for _, output := range outputs {
-			if err := t.Err(); err != nil {
-				return err
-			}
-			if err := emit(output.blocks.([]B)[partition]); err != nil {
-				return err
-			}
-		}
-		return nil
-	}}
+	return s
 }
 
-func sizeOfBlocks[B any](blocks []B) int64 {
-	var size int64
-	for _, block := range blocks {
-		sized, ok := any(block).(interface{ Size() int64 })
-		if !ok {
-			continue
+// read pushes a reducer's block of each map task to emit.
+func (s *shuffle) read(t *Task, reducer int, emit func(block any) error) error {
+	if t.assigned != nil {
+		return s.reader.context.worker.readShuffle(t, s, reducer, emit)
+	}
+	outputs, ok := s.snapshot()
+	if !ok {
+		return &lostError{shuffle: s}
+	}
+	for _, output := range outputs {
+		if err := t.Err(); err != nil {
+			return err
 		}
-		if value := reflect.ValueOf(sized); value.Kind() != reflect.Pointer || !value.IsNil() {
+		if err := emit(output.block(reducer)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *mapOutput) block(reducer int) any {
+	return reflect.ValueOf(o.blocks).Index(reducer).Interface()
+}
+
+func sizeOfBlocks(blocks any) (size int64) {
+	for _, block := range reflect.ValueOf(blocks).Seq2() {
+		sized, ok := block.Interface().(interface{ Size() int64 })
+		if value := reflect.ValueOf(sized); ok && (value.Kind() != reflect.Pointer || !value.IsNil()) {
 			size += sized.Size()
 		}
 	}

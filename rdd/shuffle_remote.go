@@ -3,7 +3,6 @@ package rdd
 import (
 	"context"
 	"errors"
-	"reflect"
 	"runtime"
 	"sync"
 
@@ -107,10 +106,6 @@ func (w *worker) output(run int64) *heldOutput {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.outputs[run]
-}
-
-func (o *heldOutput) block(reducer int) any {
-	return reflect.ValueOf(o.blocks).Index(reducer).Interface()
 }
 
 // located is where the outputs of a shuffle were when a task with some view last asked.

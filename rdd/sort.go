@@ -64,40 +64,53 @@ func (s sorted[T]) Build() *RDD[T] {
 	})
 }
 
-// A sample stands for a partition of count elements. It has no type parameter for the reason that [block] has none.
-type sample struct {
-	items any
+// A sample stands for a partition of count elements.
+type sample[T any] struct {
+	items []T
 	count int64
 }
 
 // intoRanges shuffles r so that no partition has an element above one of the next.
 func intoRanges[T any](r *RDD[T], compare func(a, b T) int) *RDD[T] {
 	partitions := r.node.partitions
-	samples := Shuffle(r, "Sort sample", 1, func(t *Task, in Input[T]) ([]sample, error) {
-		s, err := takeSample(t, in)
-		return []sample{s}, err
+	samples := newShuffle(r.node, "Sort sample", 1, func(t *Task) (any, error) {
+		s, err := takeSample(t, r.input(t, t.partition))
+		return []sample[T]{s}, err
 	})
-	bounds := exchange(samples, "Sort bounds", 1, func(t *Task, in Input[sample], send func(int, T) error) error {
-		all, err := gather(t, in)
+	bounds := exchange(samples.reader, "Sort bounds", 1, func(t *Task, send func(int, T) error) error {
+		var items []T
+		var weights []float64
+		err := samples.read(t, 0, func(block any) error {
+			s := block.(sample[T])
+			for _, item := range s.items {
+				items, weights = append(items, item), append(weights, float64(s.count)/float64(len(s.items)))
+			}
+			return nil
+		})
 		if err != nil {
 			return err
 		}
-		return emitAll(t, chooseBounds(all, partitions, compare), func(bound T) error { return send(0, bound) })
+		for _, bound := range chooseBounds(weights, partitions, func(a, b int) int { return compare(items[a], items[b]) }) {
+			if err := send(0, items[bound]); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
-	routed := withSummaries(r, "Sort ranges", bounds, r.each)
-	return exchange(routed, "Sort", partitions, func(t *Task, in Input[T], send func(int, T) error) error {
+	routed := newNode(r.node.context, "Sort ranges", partitions, r.node, bounds.node)
+	return exchange(routed, "Sort", partitions, func(t *Task, send func(int, T) error) error {
 		all, err := gather(t, bounds.input(t, 0))
 		if err != nil {
 			return err
 		}
-		return in(func(item T) error {
+		return r.each(t, t.partition, func(item T) error {
 			reducer, _ := slices.BinarySearchFunc(all, item, compare)
 			return send(reducer, item)
 		})
 	})
 }
 
-func takeSample[T any](t *Task, in Input[T]) (sample, error) {
+func takeSample[T any](t *Task, in Input[T]) (sample[T], error) {
 	random := seeded(0, t.partition)
 	var reservoir []T
 	var count int64
@@ -109,27 +122,21 @@ func takeSample[T any](t *Task, in Input[T]) (sample, error) {
 		}
 		return nil
 	})
-	return sample{reservoir, count}, err
+	return sample[T]{reservoir, count}, err
 }
 
-// chooseBounds returns the last element of each partition but the last.
-func chooseBounds[T any](samples []sample, partitions int, compare func(a, b T) int) []T {
-	var weighted []Pair[T, float64]
-	var total float64
-	for _, s := range samples {
-		items := s.items.([]T)
-		total += float64(s.count)
-		for _, item := range items {
-			weighted = append(weighted, NewPair(item, float64(s.count)/float64(len(items))))
-		}
+// chooseBounds returns the sampled element that ends each partition but the last, by its index.
+func chooseBounds(weights []float64, partitions int, compare func(a, b int) int) (bounds []int) {
+	var total, passed float64
+	for _, weight := range weights {
+		total += weight
 	}
-	slices.SortFunc(weighted, func(a, b Pair[T, float64]) int { return compare(a.Key, b.Key) })
-	var bounds []T
-	var passed float64
-	for _, candidate := range weighted {
-		passed += candidate.Value
+	order := indexes(len(weights))
+	slices.SortFunc(order, compare)
+	for _, candidate := range order {
+		passed += weights[candidate]
 		if next := len(bounds) + 1; next < partitions && passed >= total*float64(next)/float64(partitions) {
-			bounds = append(bounds, candidate.Key)
+			bounds = append(bounds, candidate)
 		}
 	}
 	return bounds
@@ -190,7 +197,11 @@ func sortPartition[T any](t *Task, in Input[T], compare func(a, b T) int, emit f
 func mergeSort[T any](t *Task, items, buffer []T, compare func(a, b T) int) error {
 	const shortRun = 12
 	if len(items) <= shortRun {
-		slices.SortStableFunc(items, compare)
+		for i := 1; i < len(items); i++ {
+			for k := i; k > 0 && compare(items[k], items[k-1]) < 0; k-- {
+				items[k], items[k-1] = items[k-1], items[k]
+			}
+		}
 		return nil
 	}
 	middle := len(items) / 2

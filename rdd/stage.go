@@ -25,7 +25,7 @@ type stage struct {
 	stream  pacer
 	counted *ledger
 
-	// remote is set if executors compute the partitions. Then action is the packed [remoteAction] of a
+	// remote is set if executors compute the partitions. Then action is the packed [rootAction] of a
 	// result stage, if it has one, and acts is set if that must not run twice at the same time.
 	remote, acts bool
 	action       []byte

@@ -22,19 +22,26 @@ const (
 // from consume cancels the rest and is returned. Stream returns only when all its tasks have ended.
 //
 // On a cluster, produce runs in this process too, on the elements that executors send.
-func Stream[T, R any](ctx context.Context, r *RDD[T], produce func(t *Task, in Input[T], send func(R) error) error, consume func(R) error) (err error) {
-	result := &stage{partitions: indexes(r.node.partitions)}
-	if r, err = r.endStage(result); err != nil {
-		return err
+func Stream[T, R any](ctx context.Context, r *RDD[T], produce func(t *Task, in Input[T], send func(R) error) error, consume func(R) error) error {
+	run := func(s *stage, t *Task, send func(any) error) error {
+		return produce(t, r.resultInput(s, t), func(item R) error { return send(item) })
 	}
-	j, err := startJob(ctx, r.node)
+	return runStream(ctx, r, run, func(item any) error {
+		typed, _ := item.(R) // a nil interface is no R
+		return consume(typed)
+	})
+}
+
+func runStream(ctx context.Context, r root, produce func(s *stage, t *Task, send func(any) error) error, consume func(any) error) (err error) {
+	result := &stage{node: r.lastNode(), partitions: indexes(r.lastNode().partitions)}
+	j, err := result.start(ctx, r)
 	if err != nil {
 		return err
 	}
-	s := newStream[R](j, r.node, lanesPerSlot*j.context.Parallelism())
+	s := newStream(j, result.node, lanesPerSlot*j.context.Parallelism())
 	result.stream, result.commit = s, s.publish
 	result.run = func(t *Task) error {
-		return produce(t, r.resultInput(result, t), func(item R) error { return s.send(t, item) })
+		return produce(result, t, func(item any) error { return s.send(t, item) })
 	}
 	var jobErr error
 	go func() {
@@ -52,7 +59,7 @@ func Stream[T, R any](ctx context.Context, r *RDD[T], produce func(t *Task, in I
 		}
 	}()
 	drained, err = s.drain(ctx, consume)
-	if drained && r.node.partitions == 0 {
+	if drained && result.node.partitions == 0 {
 		<-s.ended
 		return jobErr
 	}
@@ -60,11 +67,11 @@ func Stream[T, R any](ctx context.Context, r *RDD[T], produce func(t *Task, in I
 }
 
 // A stream carries items from a stage's tasks to one consumer.
-type stream[R any] struct {
+type stream struct {
 	job  *job
 	node *node
 	// lanes is a ring: a partition takes over the lane of one that has been consumed.
-	lanes []lane[R]
+	lanes []lane
 	// opened[p] is closed when partition p has a lane. It is nil for the first partitions.
 	opened []chan struct{}
 	// version is one more than the version of the input that everything sent was made from.
@@ -74,19 +81,19 @@ type stream[R any] struct {
 }
 
 // A lane holds the items of one partition, then its end.
-type lane[R any] chan message[R]
+type lane chan message
 
-type message[R any] struct {
-	item R
+type message struct {
+	item any
 	last bool
 	err  error
 }
 
-func newStream[R any](j *job, n *node, window int) *stream[R] {
-	s := &stream[R]{job: j, node: n, ended: make(chan struct{})}
-	s.lanes = make([]lane[R], min(window, n.partitions))
+func newStream(j *job, n *node, window int) *stream {
+	s := &stream{job: j, node: n, ended: make(chan struct{})}
+	s.lanes = make([]lane, min(window, n.partitions))
 	for i := range s.lanes {
-		s.lanes[i] = make(lane[R], laneCapacity)
+		s.lanes[i] = make(lane, laneCapacity)
 	}
 	s.opened = make([]chan struct{}, n.partitions)
 	for p := len(s.lanes); p < n.partitions; p++ {
@@ -95,11 +102,11 @@ func newStream[R any](j *job, n *node, window int) *stream[R] {
 	return s
 }
 
-func (s *stream[R]) lane(partition int) lane[R] {
+func (s *stream) lane(partition int) lane {
 	return s.lanes[partition%len(s.lanes)]
 }
 
-func (s *stream[R]) admit(partition int) bool {
+func (s *stream) admit(partition int) bool {
 	if s.opened[partition] == nil {
 		return true
 	}
@@ -112,7 +119,7 @@ func (s *stream[R]) admit(partition int) bool {
 }
 
 // publish checks that what t hands over agrees with what other tasks have handed over.
-func (s *stream[R]) publish(t *Task) error {
+func (s *stream) publish(t *Task) error {
 	if t.version != s.node.version() {
 		return &lostError{}
 	}
@@ -123,7 +130,7 @@ func (s *stream[R]) publish(t *Task) error {
 	return nil
 }
 
-func (s *stream[R]) send(t *Task, item R) error {
+func (s *stream) send(t *Task, item any) error {
 	if err := t.Err(); err != nil {
 		return err
 	}
@@ -131,7 +138,7 @@ func (s *stream[R]) send(t *Task, item R) error {
 		return err
 	}
 	select {
-	case s.lane(t.partition) <- message[R]{item: item}:
+	case s.lane(t.partition) <- message{item: item}:
 		return nil
 	default:
 	}
@@ -139,18 +146,18 @@ func (s *stream[R]) send(t *Task, item R) error {
 		slots.release(&s.job.share)
 		defer slots.acquire(t.ctx, &s.job.share)
 	}
-	s.put(t.partition, message[R]{item: item})
+	s.put(t.partition, message{item: item})
 	return t.Err()
 }
 
-func (s *stream[R]) finish(partition int, err error) {
+func (s *stream) finish(partition int, err error) {
 	if err != nil {
 		s.failed.CompareAndSwap(nil, &err)
 	}
-	s.put(partition, message[R]{last: true, err: err})
+	s.put(partition, message{last: true, err: err})
 }
 
-func (s *stream[R]) failure() error {
+func (s *stream) failure() error {
 	if err := s.failed.Load(); err != nil {
 		return *err
 	}
@@ -159,7 +166,7 @@ func (s *stream[R]) failure() error {
 
 // put waits for room in the partition's lane. Once the job is cancelled it may drop m, but then
 // every later message of that lane is dropped or carries an error.
-func (s *stream[R]) put(partition int, m message[R]) {
+func (s *stream) put(partition int, m message) {
 	select {
 	case s.lane(partition) <- m:
 	case <-s.job.ctx.Done():
@@ -168,7 +175,7 @@ func (s *stream[R]) put(partition int, m message[R]) {
 
 // drain consumes every partition, and reports whether it got to the end. If the job ends early it
 // returns false and no error.
-func (s *stream[R]) drain(ctx context.Context, consume func(R) error) (bool, error) {
+func (s *stream) drain(ctx context.Context, consume func(any) error) (bool, error) {
 	for partition := 0; partition < s.node.partitions; {
 		if err := context.Cause(ctx); err != nil {
 			return false, err
@@ -191,7 +198,7 @@ func (s *stream[R]) drain(ctx context.Context, consume func(R) error) (bool, err
 	return true, nil
 }
 
-func (s *stream[R]) receive(partition int) (message[R], bool) {
+func (s *stream) receive(partition int) (message, bool) {
 	select {
 	case m := <-s.lane(partition):
 		return m, true
@@ -201,7 +208,7 @@ func (s *stream[R]) receive(partition int) (message[R], bool) {
 	case m := <-s.lane(partition):
 		return m, true
 	default:
-		return message[R]{}, false
+		return message{}, false
 	}
 }
 

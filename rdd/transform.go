@@ -135,7 +135,7 @@ type partitionsMapped[T, U any] struct {
 func (m partitionsMapped[T, U]) Build() *RDD[U] {
 	return scoped(m.r, "MapPartitions", func(t *Task, in Input[T], emit func(U) error) error {
 		var failure error // kept here, so that f cannot lose it
-		err := m.f(t, in.all(&failure), func(item U) error {
+		err := m.f(t, sequence(in, &failure), func(item U) error {
 			if failure == nil {
 				failure = t.Err()
 			}
@@ -165,8 +165,8 @@ func (m partitionsMappedWith[T, E, U]) Build() *RDD[U] {
 	})
 }
 
-// all returns in as an iterator, which ends early and sets *failure if in fails.
-func (in Input[T]) all(failure *error) iter.Seq[T] {
+// sequence returns in as an iterator, which ends early and sets *failure if in fails.
+func sequence[T any](in Input[T], failure *error) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		enough := errors.New("the loop has ended")
 		ended := false
@@ -194,9 +194,9 @@ type dealt[T any] struct {
 
 func (d dealt[T]) Build() *RDD[T] {
 	r, n := d.r, d.partitions
-	return exchange(r, "Repartition", n, func(t *Task, in Input[T], send func(int, T) error) error {
+	return exchange(r.node, "Repartition", n, func(t *Task, send func(int, T) error) error {
 		next := t.partition * n / r.node.partitions
-		return in(func(item T) error {
+		return r.each(t, t.partition, func(item T) error {
 			reducer := next
 			if next++; next == n {
 				next = 0
@@ -218,7 +218,7 @@ type indexed[T any] struct {
 
 func (z indexed[T]) Build() *RDD[Pair[T, int64]] {
 	r := z.r
-	summaries := summarize(r, "ZipWithIndex counts", counter[T]{}.of)
+	summaries := summarize(r, "ZipWithIndex counts", count[T])
 	return withSummaries(r, "ZipWithIndex", summaries, func(t *Task, partition int, emit func(Pair[T, int64]) error) error {
 		counts, err := gather(t, summaries.input(t, 0))
 		if err != nil {
