@@ -187,7 +187,7 @@ func (f Folder) claimAbandoned(ctx context.Context, staging string) (unlock func
 
 // Create starts a hidden file. It counts only if its part is passed to [Write.Commit].
 func (w *Write) Create(ctx context.Context, partition, extension string) (io.WriteCloser, Part, error) {
-	part := Part{Partition: partition, Extension: extension, Staged: rand.Text() + ".tmp"}
+	part := Part{Partition: partition, Extension: extension, Staged: NewID() + ".tmp"}
 	file, err := w.folder.System.Create(ctx, w.staging(part.Staged))
 	return file, part, err
 }

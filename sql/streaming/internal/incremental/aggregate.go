@@ -87,9 +87,13 @@ func (c *cutter) planPartial(s *aggregate, n *plan.Aggregate, input flow, time e
 		}
 		s.calls, states = append(s.calls, call), append(states, partial)
 	}
-	grouped := &plan.Aggregate{Input: input.node, Keys: n.Keys, Aggregates: computing(states...)}
+	aggregates := computing(states...)
 	if s.evicts {
-		grouped.Aggregates = append(grouped.Aggregates, computing(&expr.Aggregate{Name: "count", T: types.BigInt})...)
+		aggregates = append(aggregates, computing(&expr.Aggregate{Name: "count", T: types.BigInt})...)
+	}
+	grouped := c.group(input.node, n.Keys, aggregates)
+	if at := slices.IndexFunc(n.Keys, func(key expr.Named) bool { return expr.Expr(key.Column) == time }); at >= 0 {
+		time = grouped.Output()[at]
 	}
 	s.below = c.below(grouped, append(expr.PassThrough(grouped.Output()), computing(moment(time))...))
 	kind, keys := "aggregate", expr.Definitions(n.Keys)
@@ -100,6 +104,24 @@ func (c *cutter) planPartial(s *aggregate, n *plan.Aggregate, input flow, time e
 		kind += " with a watermark"
 	}
 	s.table = c.table(kind, keys, states)
+}
+
+// group returns an aggregate of input. It groups a time window by its start, which hashes much faster than a
+// struct, and makes the window again for each group.
+func (c *cutter) group(input plan.Node, keys, aggregates []expr.Named) plan.Node {
+	grouped := &plan.Aggregate{Input: input, Keys: slices.Clone(keys), Aggregates: aggregates}
+	items := expr.PassThrough(grouped.Output())
+	for i, key := range keys {
+		window, ok := key.Expr.(*expr.Column)
+		if !ok || c.windows[window.ID] == 0 {
+			continue
+		}
+		grouped.Keys[i] = expr.Name("start", &expr.Field{Arg: window, Index: 0})
+		start, duration := grouped.Keys[i].Column, expr.Int(types.DayTimeInterval, c.windows[window.ID])
+		end := &expr.Call{Name: "shift", Args: []expr.Expr{start, duration}, T: start.T, Strict: true}
+		items[i] = expr.Name("window", &expr.Call{Name: "time_span", Args: []expr.Expr{start, end}, T: window.T, Strict: true})
+	}
+	return &plan.Project{Input: grouped, Items: items}
 }
 
 // An aggregation is one run of an aggregate.

@@ -86,6 +86,8 @@ type cutter struct {
 	delays map[expr.ID]int64
 	// sessions has the columns that are each row's own session.
 	sessions expr.Set
+	// windows has the duration of each column that is a time window.
+	windows map[expr.ID]int64
 	// shared has the common tables that are in scope.
 	shared []*plan.With
 }
@@ -102,7 +104,8 @@ func Cut(statement *engine.Statement, query *engine.Query, mode connector.Mode) 
 	if err != nil {
 		return nil, err
 	}
-	c := &cutter{Plan: &Plan{statement: statement}, mode: mode, lineage: lineageOf(prepared), delays: map[expr.ID]int64{}, sessions: expr.Set{}}
+	c := &cutter{Plan: &Plan{statement: statement}, mode: mode, lineage: lineageOf(prepared)}
+	c.delays, c.windows, c.sessions = map[expr.ID]int64{}, map[expr.ID]int64{}, expr.Set{}
 	root := c.cut(prepared)
 	switch {
 	case root.nature == static:
@@ -197,6 +200,7 @@ func (c *cutter) unary(n plan.Node, input flow) flow {
 	case *plan.Generate:
 		if n.Generator.Name == "time_windows" {
 			c.inherit(n.Columns[0], n.Generator.Args[0])
+			c.windows[n.Columns[0].ID] = n.Generator.Args[1].(*expr.Literal).Value.Int
 		}
 	case *plan.Aggregate:
 		return c.aggregate(n, input)
