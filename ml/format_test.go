@@ -72,6 +72,12 @@ func TestVersion1StillLoads(t *testing.T) {
 	}
 }
 
+func TestVersion1WarehouseStillPredicts(t *testing.T) {
+	s := newSession(t, sql.WithWarehouse("testdata/warehouse-v1"))
+	wantRows(t, query(t, s, "SELECT * FROM predict(sizes, TABLE (VALUES (1), (9) AS t(x)))"), "[[1 small] [9 large]]")
+	wantRows(t, query(t, s, "DESCRIBE MODEL sizes").Filter("property IN ('features', 'regParam')"), "[[features x] [regParam 0.01]]")
+}
+
 type foreign struct{}
 
 func (foreign) Transform(df *sql.DataFrame) *sql.DataFrame {

@@ -11,6 +11,7 @@ import (
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/ml/internal/als"
 	"github.com/gosql/gosql/ml/internal/data"
+	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/sql"
 )
 
@@ -67,7 +68,8 @@ func (r ranking) sides() (asking, offered side) {
 
 func (r ranking) forAll(s *sql.Session) *sql.DataFrame {
 	asking, _ := r.sides()
-	return r.addTo(sql.FromSlice(s, asking.IDs).ToDF(asking.name()))
+	c := s.RDDContext()
+	return r.addTo(sql.FromRDD(s, rdd.Parallelize(c, asking.IDs, c.Parallelism())).ToDF(asking.name()))
 }
 
 func (r ranking) forSubset(df *sql.DataFrame) *sql.DataFrame {

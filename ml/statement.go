@@ -15,8 +15,12 @@ import (
 
 func init() {
 	sql.RegisterModelTrainer(sql.ModelTrainer{Fit: createModel, Describe: describeModel})
-	sql.RegisterTableFunction(sql.TableFunction{Name: "predict", Params: []sql.Param{sql.NameParam("model"), sql.TableParam("input")}, Plan: planPredict})
-	sql.RegisterTableFunction(sql.TableFunction{Name: "recommend", Params: []sql.Param{sql.NameParam("model"), sql.ConstantParam("n", types.Int), sql.TableParam("users").Optional()}, Plan: planRecommend})
+	model := sql.NameParam("model")
+	sql.RegisterTableFunction(sql.TableFunction{Name: "predict", Plan: planPredict, Params: []sql.Param{model, sql.TableParam("input")}})
+	sql.RegisterTableFunction(sql.TableFunction{
+		Name: "recommend", Plan: planRecommend,
+		Params: []sql.Param{model, sql.ConstantParam("n", types.Int), sql.TableParam("users").Optional()},
+	})
 }
 
 // algorithms returns an estimator for each name that may follow USING.

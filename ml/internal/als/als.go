@@ -83,7 +83,8 @@ func load(ctx context.Context, batches *rdd.RDD[*columnar.Batch], names [3]strin
 	return rosters, sheets, err
 }
 
-// randomFactors returns a vector of length one for each id.
+// randomFactors returns a vector of length one for each id. Explicit ratings mostly share a sign, and
+// factors that do too need no iterations to find their mean.
 func randomFactors(ids []int64, p Params) []float64 {
 	values := make([]float64, len(ids)*p.Rank)
 	source := new(rand.PCG)
@@ -92,7 +93,9 @@ func randomFactors(ids []int64, p Params) []float64 {
 		source.Seed(p.Seed, data.Hash(p.Seed, id))
 		vector := values[i*p.Rank:][:p.Rank]
 		for k := range vector {
-			vector[k] = random.NormFloat64()
+			if vector[k] = random.NormFloat64(); !p.Implicit {
+				vector[k] = math.Abs(vector[k])
+			}
 		}
 		floats.Scale(1/floats.Norm(vector, 2), vector)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/gosql/gosql/rdd"
 )
 
-// MaxBins is the most bins of a feature: a bin's number is one byte.
-const MaxBins = 256
+// maxBins is the most bins of a feature: a bin's number is one byte.
+const maxBins = 256
 
 // findThresholds returns for each feature the values that it may be split at, from a sample of the rows.
 func findThresholds(ctx context.Context, set *data.Set, p Params) ([][]float64, error) {
@@ -118,7 +118,7 @@ func bin(blocks []*data.Block, rows int, thresholds [][]float64) *binned {
 	for _, b := range blocks {
 		out.labels = append(out.labels, b.Y...)
 	}
-	var padded [MaxBins]float64
+	var padded [maxBins]float64
 	for j, points := range thresholds {
 		for i := copy(padded[:], points); i < len(padded); i++ {
 			padded[i] = math.Inf(1)
@@ -134,9 +134,9 @@ func bin(blocks []*data.Block, rows int, thresholds [][]float64) *binned {
 
 // search sets each of bins, which start at zero, to the number of thresholds below its value.
 // It takes one step of the binary search for all rows at a time, and has no branch to mispredict.
-func search(bins []uint8, values []float64, thresholds *[MaxBins]float64, count int) {
+func search(bins []uint8, values []float64, thresholds *[maxBins]float64, count int) {
 	values = values[:len(bins)]
-	for step := uint8(MaxBins / 2); step > 0; step /= 2 {
+	for step := uint8(maxBins / 2); step > 0; step /= 2 {
 		if int(step) > count {
 			continue
 		}

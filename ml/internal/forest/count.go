@@ -161,6 +161,8 @@ func (c *counter) add(histogram int, entries []entry) {
 	}
 }
 
+// addClasses and addLabels stay out of line, where their loops keep all they need in registers.
+//
 //go:noinline
 func addClasses(sums []float64, entries []entry, bins []uint8, classOf []uint16, classes int) {
 	classOf = classOf[:len(bins)]

@@ -40,8 +40,8 @@ type grower struct {
 	// blank is a pass with no nodes.
 	blank      pass
 	thresholds [][]float64
-	// usable are the features that have a threshold.
-	usable  []int32
+	// deck has the features that have a threshold.
+	deck    deck
 	outputs int
 	trees   []Tree
 	// gains has for each tree and feature the weighted gains of its splits.
@@ -85,14 +85,15 @@ func (g *grower) plant(classes int, origin float64) (roots []openNode, err error
 	g.blank = pass{bins: 1, classes: classes, origin: origin, weights: newWeighing(g.SubsamplingRate, g.Bootstrap)}
 	for j, points := range g.thresholds {
 		if len(points) > 0 {
-			g.usable = append(g.usable, int32(j))
+			g.deck.features = append(g.deck.features, int32(j))
 			g.blank.bins = max(g.blank.bins, len(points)+1)
 		}
 	}
-	if len(g.usable) == 0 {
-		g.usable = []int32{0}
+	if len(g.deck.features) == 0 {
+		g.deck.features = []int32{0}
 	}
-	g.Features = min(g.Features, len(g.usable))
+	g.deck.random, g.deck.dealt = rand.New(rand.NewPCG(g.Seed, 0)), len(g.deck.features)
+	g.Features = min(g.Features, len(g.deck.features))
 	if size := g.blank.histogramSize(g.Features); size > maxNodeSize {
 		return nil, sqlerr.New(sqlerr.LimitExceeded, "one node's features, bins and classes multiply to %d, past the limit of %d", size, maxNodeSize)
 	}
@@ -165,7 +166,7 @@ func (g *grower) plan(open []openNode) *pass {
 			histogramOf[o.tree] = slices.Repeat([]int32{none}, len(g.trees[o.tree].Left))
 		}
 		histogramOf[o.tree][o.node] = int32(i)
-		p.features = append(p.features, g.drawFeatures(o))
+		p.features = append(p.features, g.deck.deal(g.Features))
 	}
 	for tree, histograms := range histogramOf {
 		if histograms != nil {
@@ -189,16 +190,6 @@ func (g *grower) addSteps(p *pass, t *Tree, node int32, histogramOf []int32) int
 	s.bin = uint8(bin)
 	p.steps = append(p.steps, s)
 	return int32(len(p.steps) - 1)
-}
-
-func (g *grower) drawFeatures(o openNode) []int32 {
-	random := rand.New(rand.NewPCG(g.Seed, data.Hash(uint64(o.tree)<<32, int64(o.node))))
-	features := slices.Clone(g.usable)
-	for i := range g.Features {
-		k := i + random.IntN(len(features)-i)
-		features[i], features[k] = features[k], features[i]
-	}
-	return slices.Clone(features[:g.Features])
 }
 
 // harvest returns the trees that drew any row, and the importances, to which each tree adds equally.

@@ -40,7 +40,7 @@ func (s *Statement) TableFunction(name string) (*analyzer.TableFunction, error) 
 		return &analyzer.TableFunction{Parameters: function.Parameters, Bind: bind}, nil
 	}
 	switch name {
-	case "predict":
+	case "predict", "recommend":
 		return nil, NotLinked(name, "ml")
 	case "pagerank", "connected_components", "shortest_paths", "triangle_count", "degrees":
 		return nil, NotLinked(name, "graph")
