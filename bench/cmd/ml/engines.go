@@ -28,6 +28,11 @@ func (cfg config) path(table string) string {
 	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(filepath.Join(cfg.work, table)) + "'"
 }
 
+// table returns the SQL that reads a table's folder.
+func (cfg config) table(name string) string {
+	return "parquet.`" + strings.ReplaceAll(filepath.Join(cfg.work, name), "`", "``") + "`"
+}
+
 // generate writes the tables that cases use.
 func generate(cfg config, cases []fitting) error {
 	views, err := os.ReadFile(filepath.Join(comparison, "data.sql"))
@@ -78,13 +83,13 @@ func scriptOf(cfg config, c fitting) string {
 		options = append(options, fmt.Sprintf("labelCol '%s'", c.Label))
 	}
 	create := fmt.Sprintf("CREATE OR REPLACE MODEL m USING %s OPTIONS (%s) AS SELECT * FROM train", c.Algorithm, strings.Join(options, ", "))
-	script := fmt.Sprintf("CACHE TABLE train AS SELECT * FROM %s;\n%s WHERE id %% 5 = 0;\n", cfg.path(c.Train), create)
+	script := fmt.Sprintf("CACHE TABLE train AS SELECT * FROM %s;\n%s WHERE id %% 5 = 0;\n", cfg.table(c.Train), create)
 	script += strings.Repeat("SELECT 'began';\n"+create+";\nSELECT 'ended';\n", cfg.runs)
 	metric, predicts := map[string]string{"accuracy": "avg(double(prediction = %s))", "rmse": "sqrt(avg(pow(prediction - %s, 2)))"}[c.Metric]
 	if !predicts {
 		return script + "DESCRIBE MODEL m;"
 	}
-	return script + fmt.Sprintf("SELECT '%s', %s FROM predict(m, TABLE (SELECT * FROM %s));", c.Metric, fmt.Sprintf(metric, c.Label), cfg.path(c.Test))
+	return script + fmt.Sprintf("SELECT '%s', %s FROM predict(m, TABLE (SELECT * FROM %s));", c.Metric, fmt.Sprintf(metric, c.Label), cfg.table(c.Test))
 }
 
 var number = regexp.MustCompile(`-?\d[\d.]*([eE][-+]?\d+)?`)
