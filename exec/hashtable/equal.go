@@ -25,6 +25,11 @@ func appendUnequal(out []int32, key, stored *columnar.Vector, rows, ids []int32)
 		return appendUnequalSlots[float64](out, key, stored, rows, ids)
 	case layout == columnar.LayoutBytes:
 		return appendUnequalText(out, key, stored, rows, ids)
+	case layout == columnar.LayoutStruct && key.Valid == nil && stored.Valid == nil:
+		for i, field := range key.Children {
+			out = appendUnequal(out, field, stored.Children[i], rows, ids)
+		}
+		return out
 	}
 	for _, row := range rows {
 		if columnar.Compare(key, int(row), stored, int(ids[row])) != 0 {

@@ -115,9 +115,29 @@ func fillWords(words []uint64, v *columnar.Vector) {
 		}
 	case columnar.LayoutBytes:
 		fillTextWords(words, columnar.Values[columnar.Span](v), v.Heap())
+	case columnar.LayoutStruct:
+		fillStructWords(words, v)
 	default:
 		for i := range words {
 			words[i] = rowWord(v, i)
+		}
+	}
+}
+
+// fillStructWords is rowWord a field at a time. The caller deals with the rows that are NULL.
+func fillStructWords(words []uint64, v *columnar.Vector) {
+	for i := range words {
+		words[i] = seed
+	}
+	for _, field := range v.Children {
+		if field.Valid == nil && field.Layout() == columnar.LayoutInt64 {
+			for i, x := range columnar.Values[int64](field)[:len(words)] {
+				words[i] = mix(words[i], uint64(x))
+			}
+			continue
+		}
+		for i := range words {
+			words[i] = mix(words[i], rowWord(field, i))
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package temporal
 
 import (
-	"math"
-
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
@@ -121,51 +119,4 @@ func bindTimeWindows(b *function.Binder) (expr.Expr, error) {
 		b.Fail(sqlerr.LimitExceeded, "each row would be in more than %d windows", maxOverlap)
 	}
 	return b.Call(types.Struct(types.Field{Name: "window", Type: spanOf(b.Type(0))})), nil
-}
-
-func generateTimeWindows(site *function.Site) (function.Generator, error) {
-	length := func(i int) int64 {
-		value, _ := site.Constant(i)
-		return value.Int
-	}
-	duration, slide, offset := length(1), length(2), length(3)
-	spans := columnar.NewVector(site.T.Fields[0].Type, 0)
-	var parents []int32
-	var starts []int64
-	return func(_ int, args []*columnar.Vector, emit func([]int32, []*columnar.Vector) error) error {
-		flush := func() error {
-			if len(parents) == 0 {
-				return nil
-			}
-			spans.Reset(spans.Type, len(parents))
-			copy(columnar.Values[int64](spans.Children[0]), starts)
-			ends := columnar.Values[int64](spans.Children[1])
-			for i, start := range starts {
-				ends[i] = start + duration
-			}
-			err := emit(parents, []*columnar.Vector{spans})
-			parents, starts = parents[:0], starts[:0]
-			return err
-		}
-		for i, t := range columnar.Values[int64](args[0]) {
-			if args[0].IsNull(i) {
-				continue
-			}
-			if t < math.MinInt64+duration || t > math.MaxInt64-duration {
-				return sqlerr.New("DATETIME_OVERFLOW", "a window reaches outside the range of a timestamp")
-			}
-			for start := t - datetime.FloorMod(t-offset, slide); ; start -= slide {
-				parents, starts = append(parents, int32(i)), append(starts, start)
-				if len(parents) == columnar.BatchSize {
-					if err := flush(); err != nil {
-						return err
-					}
-				}
-				if t-start >= duration-slide {
-					break
-				}
-			}
-		}
-		return flush()
-	}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/operator"
+	"github.com/gosql/gosql/internal/simd"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/sql/internal/engine"
@@ -118,6 +119,10 @@ func watchPartition(t *rdd.Task, w watch, batches iter.Seq[*columnar.Batch], emi
 }
 
 func latest(sofar int64, moments *columnar.Vector) int64 {
+	if moments.Valid == nil && moments.Len() > 0 {
+		_, greatest := simd.MinMax(columnar.Values[int64](moments))
+		return max(sofar, greatest)
+	}
 	for i, moment := range columnar.Values[int64](moments) {
 		if moment > sofar && !moments.IsNull(i) {
 			sofar = moment
