@@ -151,3 +151,25 @@ func TestBrowserJoin(t *testing.T) {
 	visit(t, url, "storage").shows(`nation\|memory\|1/1\|0\|25\|`)
 	visit(t, url, "environment").shows(`my.password\|\*\*\*\|`, `local\[2\]`).has(0, "hunter2")
 }
+
+func TestBrowserStreamOnACluster(t *testing.T) {
+	t.Chdir(t.TempDir())
+	session, err := sql.NewSession(sql.WithUI(":0"), sql.WithMaster("local-cluster[2,1]"), sql.WithConfig("spark.sql.session.timeZone", "UTC"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = session.Close() }()
+	for _, statement := range []string{
+		"INSERT OVERWRITE DIRECTORY 'in' USING parquet SELECT timestamp_seconds(id) AS at FROM range(100)",
+		"CREATE STREAMING TABLE minutes USING parquet OPTIONS (trigger 'available-now') AS SELECT window.start, count(*) AS n" +
+			" FROM STREAM parquet.`in` WATERMARK at DELAY OF INTERVAL 9 SECONDS GROUP BY window(at, '1 minute')",
+	} {
+		if _, err := session.SQL(t.Context(), statement); err != nil {
+			t.Fatal(err)
+		}
+	}
+	visit(t, session.UIURL(), "streams").has(4, "<polyline").
+		shows(`\|minutes\|finished\|`, `\|Batches\|2\|Rows in\|100\|Rows out\|1\|`, `\|1970-01-01 00:01:30\|`)
+	visit(t, session.UIURL(), "executors").has(2, ">alive<")
+	visit(t, session.UIURL(), "stages/1").shows(`\|executor \d, core 0\|`)
+}

@@ -5,10 +5,10 @@ const shownBatches = 8;
 const compact = (n) => n.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 const batchTime = (batch) => batch.nanoseconds / 1e6;
 
-// An event time may be any instant, and is shown in UTC.
+// An event time may be any instant, and is shown in UTC to the second.
 function instant(milliseconds) {
   const date = new Date(milliseconds ?? NaN);
-  return Number.isNaN(date.getTime()) ? "–" : date.toISOString().replace("T", " ").replace(/(\.000)?Z$/, "");
+  return Number.isNaN(date.getTime()) ? "–" : date.toISOString().replace("T", " ").replace(/\.\d+Z$/, "");
 }
 
 // Draws one line for each series, which is [name, its value in a batch], from zero up.
@@ -45,8 +45,8 @@ const batchTable = (batches) => table(batches.slice(-shownBatches).reverse(), [
   ["Duration", (batch) => duration(batchTime(batch)), "number"],
   ["Rows in", (batch) => count(batch.inputRows), "number"],
   ["Rows out", (batch) => count(batch.outputRows), "number"],
-  ["Late rows dropped", (batch) => html("span", { class: batch.lateRows > 0 ? "skewed" : "" }, count(batch.lateRows)), "number"],
-  ["Rows in state", (batch) => count(batch.stateRows), "number"],
+  ["Late", (batch) => html("span", { class: batch.lateRows > 0 ? "skewed" : "" }, count(batch.lateRows)), "number"],
+  ["State", (batch) => count(batch.stateRows), "number"],
   ["Watermark (UTC)", (batch) => instant(batch.watermark), "number"],
 ], "No batch has run yet.");
 

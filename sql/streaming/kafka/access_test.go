@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"io/fs"
 	"net"
 	"os"
@@ -16,6 +17,9 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
+
+	"github.com/gosql/gosql/sql"
+	"github.com/gosql/gosql/sql/streaming"
 )
 
 const password = "hunter2"
@@ -49,6 +53,30 @@ func TestTLS(t *testing.T) {
 	f.fails("kafka.ssl.truststore.type", append(secure, "kafka.ssl.truststore.type", "JKS")...)
 	f.fails("no certificate in PEM", append(secure, "kafka.ssl.truststore.certificates", "junk")...)
 	f.gives("", append(secure, "kafka.ssl.truststore.location", file, "kafka.ssl.keystore.location", file)...)
+}
+
+func TestPasswordIsNotShown(t *testing.T) {
+	f := newFixture(t, kfake.EnableSASL(), kfake.Superuser("PLAIN", "ann", password))
+	for _, login := range []string{"user 'ann', password '%s'", `kafka.sasl.jaas.config 'Module required username="ann" password="%s";'`} {
+		options := "kafka.bootstrap.servers '" + f.servers + "', kafka.security.protocol 'SASL_PLAINTEXT', kafka.sasl.mechanism 'PLAIN', " + fmt.Sprintf(login, password)
+		create := "CREATE STREAMING TABLE t USING kafka OPTIONS (topic 'out', checkpoint '" + t.TempDir() + "', " + options + ") AS SELECT "
+		var shown []string
+		for _, statement := range []string{"EXPLAIN EXTENDED SELECT * FROM STREAM kafka.in WITH (" + options + ")", create + "oops FROM STREAM rate", create + ") oops"} {
+			rows, err := f.session.SQL(t.Context(), statement)
+			if err == nil {
+				plan, collectErr := sql.Collect[string](t.Context(), rows)
+				shown, err = append(shown, plan...), collectErr
+			}
+			shown = append(shown, fmt.Sprint(err))
+		}
+		_, err := f.session.SQL(t.Context(), create+"string(1 / value) AS value FROM STREAM rate.`1000`")
+		f.must(err)
+		stream := streaming.Streams(f.session)[0]
+		<-stream.Done()
+		if text := fmt.Sprint(shown, stream.Status()); strings.Contains(text, password) || !strings.Contains(text, "DIVIDE_BY_ZERO") {
+			t.Errorf("with %s it shows %s", login, text)
+		}
+	}
 }
 
 func TestSASL(t *testing.T) {
