@@ -9,7 +9,7 @@ import (
 
 // secrets match the ways that SQL text gives a password or a key. The group is the secret.
 var secrets = sync.OnceValue(func() []*regexp.Regexp {
-	const name = `(?:password|secret[._]?(?:access[._]?)?key|session[._]?token)`
+	const name = `(?:password|secret[._]?(?:access[._]?)?key|session[._]?token|jaas\.config|keystore\.key)`
 	// An option's name is in quotes or bare. Its value is strings, the last of which may lack its end.
 	const option = `(?:'[\w.]*` + name + `'|"[\w.]*` + name + `"|` + name + "`?)"
 	const value = `((?:r?(?:'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?)\s*)+)`
@@ -25,7 +25,7 @@ var secrets = sync.OnceValue(func() []*regexp.Regexp {
 // Redact returns SQL text with a star for each byte of the passwords and keys that it gives.
 func Redact(text string) string {
 	lower := strings.ToLower(text)
-	if !slices.ContainsFunc([]string{"password", "secret", "token", "://"}, func(sign string) bool { return strings.Contains(lower, sign) }) {
+	if !slices.ContainsFunc([]string{"password", "secret", "token", "jaas", "keystore", "://"}, func(sign string) bool { return strings.Contains(lower, sign) }) {
 		return text
 	}
 	masked := []byte(text)

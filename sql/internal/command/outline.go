@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/internal/redact"
 )
 
 // outline shows an unresolved query: a line for each relation, with the expressions and names that it holds.
@@ -46,6 +47,8 @@ func gather(value reflect.Value, texts []string, inputs *[]ast.Query) []string {
 		return append(texts, strings.Join(strings.Fields(part.Position().Text()), " "))
 	case ast.Name:
 		return append(texts, part.String())
+	case ast.Property:
+		return append(texts, part.Key, redact.Setting(part.Key, part.Value))
 	case string:
 		return append(texts, part)
 	}
