@@ -20,8 +20,14 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/gosql/gosql/rdd"
+	"github.com/gosql/gosql/rdd/cluster"
 	"github.com/gosql/gosql/sql"
 )
+
+// The executors of a test's cluster are this binary.
+func init() {
+	cluster.Init()
+}
 
 var tpchFolder = flag.String("tpch", "", "a folder with the TPC-H tables as Parquet files")
 
