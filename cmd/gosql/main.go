@@ -115,7 +115,13 @@ func report(stderr io.Writer, err error) {
 	_, _ = fmt.Fprintln(stderr, "Error:", known) // there is nowhere left to report to
 }
 
+// releaseVersion is set by the linker in the binaries of a release.
+var releaseVersion string
+
 func version() string {
+	if releaseVersion != "" {
+		return releaseVersion
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}

@@ -63,7 +63,7 @@ var errQuit = errors.New("the user has left")
 // Run reads and runs statements from the process's terminal until the user leaves.
 func Run(ctx context.Context, config Config) (err error) {
 	r := &repl{Config: config, messages: os.Stderr, timing: true, rows: defaultRows}
-	if r.rich = term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb"; r.rich {
+	if r.rich = term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb" && enableEscapes(); r.rich {
 		r.messages = os.Stdout
 	}
 	defer func() { err = errors.Join(err, r.closeFile()) }()
