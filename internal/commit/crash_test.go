@@ -153,14 +153,14 @@ func plainContents(t *testing.T, folder string) string {
 	return strings.Join(texts, " ")
 }
 
-// caseless is a disk that finds a file by any letter case of its name.
+// caseless is a disk that seems to find a file by any letter case of its name.
 type caseless struct {
 	fs.Local
 }
 
 func (c caseless) Stat(ctx context.Context, path string) (fs.Entry, error) {
 	folder, name := filepath.Split(path)
-	return c.Local.Stat(ctx, folder+strings.ToLower(name))
+	return c.Local.Stat(ctx, folder+strings.Replace(name, strings.ToUpper(markerName), markerName, 1))
 }
 
 func TestPartitionsThatWouldShareAFolder(t *testing.T) {

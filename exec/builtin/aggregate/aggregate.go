@@ -2,6 +2,8 @@
 //
 // A state is a few pointer-free slices with an element for each group. By convention, the first vector of
 // a partial state is NULL for a group that has seen no row, and [skipNulls] drops such rows before a merge.
+//
+// A product is converted to float64 before it is added, so that no processor fuses the two and rounds otherwise than Spark.
 package aggregate
 
 import (

@@ -84,7 +84,7 @@ func (h *histogram) trim(limit int) {
 		}
 		a, b := h.bins[closest], h.bins[closest+1]
 		height := a.height + b.height
-		h.bins[closest] = bin{a.center*(a.height/height) + b.center/height*b.height, height}
+		h.bins[closest] = bin{float64(a.center*(a.height/height)) + float64(b.center/height*b.height), height}
 		h.bins = slices.Delete(h.bins, closest+1, closest+2)
 	}
 }

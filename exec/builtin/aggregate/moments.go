@@ -142,9 +142,9 @@ func (m *moments) Update(groups function.Groups, args []*columnar.Vector) error 
 		var squares, cubes, fourths float64
 		for _, x := range values {
 			d := x - center
-			squares += d * d
-			cubes += d * d * d
-			fourths += d * d * (d * d)
+			squares += float64(d * d)
+			cubes += float64(d * d * d)
+			fourths += float64(d * d * (d * d))
 		}
 		mergeMoments(m.cells, []float64{float64(len(values)), center, squares, cubes, fourths})
 		return nil
@@ -155,12 +155,12 @@ func (m *moments) Update(groups function.Groups, args []*columnar.Vector) error 
 		delta := values[i] - s[mean]
 		step := delta / s[rowCount]
 		s[mean] += step
-		s[m2] += delta * (delta - step)
+		s[m2] += float64(delta * (delta - step))
 		if len(s) > m3 {
-			s[m3] = s[m3] - 3*step*s[m2] + delta*(delta*delta-step*step)
+			s[m3] = s[m3] - float64(3*step*s[m2]) + float64(delta*(float64(delta*delta)-float64(step*step)))
 		}
 		if len(s) > m4 {
-			s[m4] = s[m4] - 4*step*s[m3] - 6*(step*step)*s[m2] + delta*(delta*(delta*delta)-step*(step*step))
+			s[m4] = s[m4] - float64(4*step*s[m3]) - float64(6*(step*step)*s[m2]) + float64(delta*(float64(delta*(delta*delta))-float64(step*(step*step))))
 		}
 	}
 	return nil
@@ -191,13 +191,13 @@ func mergeMoments(s, other []float64) {
 	delta := other[mean] - s[mean]
 	step := delta / (a + b)
 	if len(s) > m4 {
-		s[m4] = s[m4] + other[m4] + step*step*step*delta*a*b*(a*a-a*b+b*b) +
-			6*step*step*(a*a*other[m2]+b*b*s[m2]) + 4*step*(a*other[m3]-b*s[m3])
+		s[m4] = s[m4] + other[m4] + float64(step*step*step*delta*a*b*(float64(a*a)-float64(a*b)+float64(b*b))) +
+			float64(6*step*step*(float64(a*a*other[m2])+float64(b*b*s[m2]))) + float64(4*step*(float64(a*other[m3])-float64(b*s[m3])))
 	}
 	if len(s) > m3 {
-		s[m3] = s[m3] + other[m3] + step*step*delta*a*b*(a-b) + 3*step*(a*other[m2]-b*s[m2])
+		s[m3] = s[m3] + other[m3] + float64(step*step*delta*a*b*(a-b)) + float64(3*step*(float64(a*other[m2])-float64(b*s[m2])))
 	}
-	s[m2] = s[m2] + other[m2] + delta*step*a*b
-	s[mean] += step * b
+	s[m2] = s[m2] + other[m2] + float64(delta*step*a*b)
+	s[mean] += float64(step * b)
 	s[rowCount] = a + b
 }

@@ -252,8 +252,8 @@ func (p *percentile) setResults(out *columnar.Vector, first int, keys []int64, c
 			continue
 		}
 		x := orderedToFloat(p.t, lower)
-		if position := p.position(fraction.Float, count); lower != higher {
-			x = (math.Ceil(position)-position)*x + (position-math.Floor(position))*orderedToFloat(p.t, higher)
+		if position := float64(p.position(fraction.Float, count)); lower != higher {
+			x = float64((math.Ceil(position)-position)*x) + float64((position-math.Floor(position))*orderedToFloat(p.t, higher))
 		}
 		setFloat(out, first+k, x)
 	}

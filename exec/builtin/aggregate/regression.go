@@ -40,7 +40,7 @@ func regressions() []function.Def {
 			return s[sxy] / s[sxx], s[sxx] != 0
 		}),
 		declareComoment("regr_intercept", "where the least-squares line of y on x meets x = 0", "0.143", func(s []float64) (float64, bool) {
-			return s[meanY] - s[sxy]/s[sxx]*s[meanX], s[sxx] != 0
+			return s[meanY] - float64(s[sxy]/s[sxx]*s[meanX]), s[sxx] != 0
 		}),
 		declareComoment("regr_r2", "the share of the variance of y that its least-squares line on x explains", "0.988", func(s []float64) (float64, bool) {
 			if s[syy] == 0 {
@@ -107,9 +107,9 @@ func (c *comoments) Update(groups function.Groups, args []*columnar.Vector) erro
 		var yy, xx, xy float64
 		for i := range ys {
 			dy, dx := ys[i]-centerY, xs[i]-centerX
-			yy += dy * dy
-			xx += dx * dx
-			xy += dy * dx
+			yy += float64(dy * dy)
+			xx += float64(dx * dx)
+			xy += float64(dy * dx)
 		}
 		mergeComoments(c.cells, []float64{float64(len(ys)), centerY, centerX, yy, xx, xy})
 		return nil
@@ -120,9 +120,9 @@ func (c *comoments) Update(groups function.Groups, args []*columnar.Vector) erro
 		dy, dx := y-s[meanY], x-s[meanX]
 		s[meanY] += dy / s[rowCount]
 		s[meanX] += dx / s[rowCount]
-		s[syy] += dy * (y - s[meanY])
-		s[sxx] += dx * (x - s[meanX])
-		s[sxy] += dy * (x - s[meanX])
+		s[syy] += float64(dy * (y - s[meanY]))
+		s[sxx] += float64(dx * (x - s[meanX]))
+		s[sxy] += float64(dy * (x - s[meanX]))
 	}
 	return nil
 }
@@ -142,11 +142,11 @@ func mergeComoments(s, other []float64) {
 	}
 	dy, dx := other[meanY]-s[meanY], other[meanX]-s[meanX]
 	stepY, stepX := dy/(a+b), dx/(a+b)
-	s[syy] = s[syy] + other[syy] + dy*stepY*a*b
-	s[sxx] = s[sxx] + other[sxx] + dx*stepX*a*b
-	s[sxy] = s[sxy] + other[sxy] + dy*stepX*a*b
-	s[meanY] += stepY * b
-	s[meanX] += stepX * b
+	s[syy] = s[syy] + other[syy] + float64(dy*stepY*a*b)
+	s[sxx] = s[sxx] + other[sxx] + float64(dx*stepX*a*b)
+	s[sxy] = s[sxy] + other[sxy] + float64(dy*stepX*a*b)
+	s[meanY] += float64(stepY * b)
+	s[meanX] += float64(stepX * b)
 	s[rowCount] = a + b
 }
 

@@ -97,7 +97,7 @@ func arccosine(x float64) float64 {
 
 // hypotenuse is exact for whole results, which [math.Hypot] is not.
 func hypotenuse(x, y float64) float64 {
-	if square := x*x + y*y; square > 1e-280 && square < 1e280 {
+	if square := float64(x*x) + float64(y*y); square > 1e-280 && square < 1e280 {
 		return math.Sqrt(square)
 	}
 	return math.Hypot(x, y)

@@ -123,9 +123,9 @@ func (s *intervalSum) add(number, unit string) bool {
 		s.months += int64(math.RoundToEven(fraction * float64(size.months)))
 		fraction = 0
 	}
-	days, dayFraction := math.Modf(fraction * float64(size.months*30+size.days))
+	days, dayFraction := math.Modf(float64(fraction * float64(size.months*30+size.days)))
 	s.days += int64(days)
-	s.micros += int64(math.Round(dayFraction*datetime.MicrosPerDay + fraction*float64(size.micros)))
+	s.micros += int64(math.Round(float64(dayFraction*datetime.MicrosPerDay) + float64(fraction*float64(size.micros))))
 	var monthsFit, daysFit, microsFit bool
 	s.months, monthsFit = datetime.MulAdd(whole, size.months, s.months)
 	s.days, daysFit = datetime.MulAdd(whole, size.days, s.days)

@@ -96,7 +96,7 @@ func scaleInterval(args []columnar.Value) (columnar.Value, error) {
 	scaled := func(x int64) float64 { return float64(x) * args[1].Float / args[2].Float }
 	months, monthFraction := math.Modf(scaled(int64(args[0].Months)))
 	days, dayFraction := math.Modf(scaled(int64(args[0].Days)) + math.Round(monthFraction*daysPerMonth*1e6)/1e6)
-	micros := math.RoundToEven(scaled(args[0].Int) + dayFraction*datetime.MicrosPerDay)
+	micros := math.RoundToEven(float64(scaled(args[0].Int)) + float64(dayFraction*datetime.MicrosPerDay))
 	if fits := math.Abs(months) <= math.MaxInt32 && math.Abs(days) <= math.MaxInt32 && math.Abs(micros) < math.MaxInt64; !fits {
 		return null, sqlerr.New(overflow, "the interval is out of range")
 	}
