@@ -4,6 +4,8 @@ package sql_test
 
 import (
 	"os"
+	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -11,8 +13,18 @@ import (
 	"github.com/gosql/gosql/sql/internal/engine"
 )
 
-// TestDiskFillsWhileSpilling lets no file of the process grow past 2 MB, so that a write fails part of the way through.
+// TestDiskFillsWhileSpilling lets no file grow past 2 MB, so that a write fails part of the way through.
+// It does so in a process of its own, because go test keeps a longer log of this one.
 func TestDiskFillsWhileSpilling(t *testing.T) {
+	const inChild = "GOSQL_TEST_FULL_DISK"
+	if os.Getenv(inChild) == "" {
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), inChild+"=1")
+		if output, err := child.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS") {
+			t.Fatalf("%v: %s", err, output)
+		}
+		return
+	}
 	folder := t.TempDir()
 	session := largeSession(t, sql.WithMemoryLimit(smallLimit), sql.WithConfig("spark.local.dir", folder))
 	var usual syscall.Rlimit
