@@ -159,7 +159,7 @@ func (a *aggregation) absorb(b *columnar.Batch) error {
 	moments := b.Columns[len(b.Columns)-1]
 	var timely []int32
 	for i := range b.Rows {
-		if a.evicts && a.isLate(moments, i, a.aggregate.watermark) {
+		if a.evicts && a.isLate(moments, i, a.watermark) {
 			a.LateRows += columnar.Values[int64](b.Columns[len(b.Columns)-2])[i]
 		} else {
 			timely = append(timely, int32(i))

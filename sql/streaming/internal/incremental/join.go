@@ -58,7 +58,7 @@ func (j *joining) absorb(s *side, b *columnar.Batch) error {
 	var kept, stored, hopeless []int32
 	for i, key := range own.Intern(keys, b.Rows) {
 		switch {
-		case j.isLate(last[momentColumn], i, j.join.watermark):
+		case j.isLate(last[momentColumn], i, j.watermark):
 			j.LateRows++
 		case columnar.Values[bool](last[eligibleColumn])[i]:
 			kept, stored = append(kept, int32(i)), append(stored, own.Add(key, expiryAt(last[boundColumn], i, s.wait)))
