@@ -43,7 +43,7 @@ type mirrors struct {
 	routes [][]int32
 }
 
-func (m *mirrors) count() int {
+func (m *mirrors) mirrorCount() int {
 	return int(m.starts[len(m.starts)-1])
 }
 
@@ -62,7 +62,7 @@ func spread[T any](m *mirrors, values []T, post func(int, []T) error) error {
 
 // mirrored returns the value of each mirror.
 func mirrored[T any](m *mirrors, in inbox[[]T]) ([]T, error) {
-	values := make([]T, m.count())
+	values := make([]T, m.mirrorCount())
 	err := in.each(func(owner int, body []T) error {
 		copy(values[m.starts[owner]:], body)
 		return nil

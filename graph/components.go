@@ -49,7 +49,7 @@ type islands struct {
 
 func findIslands(b *block) *islands {
 	vertices := int32(b.vertices())
-	leader := sequence(b.vertices() + b.mirrors.count())
+	leader := sequence(b.vertices() + b.mirrorCount())
 	find := func(x int32) int32 {
 		for leader[x] != x {
 			leader[x] = leader[leader[x]]
@@ -117,22 +117,22 @@ func mirrorParents(now both[*islands, forest]) forest {
 
 type meetingParents struct{}
 
-func (meetingParents) send(_ *islands, f forest, post func(int, []int32) error) error {
+func (meetingParents) Send(_ *islands, f forest, post func(int, []int32) error) error {
 	return introduce(f.parents, post)
 }
 
-func (meetingParents) receive(_ *islands, f forest, in inbox[[]int32]) (_ forest, err error) {
+func (meetingParents) Receive(_ *islands, f forest, in inbox[[]int32]) (_ forest, err error) {
 	f.up, err = introduced(f.parents, in)
 	return f, err
 }
 
 type askingParents struct{}
 
-func (askingParents) send(_ *islands, f forest, post func(int, []ref) error) error {
+func (askingParents) Send(_ *islands, f forest, post func(int, []ref) error) error {
 	return spread(&f.up, f.parent, post)
 }
 
-func (askingParents) receive(_ *islands, f forest, in inbox[[]ref]) (forest, error) {
+func (askingParents) Receive(_ *islands, f forest, in inbox[[]ref]) (forest, error) {
 	above, err := mirrored(&f.up, in)
 	f.grandparent = pick(above, f.slot)
 	return f, err
@@ -140,11 +140,11 @@ func (askingParents) receive(_ *islands, f forest, in inbox[[]ref]) (forest, err
 
 type comparingIslands struct{}
 
-func (comparingIslands) send(b *islands, f forest, post func(int, []ref) error) error {
+func (comparingIslands) Send(b *islands, f forest, post func(int, []ref) error) error {
 	return spread(&b.mirrors, f.grandparent, post)
 }
 
-func (comparingIslands) receive(b *islands, f forest, in inbox[[]ref]) (forest, error) {
+func (comparingIslands) Receive(b *islands, f forest, in inbox[[]ref]) (forest, error) {
 	f.least = slices.Repeat([]ref{math.MaxInt64}, b.total)
 	lower(f.least, b.ofVertex, f.grandparent)
 	err := in.each(func(owner int, grandparents []ref) error {
@@ -156,11 +156,11 @@ func (comparingIslands) receive(b *islands, f forest, in inbox[[]ref]) (forest, 
 
 type comparingMirrors struct{}
 
-func (comparingMirrors) send(b *islands, f forest, post func(int, []ref) error) error {
+func (comparingMirrors) Send(b *islands, f forest, post func(int, []ref) error) error {
 	return report(&b.mirrors, pick(f.least, b.ofMirror), post)
 }
 
-func (comparingMirrors) receive(b *islands, f forest, in inbox[[]ref]) (forest, error) {
+func (comparingMirrors) Receive(b *islands, f forest, in inbox[[]ref]) (forest, error) {
 	f.lowest = pick(f.least, b.ofVertex)
 	return f, lowerToReported(&b.mirrors, in, f.lowest)
 }
@@ -168,13 +168,13 @@ func (comparingMirrors) receive(b *islands, f forest, in inbox[[]ref]) (forest, 
 // hooking moves each vertex, and its parent too, below the lowest grandparent around it.
 type hooking struct{}
 
-func (hooking) send(_ *islands, f forest, post func(int, []ref) error) error {
+func (hooking) Send(_ *islands, f forest, post func(int, []ref) error) error {
 	offers := slices.Clone(f.parents.items)
 	lower(offers, f.slot, f.lowest)
 	return report(&f.up, offers, post)
 }
 
-func (hooking) receive(_ *islands, f forest, in inbox[[]ref]) (forest, error) {
+func (hooking) Receive(_ *islands, f forest, in inbox[[]ref]) (forest, error) {
 	next := forest{parent: slices.Clone(f.lowest), up: f.up, slot: f.slot}
 	err := lowerToReported(&f.up, in, next.parent)
 	for vertex, parent := range next.parent {
@@ -201,8 +201,8 @@ func lowerToReported[K id](m *mirrors, in inbox[[]K], least []K) error {
 // findingLowest gives each root the lowest id in its tree.
 type findingLowest[K id] struct{}
 
-func (findingLowest[K]) send(ids []K, f forest, post func(int, []K) error) error {
-	least := make([]K, f.up.count())
+func (findingLowest[K]) Send(ids []K, f forest, post func(int, []K) error) error {
+	least := make([]K, f.up.mirrorCount())
 	for vertex, slot := range f.slot {
 		least[slot] = ids[vertex]
 	}
@@ -210,7 +210,7 @@ func (findingLowest[K]) send(ids []K, f forest, post func(int, []K) error) error
 	return report(&f.up, least, post)
 }
 
-func (findingLowest[K]) receive(ids []K, f forest, in inbox[[]K]) (both[forest, []K], error) {
+func (findingLowest[K]) Receive(ids []K, f forest, in inbox[[]K]) (both[forest, []K], error) {
 	lowest := slices.Clone(ids)
 	return both[forest, []K]{f, lowest}, lowerToReported(&f.up, in, lowest)
 }
@@ -218,11 +218,11 @@ func (findingLowest[K]) receive(ids []K, f forest, in inbox[[]K]) (both[forest, 
 // tellingLowest gives each vertex the id that its root has found.
 type tellingLowest[K id] struct{}
 
-func (tellingLowest[K]) send(_ []K, roots both[forest, []K], post func(int, []K) error) error {
+func (tellingLowest[K]) Send(_ []K, roots both[forest, []K], post func(int, []K) error) error {
 	return spread(&roots.graph.up, roots.state, post)
 }
 
-func (tellingLowest[K]) receive(_ []K, roots both[forest, []K], in inbox[[]K]) ([]K, error) {
+func (tellingLowest[K]) Receive(_ []K, roots both[forest, []K], in inbox[[]K]) ([]K, error) {
 	lowest, err := mirrored(&roots.graph.up, in)
 	return pick(lowest, roots.graph.slot), err
 }

@@ -34,15 +34,15 @@ func outDegrees(b *block) []int64 {
 
 type countingIn struct{}
 
-func (countingIn) send(b *block, _ []int64, post func(int, []int64) error) error {
-	counts := make([]int64, b.mirrors.count())
+func (countingIn) Send(b *block, _ []int64, post func(int, []int64) error) error {
+	counts := make([]int64, b.mirrorCount())
 	for _, mirror := range b.edges.items {
 		counts[mirror]++
 	}
 	return report(&b.mirrors, counts, post)
 }
 
-func (countingIn) receive(b *block, out []int64, in inbox[[]int64]) (degrees, error) {
+func (countingIn) Receive(b *block, out []int64, in inbox[[]int64]) (degrees, error) {
 	d := degrees{in: make([]int64, len(out)), out: out}
 	return d, addReported(&b.mirrors, in, d.in)
 }

@@ -60,9 +60,9 @@ func New(ctx context.Context, vertices, edges *sql.DataFrame, options ...Option)
 	}
 	ctx = rdd.WithDescription(ctx, "Read a graph")
 	if g.ids == types.String {
-		g.topology, err = newTopology[string, none, none](ctx, g.layout)
+		g.topology, err = newTopology(ctx, g.layout, readIDs[string], readIDs[string])
 	} else {
-		g.topology, err = newTopology[int64, none, none](ctx, g.layout)
+		g.topology, err = newTopology(ctx, g.layout, readIDs[int64], readIDs[int64])
 	}
 	if err != nil {
 		return nil, err

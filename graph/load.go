@@ -39,14 +39,14 @@ type layout struct {
 }
 
 // load checks a graph and lays it out. The parts are the run's latest state, and the number of vertices its tally.
-func load[K id, V, E any](r *run, from layout) sharded[*part[K, V, E]] {
+func load[K id, V, E any](r *run, from layout, readVertices reader[K, V], readEdges reader[K, E]) sharded[*part[K, V, E]] {
 	cluster := from.edges.Session().RDDContext()
-	edges := read[K, E](r, from.edges, "edges", "src", "dst")
+	edges := read(r, readEdges, from.edges, input{"edges", "src", "dst"})
 	defer edges.Unpersist()
 	size := r.tally
 	vertices := nothing[*chunk[K, V]](from.edges.Session())
 	if from.vertices != nil {
-		vertices = read[K, V](r, from.vertices, "vertices", "id", "id")
+		vertices = read(r, readVertices, from.vertices, input{"vertices", "id", "id"})
 		defer vertices.Unpersist()
 		size = max(size, r.tally)
 	}
@@ -60,9 +60,11 @@ func load[K id, V, E any](r *run, from layout) sharded[*part[K, V, E]] {
 }
 
 func places(cluster *rdd.Context, parts int) sharded[place] {
-	return sharded[place]{rdd.MapWith(rdd.Range(cluster, 0, int64(parts), 1, parts), parts, func(_ *rdd.Task, parts int, part int64) (box, error) {
-		return box{Value: place{int(part), parts}}, nil
-	})}
+	all := make([]box, parts)
+	for i := range all {
+		all[i].Value = place{i, parts}
+	}
+	return sharded[place]{rdd.Parallelize(cluster, all, parts)}
 }
 
 func partitionsFor(size int64, cores int) int {
@@ -123,11 +125,11 @@ type linking[K id, V, E any] struct {
 	listed bool
 }
 
-func (linking[K, V, E]) send(_ place, d *draft[K, V, E], post func(int, []K) error) error {
+func (linking[K, V, E]) Send(_ place, d *draft[K, V, E], post func(int, []K) error) error {
 	return d.mirrorIDs.postEach(post)
 }
 
-func (l linking[K, V, E]) receive(at place, d *draft[K, V, E], in inbox[[]K]) (*part[K, V, E], error) {
+func (l linking[K, V, E]) Receive(at place, d *draft[K, V, E], in inbox[[]K]) (*part[K, V, E], error) {
 	p, own := d.part, numbered(d.ids)
 	p.place, p.mirrors = at, mirrors{starts: d.mirrorIDs.starts, routes: make([][]int32, at.parts)}
 	err := in.each(func(from int, ids []K) error {

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -63,16 +62,19 @@ func (n *numbering[K]) look(numbers []int32, keys []K, probe func([]int32, []*co
 
 // keys returns the keys in the order of their numbers.
 func (n *numbering[K]) keys() []K {
-	column, all := n.table.Keys().Columns[0], make([]K, n.count())
-	switch all := any(all).(type) {
-	case []int64:
-		copy(all, columnar.Values[int64](column))
-	case []string:
-		for i := range all {
-			all[i] = strings.Clone(column.Text(i))
-		}
+	return idsIn[K](n.table.Keys().Columns[0].Clone())
+}
+
+// idsIn returns the values of a flat vector that will not change, and shares its memory.
+func idsIn[K id](v *columnar.Vector) []K {
+	if typeOf[K]() == types.BigInt {
+		return any(columnar.Values[int64](v)).([]K)
 	}
-	return all
+	texts := make([]string, v.Len())
+	for i := range texts {
+		texts[i] = v.Text(i)
+	}
+	return any(texts).([]K)
 }
 
 // byOwner makes mirrors of the keys: it lists those of each owner, and changes numbers to places in those lists.

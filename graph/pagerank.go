@@ -93,8 +93,8 @@ func (p ranking) apply(b *block) (*ranks, error) {
 	return p.changed(b, make([]float64, b.vertices()), slices.Repeat([]float64{p.reset}, b.vertices())), nil
 }
 
-func (ranking) send(b *block, s *ranks, post func(int, []float64) error) error {
-	sums := memory.Make[float64](b.mirrors.count())
+func (ranking) Send(b *block, s *ranks, post func(int, []float64) error) error {
+	sums := memory.Make[float64](b.mirrorCount())
 	for vertex, amount := range s.passing {
 		if amount == 0 {
 			continue
@@ -108,7 +108,7 @@ func (ranking) send(b *block, s *ranks, post func(int, []float64) error) error {
 	return report(&b.mirrors, sums, post)
 }
 
-func (p ranking) receive(b *block, s *ranks, in inbox[[]float64]) (*ranks, error) {
+func (p ranking) Receive(b *block, s *ranks, in inbox[[]float64]) (*ranks, error) {
 	sums := make([]float64, b.vertices())
 	if err := addReported(&b.mirrors, in, sums); err != nil {
 		return nil, err

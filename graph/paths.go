@@ -106,7 +106,7 @@ func reverse(b *block) *reversed {
 			copies = append(copies, place{part: holder}.ref(i))
 		}
 	}
-	return &reversed{b.place, b.starts, group(b.edges.items, b.mirrors.count(), sources(b.edges)), group(vertices, b.vertices(), copies)}
+	return &reversed{b.place, b.starts, group(b.edges.items, b.mirrorCount(), sources(b.edges)), group(vertices, b.vertices(), copies)}
 }
 
 // An arrival says that some landmarks are at a distance from a vertex, or in a letter from a mirror.
@@ -156,9 +156,12 @@ func (start searchStart) apply(b *reversed) (*search, error) {
 
 type hopping struct{}
 
-func (hopping) send(b *reversed, s *search, post func(int, []arrival) error) error {
-	var holders []int32
-	var news []arrival
+func (hopping) Send(b *reversed, s *search, post func(int, []arrival) error) error {
+	count := 0
+	for _, found := range s.frontier {
+		count += len(b.copies.of(int(found.vertex)))
+	}
+	holders, news := make([]int32, 0, count), make([]arrival, 0, count)
 	for _, found := range s.frontier {
 		for _, mirror := range b.copies.of(int(found.vertex)) {
 			holders = append(holders, int32(ownerOf(mirror)))
@@ -168,7 +171,7 @@ func (hopping) send(b *reversed, s *search, post func(int, []arrival) error) err
 	return group(holders, b.parts, news).postEach(post)
 }
 
-func (hopping) receive(b *reversed, s *search, in inbox[[]arrival]) (*search, error) {
+func (hopping) Receive(b *reversed, s *search, in inbox[[]arrival]) (*search, error) {
 	next := &search{seen: slices.Clone(s.seen), distance: s.distance + 1, earlier: s.arrivals()}
 	err := in.each(func(owner int, news []arrival) error {
 		for _, found := range news {

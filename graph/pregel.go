@@ -105,7 +105,7 @@ func checkState[S any](ctx context.Context, session *sql.Session) error {
 }
 
 func pregel[K id, V, E, S, M any](r *run, g *Graph, program Program[V, E, S, M], maxRounds int, outcome *Outcome) (*sql.DataFrame, error) {
-	t, err := newTopology[K, V, E](r.ctx, layout{g.Vertices(), g.edges, g.parts})
+	t, err := newTopology(r.ctx, layout{g.Vertices(), g.edges, g.parts}, readRows[K, V], readRows[K, E])
 	if err != nil {
 		return nil, err
 	}
@@ -165,11 +165,11 @@ type sending[K id, V, E, S, M any] struct {
 	program Program[V, E, S, M]
 }
 
-func (sending[K, V, E, S, M]) send(p *part[K, V, E], own actors[S], post func(int, []actor[S]) error) error {
+func (sending[K, V, E, S, M]) Send(p *part[K, V, E], own actors[S], post func(int, []actor[S]) error) error {
 	return spread(&p.mirrors, own, post)
 }
 
-func (s sending[K, V, E, S, M]) receive(p *part[K, V, E], own actors[S], in inbox[[]actor[S]]) (*undelivered[S, M], error) {
+func (s sending[K, V, E, S, M]) Receive(p *part[K, V, E], own actors[S], in inbox[[]actor[S]]) (*undelivered[S, M], error) {
 	ends, err := mirrored(&p.mirrors, in)
 	if err != nil {
 		return nil, err
@@ -193,11 +193,11 @@ type delivering[V, E, S, M any] struct {
 	program Program[V, E, S, M]
 }
 
-func (delivering[V, E, S, M]) send(b *block, sent *undelivered[S, M], post func(int, []pending[M]) error) error {
+func (delivering[V, E, S, M]) Send(b *block, sent *undelivered[S, M], post func(int, []pending[M]) error) error {
 	return report(&b.mirrors, sent.toMirrors, post)
 }
 
-func (d delivering[V, E, S, M]) receive(b *block, sent *undelivered[S, M], in inbox[[]pending[M]]) (actors[S], error) {
+func (d delivering[V, E, S, M]) Receive(b *block, sent *undelivered[S, M], in inbox[[]pending[M]]) (actors[S], error) {
 	merged, merge := slices.Clone(sent.toVertices), d.program.Merge
 	err := reported(&b.mirrors, in, func(vertices []int32, messages []pending[M]) {
 		for i, vertex := range vertices {

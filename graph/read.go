@@ -1,23 +1,20 @@
 package graph
 
 import (
+	"context"
+
+	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
+	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/sql"
 )
 
-const chunkRows = 1 << 15
-
 // none is the row of an algorithm that needs only the ids.
 type none struct{}
 
-// A record is an edge, or a vertex as an edge to itself, with the columns that an algorithm needs.
-type record[K id, R any] struct {
-	Src, Dst *K
-	Row      R
-}
-
-// A chunk is some records.
+// A chunk is some edges, or some vertices as edges to themselves, with the columns that an algorithm needs.
 type chunk[K id, R any] struct {
 	src, dst []K
 	rows     []R
@@ -27,43 +24,95 @@ func (c *chunk[K, R]) tally() int64 {
 	return int64(len(c.src))
 }
 
-// read computes and persists the records of a table, whose ids are in the given columns.
-// It leaves their number in the tally.
-func read[K id, R any](r *run, df *sql.DataFrame, table, src, dst string) sharded[*chunk[K, R]] {
-	row := sql.Expr("struct(*)")
-	if _, unwanted := any(*new(R)).(none); unwanted {
-		row = sql.Expr("struct(true)")
+// An input is the edges or the vertices of a graph, with its name and the columns of its ids.
+type input struct {
+	table, src, dst string
+}
+
+func (in input) errNull(inSrc bool) error {
+	column := in.dst
+	if inSrc {
+		column = in.src
+	}
+	return sqlerr.New(invalidGraph+".NULL_ID", "the column %s of the %s has a NULL", column, in.table).
+		WithHint("Leave such rows out with WHERE " + column + " IS NOT NULL.")
+}
+
+func (in input) ends(ids *types.Type) []sql.Column {
+	return []sql.Column{sql.Col(in.src).Cast(ids).As("src"), sql.Col(in.dst).Cast(ids).As("dst")}
+}
+
+// A reader returns the chunks of an input.
+type reader[K id, R any] func(context.Context, *sql.DataFrame, input) (sharded[*chunk[K, R]], error)
+
+// read computes and persists the chunks of an input. It leaves the number of its rows in the tally.
+func read[K id, R any](r *run, chunksOf reader[K, R], df *sql.DataFrame, in input) (chunks sharded[*chunk[K, R]]) {
+	if r.err == nil {
+		chunks, r.err = chunksOf(r.ctx, df, in)
 	}
 	if r.err != nil {
 		return nothing[*chunk[K, R]](df.Session())
 	}
-	ids := typeOf[K]()
-	selected := df.Select(sql.Col(src).Cast(ids).As("src"), sql.Col(dst).Cast(ids).As("dst"), row.As("row"))
-	records, err := sql.ToRDD[record[K, R]](r.ctx, selected)
-	if r.err = err; err != nil {
-		return nothing[*chunk[K, R]](df.Session())
-	}
-	return keep(r, sharded[*chunk[K, R]]{rdd.Build[box](chunking[K, R]{records, table, src, dst})})
+	return keep(r, chunks)
 }
 
 func nothing[T any](session *sql.Session) sharded[T] {
 	return sharded[T]{rdd.Parallelize[box](session.RDDContext(), nil, 1)}
 }
 
-type chunking[K id, R any] struct {
-	records         *rdd.RDD[record[K, R]]
-	table, src, dst string
+// readIDs is the reader of the ids alone.
+func readIDs[K id](ctx context.Context, df *sql.DataFrame, in input) (chunks sharded[*chunk[K, none]], err error) {
+	batches, err := sql.ToBatchRDD(ctx, df.Select(in.ends(typeOf[K]())))
+	if err == nil {
+		chunks.RDD = rdd.Build[box](idChunking[K]{batches, in})
+	}
+	return chunks, err
 }
 
-func (c chunking[K, R]) Build() *rdd.RDD[box] {
+type idChunking[K id] struct {
+	batches *rdd.RDD[*columnar.Batch]
+	input
+}
+
+func (c idChunking[K]) Build() *rdd.RDD[box] {
+	return rdd.Pipe(c.batches, "Read "+c.table, func(_ *rdd.Task, in operator.Input, emit func(box) error) error {
+		return operator.Chunked(in, func(rows *columnar.Batch) error {
+			src, dst := rows.Columns[0], rows.Columns[1]
+			if src.NullCount()+dst.NullCount() > 0 {
+				return c.errNull(src.NullCount() > 0)
+			}
+			return emit(box{Value: &chunk[K, none]{idsIn[K](src), idsIn[K](dst), make([]none, rows.Rows)}})
+		})
+	})
+}
+
+// A record is a row of an input.
+type record[K id, R any] struct {
+	Src, Dst *K
+	Row      R
+}
+
+// readRows is the reader of the columns that R takes.
+func readRows[K id, R any](ctx context.Context, df *sql.DataFrame, in input) (chunks sharded[*chunk[K, R]], err error) {
+	records, err := sql.ToRDD[record[K, R]](ctx, df.Select(in.ends(typeOf[K]()), sql.Expr("struct(*)").As("row")))
+	if err == nil {
+		chunks.RDD = rdd.Build[box](rowChunking[K, R]{records, in})
+	}
+	return chunks, err
+}
+
+type rowChunking[K id, R any] struct {
+	records *rdd.RDD[record[K, R]]
+	input
+}
+
+func (c rowChunking[K, R]) Build() *rdd.RDD[box] {
+	const chunkRows = 1 << 15
 	return rdd.Pipe(c.records, "Read "+c.table, func(_ *rdd.Task, in rdd.Input[record[K, R]], emit func(box) error) error {
 		open := new(chunk[K, R])
 		err := in(func(next record[K, R]) error {
-			switch {
-			case next.Src == nil:
-				return c.errNull(c.src)
-			case next.Dst == nil:
-				return c.errNull(c.dst)
+			if next.Src == nil || next.Dst == nil {
+				return c.errNull(next.Src == nil)
 			}
 			open.src = append(open.src, *next.Src)
 			open.dst = append(open.dst, *next.Dst)
@@ -72,7 +121,7 @@ func (c chunking[K, R]) Build() *rdd.RDD[box] {
 				return nil
 			}
 			full := open
-			open = &chunk[K, R]{make([]K, 0, chunkRows), make([]K, 0, chunkRows), make([]R, 0, chunkRows)}
+			open = new(chunk[K, R])
 			return emit(box{Value: full})
 		})
 		if err != nil {
@@ -80,11 +129,6 @@ func (c chunking[K, R]) Build() *rdd.RDD[box] {
 		}
 		return emit(box{Value: open})
 	})
-}
-
-func (c chunking[K, R]) errNull(column string) error {
-	return sqlerr.New(invalidGraph+".NULL_ID", "the column %s of the %s has a NULL", column, c.table).
-		WithHint("Leave such rows out with WHERE " + column + " IS NOT NULL.")
 }
 
 // A share is the records whose source one partition owns.

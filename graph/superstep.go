@@ -21,8 +21,8 @@ type sharded[T any] struct {
 // A superstep has each partition post letters with a body of type T, and then make its next state
 // of those that it was sent. Neither half may change what it is given.
 type superstep[G, S, T, N any] interface {
-	send(graph G, state S, post func(to int, body T) error) error
-	receive(graph G, state S, in inbox[T]) (N, error)
+	Send(graph G, state S, post func(to int, body T) error) error
+	Receive(graph G, state S, in inbox[T]) (N, error)
 }
 
 // A mapping changes an element with no help from other partitions.
@@ -113,11 +113,11 @@ type superstepRecipe[G, S, T, N any] struct {
 func (r superstepRecipe[G, S, T, N]) Build() *rdd.RDD[box] {
 	letters := mail(r.before.RDD, r.before.NumPartitions(), func(element any, post func(int, any) error) error {
 		now := element.(both[G, S])
-		return r.step.send(now.graph, now.state, func(to int, body T) error { return post(to, body) })
+		return r.step.Send(now.graph, now.state, func(to int, body T) error { return post(to, body) })
 	})
 	return zipBoxes(r.before.RDD, letters, "Receive", func(t *rdd.Task, element any, letters rdd.Input[box]) (any, error) {
 		now := element.(both[G, S])
-		return r.step.receive(now.graph, now.state, inbox[T]{t, letters})
+		return r.step.Receive(now.graph, now.state, inbox[T]{t, letters})
 	})
 }
 

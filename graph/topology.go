@@ -30,9 +30,9 @@ type topology[K id, V, E any] struct {
 	digests  []uint32
 }
 
-func newTopology[K id, V, E any](ctx context.Context, from layout) (*topology[K, V, E], error) {
+func newTopology[K id, V, E any](ctx context.Context, from layout, readVertices reader[K, V], readEdges reader[K, E]) (*topology[K, V, E], error) {
 	r := &run{ctx: ctx}
-	t := &topology[K, V, E]{session: from.edges.Session(), parts: load[K, V, E](r, from)}
+	t := &topology[K, V, E]{session: from.edges.Session(), parts: load(r, from, readVertices, readEdges)}
 	t.vertices, t.blocks, t.ids = r.tally, mapped(t.parts, blockOf[K, V, E]{}), mapped(t.parts, idsOf[K, V, E]{})
 	t.digests = collect(r, mappedBy(t.blocks, digest))
 	if r.err == nil && t.vertices == 0 {

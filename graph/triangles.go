@@ -54,11 +54,11 @@ type arcs struct {
 // turning returns a block's edges, turned upwards, by the partition that they now leave.
 type turning struct{}
 
-func (turning) send(b *block, d degrees, post func(int, []standing) error) error {
+func (turning) Send(b *block, d degrees, post func(int, []standing) error) error {
 	return spread(&b.mirrors, d.standings(b.place), post)
 }
 
-func (turning) receive(b *block, d degrees, in inbox[[]standing]) ([]arcs, error) {
+func (turning) Receive(b *block, d degrees, in inbox[[]standing]) ([]arcs, error) {
 	ends, err := mirrored(&b.mirrors, in)
 	turned := make([]arcs, b.parts)
 	for vertex, own := range d.standings(b.place) {
@@ -87,7 +87,7 @@ type upward struct {
 
 type moving struct{}
 
-func (moving) send(_ *block, turned []arcs, post func(int, arcs) error) error {
+func (moving) Send(_ *block, turned []arcs, post func(int, arcs) error) error {
 	for to, list := range turned {
 		if err := post(to, list); err != nil {
 			return err
@@ -96,7 +96,7 @@ func (moving) send(_ *block, turned []arcs, post func(int, arcs) error) error {
 	return nil
 }
 
-func (moving) receive(b *block, _ []arcs, in inbox[arcs]) (upward, error) {
+func (moving) Receive(b *block, _ []arcs, in inbox[arcs]) (upward, error) {
 	var from, to []int32
 	targets := numbered[ref](nil)
 	err := in.each(func(_ int, list arcs) error {
@@ -128,11 +128,11 @@ func dropParallel(edges *lists[int32], mirrors int) {
 
 type meetingHigher struct{}
 
-func (meetingHigher) send(_ *block, up upward, post func(int, []int32) error) error {
+func (meetingHigher) Send(_ *block, up upward, post func(int, []int32) error) error {
 	return introduce(up.refs, post)
 }
 
-func (meetingHigher) receive(_ *block, up upward, in inbox[[]int32]) (_ upward, err error) {
+func (meetingHigher) Receive(_ *block, up upward, in inbox[[]int32]) (_ upward, err error) {
 	up.mirrors, err = introduced(up.refs, in)
 	return up, err
 }
@@ -146,7 +146,7 @@ type corners struct {
 // closing sends the edges of each vertex to its mirrors. A partition looks at those of one owner at a time.
 type closing struct{}
 
-func (closing) send(_ *block, up upward, post func(int, lists[ref]) error) error {
+func (closing) Send(_ *block, up upward, post func(int, lists[ref]) error) error {
 	ends := pick(up.refs.items, up.edges.items)
 	own := lists[ref]{up.edges.starts, ends}
 	for to, route := range up.routes {
@@ -168,8 +168,8 @@ func (closing) send(_ *block, up upward, post func(int, lists[ref]) error) error
 	return nil
 }
 
-func (closing) receive(_ *block, up upward, in inbox[lists[ref]]) (corners, error) {
-	found := corners{make([]int64, up.edges.count()), make([]int64, up.mirrors.count()), up.mirrors}
+func (closing) Receive(_ *block, up upward, in inbox[lists[ref]]) (corners, error) {
+	found := corners{make([]int64, up.edges.count()), make([]int64, up.mirrorCount()), up.mirrors}
 	known := numbered(up.refs.items)
 	// A mirror's flag is one place on, so that an absent one has a flag too, which is never set.
 	adjacent := make([]bool, known.count()-hashtable.Absent)
@@ -218,11 +218,11 @@ func (c corners) around(targets []int32, first int32, onward lists[int32], adjac
 
 type totalling struct{}
 
-func (totalling) send(_ *block, found corners, post func(int, []int64) error) error {
+func (totalling) Send(_ *block, found corners, post func(int, []int64) error) error {
 	return report(&found.mirrors, found.ofMirror, post)
 }
 
-func (totalling) receive(_ *block, found corners, in inbox[[]int64]) ([]int64, error) {
+func (totalling) Receive(_ *block, found corners, in inbox[[]int64]) ([]int64, error) {
 	totals := slices.Clone(found.ofVertex)
 	return totals, addReported(&found.mirrors, in, totals)
 }

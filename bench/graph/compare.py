@@ -5,6 +5,7 @@ path. bench/README.md has the method.
 """
 
 import argparse
+import csv
 import os
 import subprocess
 import sys
@@ -16,7 +17,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 import pyarrow.parquet
 import pyspark
 from pyspark.sql import SparkSession
@@ -120,6 +120,13 @@ def read_sorted(path: Path) -> pa.Table:
     return table.sort_by([(name, "ascending") for name in table.column_names[:-1]])
 
 
+def write_csv(table: pa.Table, path: Path) -> None:
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, table.column_names, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(table.to_pylist())
+
+
 def agreement(ours: pa.Table, theirs: pa.Table) -> tuple[bool, str]:
     if ours.num_rows != theirs.num_rows:
         return False, f"{ours.num_rows} rows, not {theirs.num_rows}"
@@ -168,7 +175,7 @@ def compare(arguments: argparse.Namespace, folder: Path) -> bool:
         tables = {each.name: answer for each, answer in zip(algorithms, answers)}
         tables["edges"] = pyarrow.parquet.read_table(edges)
         for name, table in tables.items():
-            pyarrow.csv.write_csv(table, arguments.record / f"{name}.csv")
+            write_csv(table, arguments.record / f"{name}.csv")
         return True
 
     passed, gosql = True, [os.fspath(arguments.gosql.resolve()), "--master"]
