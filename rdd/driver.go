@@ -47,6 +47,7 @@ func startDriver(c *Context) (err error) {
 		Master:   c.config.Master,
 		AppName:  c.config.AppName,
 		Settings: c.config.Settings,
+		LocalDir: c.config.LocalDir,
 		Handle:   c.handle,
 		Joined:   d.join,
 		Failed:   d.pool.fail,

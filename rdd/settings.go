@@ -3,6 +3,8 @@ package rdd
 import (
 	"slices"
 	"strings"
+
+	"github.com/gosql/gosql/rdd/internal/link"
 )
 
 // clusterSettings are how the keys of [Config.Settings] start.
@@ -15,4 +17,11 @@ var clusterSettings = []string{
 func IsClusterSetting(key string) bool {
 	key = strings.ToLower(key)
 	return slices.ContainsFunc(clusterSettings, func(start string) bool { return strings.HasPrefix(key, start) })
+}
+
+// SubmittedSessionSettings returns the settings that gosql submit gave this program, other than those of the cluster.
+// Every SQL session starts with them.
+func SubmittedSessionSettings() (map[string]string, error) {
+	submitted, err := link.Submitted()
+	return submitted.SessionSettings, err
 }

@@ -31,7 +31,8 @@ type options struct {
 	startUI func(*Session) error
 }
 
-// WithMaster says where tasks run: "local" (one core), "local[N]", or "local[*]", the default.
+// WithMaster says where tasks run: "local" (one core), "local[N]", "local[*]", or a cluster's address.
+// The default is where gosql submit says, or else "local[*]".
 func WithMaster(master string) Option {
 	return func(o *options) { o.cluster.Master = master }
 }
@@ -82,6 +83,13 @@ type Session struct {
 func NewSession(opts ...Option) (session *Session, err error) {
 	defer sqlerr.Recover(&err)
 	o := options{cluster: rdd.Config{Settings: map[string]string{}}}
+	submitted, err := rdd.SubmittedSessionSettings()
+	if err != nil {
+		return nil, err
+	}
+	for key, value := range submitted {
+		WithConfig(key, value)(&o)
+	}
 	for _, apply := range opts {
 		apply(&o)
 	}

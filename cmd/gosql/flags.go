@@ -19,6 +19,7 @@ Usage:
   gosql [options] -e SQL      runs the statements in SQL
   gosql [options] -f FILE     runs the statements in FILE, or in standard input for -
   gosql serve [options]       a PostgreSQL endpoint; gosql serve --help lists its options
+  gosql submit [options]      runs a program or SQL on a cluster; it too has --help
 
 Each FILE, which is CSV, JSON or Parquet, becomes a table named after it.
 -e and -f may be repeated, and run in order in one session.
@@ -26,7 +27,9 @@ Each FILE, which is CSV, JSON or Parquet, becomes a table named after it.
 Options:
   --format NAME         table (the default), csv, json, markdown or hive
   --keep-going          report an error and go on; the exit status is still 1
-  --master MASTER       local[*] (the default), local[N] or local
+  --master MASTER       local[*] (the default), local[N], spark://HOST:7077, yarn or k8s://URL
+  --num-executors N, --executor-cores N, --executor-memory SIZE, --total-executor-cores N
+                        on a cluster; the default is 2 executors, of 1 core and 1g each
   --conf KEY=VALUE      a setting; SET -v lists them
   --dialect NAME        spark (the default), postgres or mysql
   --memory-limit SIZE   such as 512MB or 4GB; the default is 3/4 of the machine's
@@ -57,9 +60,27 @@ type flags struct {
 	ui, completion string
 	keepGoing      bool
 	version        bool
-	session        []sql.Option
-	// serve is nil unless the command is gosql serve.
-	serve *serveFlags
+	// settings are those of --conf, and of the options that stand for one.
+	settings [][2]string
+	// memoryLimit is the value of --memory-limit, and memoryBytes what it means.
+	memoryLimit string
+	memoryBytes int64
+	// serve is nil unless the command is gosql serve, and submit unless it is gosql submit.
+	serve  *serveFlags
+	submit *submitFlags
+}
+
+const masterKey, warehouseKey = "spark.master", "spark.sql.warehouse.dir"
+
+// commonSettings are the options of every command that stand for a setting.
+var commonSettings = [][2]string{
+	{"master", masterKey},
+	{"warehouse", warehouseKey},
+	{"dialect", "gosql.dialect"},
+	{"num-executors", "spark.executor.instances"},
+	{"executor-cores", "spark.executor.cores"},
+	{"executor-memory", "spark.executor.memory"},
+	{"total-executor-cores", "spark.cores.max"},
 }
 
 // An input is the text of -e, or the file of -f.
@@ -71,38 +92,33 @@ func parseFlags(args []string) (*flags, error) {
 	f := &flags{format: "table"}
 	set := flag.NewFlagSet("gosql", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
-	option := func(name string, parse func(string) (sql.Option, error)) {
-		set.Func(name, "", func(value string) error {
-			if value == "" {
-				return errors.New("it is empty")
-			}
-			option, err := parse(value)
-			f.session = append(f.session, option)
-			return err
-		})
-	}
-	if len(args) > 0 && args[0] == "serve" {
+	switch {
+	case len(args) > 0 && args[0] == "serve":
 		f.serve, args = &serveFlags{}, args[1:]
 		f.serve.declare(set)
-	} else {
+	case len(args) > 0 && args[0] == "submit":
+		f.submit, args = &submitFlags{}, args[1:]
+		f.submit.declare(set)
+		f.declareSettings(set, submitSettings)
+		f.declareShell(set)
+	default:
 		f.declareShell(set)
 	}
-	option("master", func(master string) (sql.Option, error) { return sql.WithMaster(master), nil })
-	option("warehouse", func(folder string) (sql.Option, error) { return sql.WithWarehouse(folder), nil })
-	option("dialect", func(name string) (sql.Option, error) { return sql.WithConfig("gosql.dialect", name), nil })
-	option("memory-limit", func(size string) (sql.Option, error) {
-		bytes, err := memory.ParseSize(size)
-		if err == nil {
-			limitCollector(bytes)
+	f.declareSettings(set, commonSettings)
+	set.Func("memory-limit", "", func(size string) (err error) {
+		f.memoryLimit = size
+		if f.memoryBytes, err = memory.ParseSize(size); err == nil {
+			limitCollector(f.memoryBytes)
 		}
-		return sql.WithMemoryLimit(bytes), err
+		return err
 	})
-	option("conf", func(pair string) (sql.Option, error) {
+	set.Func("conf", "", func(pair string) error {
 		key, value, ok := strings.Cut(pair, "=")
 		if !ok {
-			return nil, errors.New("the form is KEY=VALUE")
+			return errors.New("the form is KEY=VALUE")
 		}
-		return sql.WithConfig(strings.TrimSpace(key), value), nil
+		f.settings = append(f.settings, [2]string{strings.TrimSpace(key), value})
+		return nil
 	})
 	set.Func("ui", "", func(address string) error {
 		if f.ui = address; address != "on" && address != "off" && !strings.Contains(address, ":") {
@@ -110,6 +126,12 @@ func parseFlags(args []string) (*flags, error) {
 		}
 		return nil
 	})
+	if f.submit != nil {
+		if err := set.Parse(args); err != nil {
+			return f, err
+		}
+		return f, f.finishSubmit(set)
+	}
 	for {
 		if err := set.Parse(args); err != nil || set.NArg() == 0 {
 			return f, err
@@ -122,6 +144,18 @@ func parseFlags(args []string) (*flags, error) {
 	}
 }
 
+// declareSettings declares options, each a name and the key of the setting that it stands for.
+func (f *flags) declareSettings(set *flag.FlagSet, options [][2]string) {
+	for _, option := range options {
+		set.Func(option[0], "", func(value string) error {
+			if f.settings = append(f.settings, [2]string{option[1], value}); value == "" {
+				return errors.New("it is empty")
+			}
+			return nil
+		})
+	}
+}
+
 // looksLikeSQL reports whether an argument is a script or a statement, rather than data.
 func looksLikeSQL(argument string) bool {
 	_, err := os.Stat(argument)
@@ -130,13 +164,17 @@ func looksLikeSQL(argument string) bool {
 
 // sessionOptions returns those of the flags. Without --ui, the web UI is on if the session is one that lasts.
 func (f *flags) sessionOptions(lasting bool) []sql.Option {
+	options := []sql.Option{sql.WithMemoryLimit(f.memoryBytes)}
+	for _, setting := range f.settings {
+		options = append(options, sql.WithConfig(setting[0], setting[1]))
+	}
 	switch {
 	case f.ui == "on", f.ui == "" && lasting:
-		return append(f.session, sql.WithUI(""))
+		return append(options, sql.WithUI(""))
 	case f.ui == "off", f.ui == "":
-		return f.session
+		return options
 	}
-	return append(f.session, sql.WithUI(f.ui))
+	return append(options, sql.WithUI(f.ui))
 }
 
 // declareShell declares the options for running statements.

@@ -41,6 +41,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	switch {
 	case errors.Is(err, flag.ErrHelp) && flags.serve != nil:
 		_, err = io.WriteString(stdout, serveUsage)
+	case errors.Is(err, flag.ErrHelp) && flags.submit != nil:
+		_, err = io.WriteString(stdout, submitUsage)
 	case errors.Is(err, flag.ErrHelp):
 		_, err = io.WriteString(stdout, usage)
 	case err != nil:
@@ -50,6 +52,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		_, err = io.WriteString(stdout, flags.completion)
 	case flags.version:
 		_, err = fmt.Fprintln(stdout, "gosql", version())
+	case flags.submit != nil:
+		err = submit(ctx, flags, stdin, stdout, stderr)
 	default:
 		err = runSession(ctx, flags, stdin, stdout, stderr)
 	}

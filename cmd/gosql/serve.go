@@ -40,6 +40,7 @@ Options:
   --dialect NAME         postgres (the default), spark or mysql
   --ui ADDRESS|off       the web UI; the default is 127.0.0.1:4040 or the next free port
   --master, --conf, --memory-limit, --warehouse   as for gosql itself
+  --num-executors, --executor-cores, --executor-memory, --total-executor-cores   likewise
 `
 
 // serveFlags are the options that only gosql serve has.

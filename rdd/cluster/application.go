@@ -56,6 +56,8 @@ type application struct {
 	changed chan struct{}
 	mu      sync.Mutex
 	census
+	// names counts the live executors of each name.
+	names map[string]int
 }
 
 // A census is the state of an application's executors.
@@ -66,12 +68,12 @@ type census struct {
 }
 
 func launch(driver link.Driver) (link.Application, error) {
-	s, err := parseSettings(driver.Master, driver.Settings)
+	m, s, err := parseSettings(driver.Master, driver.Settings, false)
 	if err != nil {
 		return nil, err
 	}
-	a := &application{settings: s, driver: driver, secret: rand.Text(), changed: make(chan struct{}, 1)}
-	if a.launcher, err = s.manager.newLauncher(s); err != nil {
+	a := &application{settings: s, driver: driver, secret: rand.Text(), changed: make(chan struct{}, 1), names: map[string]int{}}
+	if a.launcher, err = m.launcher(); err != nil {
 		return nil, err
 	}
 	network, err := wire.NewNetwork(a.secret, s.timeout)
@@ -173,13 +175,34 @@ func (a *application) admit(conn *wire.Conn) error {
 		Peer: peer, ID: w.ID, Address: h.Address, Cores: w.Cores, Memory: w.Memory, Alive: conn.Open(),
 		Evict: func() { conn.Drop(errors.New("the executor was evicted")) },
 	})
-	a.update(func(c *census) { c.alive++ })
+	a.countAlive(h.Name, 1)
 	<-conn.Open().Done()
-	a.update(func(c *census) { c.alive-- })
+	a.countAlive(h.Name, -1)
 	if a.running.Err() == nil {
 		a.launcher.replace(h.Name)
 	}
 	return nil
+}
+
+func (a *application) countAlive(name string, change int) {
+	a.update(func(c *census) {
+		c.alive += change
+		if a.names[name] += change; a.names[name] == 0 {
+			delete(a.names, name)
+		}
+	})
+}
+
+func (a *application) hasExecutor(name string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.names[name] > 0
+}
+
+func (a *application) count() census {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.census
 }
 
 func (a *application) update(change func(*census)) {
@@ -209,10 +232,7 @@ func (a *application) fail(cause error) {
 func (a *application) await(timeout time.Duration, done func(census) bool) census {
 	expired := time.After(timeout)
 	for waiting := true; ; {
-		a.mu.Lock()
-		c := a.census
-		a.mu.Unlock()
-		if !waiting || done(c) {
+		if c := a.count(); !waiting || done(c) {
 			return c
 		}
 		select {

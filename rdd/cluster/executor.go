@@ -34,20 +34,32 @@ func Init() {
 		link.Launch = launch
 		return
 	}
-	if err := execute(text); err != nil {
+	var a assignment
+	err := json.Unmarshal([]byte(text), &a)
+	if err != nil {
+		err = fmt.Errorf("%s is not what a driver sets: %w", assignmentVariable, err)
+	} else {
+		err = execute(a)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "gosql executor:", err)
+	}
+	failed := err != nil
+	if a.FailToRestart {
+		failed = !errors.Is(err, errNoDriver)
+	}
+	if failed {
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
+var errNoDriver = errors.New("cannot reach the driver")
+
 // execute is the life of an executor. It ends without an error when the driver has gone or has let it go.
-func execute(text string) (err error) {
-	var a assignment
-	if err := json.Unmarshal([]byte(text), &a); err != nil {
-		return fmt.Errorf("%s is not what a driver sets: %w", assignmentVariable, err)
-	}
-	if err := os.Unsetenv(assignmentVariable); err != nil { // programs that tasks start are no executors
+func execute(a assignment) (err error) {
+	// Programs that tasks start are neither executors nor submitted.
+	if err := errors.Join(os.Unsetenv(assignmentVariable), os.Unsetenv(link.SubmissionVariable)); err != nil {
 		return err
 	}
 	if link.Work == nil {
@@ -65,7 +77,7 @@ func execute(text string) (err error) {
 	}
 	conn, err := network.Dial(ctx, a.Driver, wire.Joining)
 	if err != nil {
-		return fmt.Errorf("cannot reach the driver at %s, which %s names: %w", a.Driver, keyDriverHost, err)
+		return fmt.Errorf("%w at %s, which %s can change: %w", errNoDriver, a.Driver, keyDriverHost, err)
 	}
 	// The interface that reaches the driver is the best guess at one that other executors reach.
 	local := conn.LocalAddr().(*net.TCPAddr)

@@ -17,7 +17,17 @@ import (
 
 const maxLocalExecutors = 256
 
-func configureLocal(s *settings, _ *reader) error {
+// A localCluster is this machine.
+type localCluster struct {
+	clientOnly
+}
+
+func errNoClusterMode() error {
+	return sqlerr.New(sqlerr.Unsupported, "a local master has no cluster to run the driver in").
+		WithHint("Use --deploy-mode client, or the master yarn or k8s://https://HOST:PORT.")
+}
+
+func newLocalCluster(s *settings) (manager, error) {
 	fields := regexp.MustCompile(`^local-cluster\[ *(\d{1,9}) *, *(\d{1,9}) *(?:, *(\d{1,9}) *)?\]$`).FindStringSubmatch(s.master)
 	var numbers [4]int
 	for i, field := range fields {
@@ -25,15 +35,15 @@ func configureLocal(s *settings, _ *reader) error {
 	}
 	instances, cores, size := numbers[1], numbers[2], int64(numbers[3])<<20
 	if instances < 1 || instances > maxLocalExecutors || cores < 1 || cores > maxCores || fields[3] != "" && size < minMemory {
-		return sqlerr.New("INVALID_MASTER", "master %q needs 1 to %d executors, 1 to %d cores for each, and perhaps 64 or more megabytes for each",
+		return nil, sqlerr.New("INVALID_MASTER", "master %q needs 1 to %d executors, 1 to %d cores for each, and perhaps 64 or more megabytes for each",
 			s.master, maxLocalExecutors, maxCores).WithHint("Use local-cluster[2,1] or local-cluster[2,1,1024].")
 	}
 	if s.instances > instances || s.cores > cores || size > 0 && s.memory > size {
-		return sqlerr.New("INVALID_CONF_VALUE", "the settings ask for more executors, cores or memory than the master %s has", s.master)
+		return nil, sqlerr.New("INVALID_CONF_VALUE", "the settings ask for more executors, cores or memory than the master %s has", s.master)
 	}
 	s.instances, s.cores = cmp.Or(s.instances, instances), cmp.Or(s.cores, cores)
 	s.memory = cmp.Or(s.memory, size, max(minMemory, memory.Available()/int64(s.instances+1)))
-	return nil
+	return localCluster{clientOnly{errNoClusterMode()}}, nil
 }
 
 // A localLauncher runs executors as child processes.
@@ -44,7 +54,7 @@ type localLauncher struct {
 	processes sync.Map
 }
 
-func newLocalLauncher(*settings) (launcher, error) {
+func (localCluster) launcher() (launcher, error) {
 	program, err := os.Executable()
 	return &localLauncher{program: program}, err
 }

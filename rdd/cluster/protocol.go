@@ -24,6 +24,9 @@ type assignment struct {
 	Name string
 	// SecretFile holds the application's secret. If it is empty, that comes on the standard input.
 	SecretFile string
+	// FailToRestart is for a manager that restarts a process only if it fails. The executor then fails
+	// when it loses its driver, and succeeds when it finds none.
+	FailToRestart bool
 }
 
 func (a assignment) String() string {
@@ -47,13 +50,19 @@ type welcome struct {
 	Surroundings surroundings
 }
 
+// thisProgram returns a path of the running program: if possible one that outlasts the replacement of its file.
+func thisProgram() (string, error) {
+	if runtime.GOOS == "linux" {
+		return "/proc/self/exe", nil
+	}
+	return os.Executable()
+}
+
 // thisBuild returns a hash of the running program. Tasks name their functions by where they lie in it.
 var thisBuild = sync.OnceValues(func() (string, error) {
-	path, err := "/proc/self/exe", error(nil) // still this program after its file has been replaced
-	if runtime.GOOS != "linux" {
-		if path, err = os.Executable(); err != nil {
-			return "", err
-		}
+	path, err := thisProgram()
+	if err != nil {
+		return "", err
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -2,17 +2,14 @@ package cluster
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
+	"context"
+	"io"
 	"maps"
 	"net"
 	"os"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
@@ -22,6 +19,8 @@ const (
 	keyCores         = "spark.executor.cores"
 	keyMemory        = "spark.executor.memory"
 	keyTotalCores    = "spark.cores.max"
+	keyDriverCores   = "spark.driver.cores"
+	keyDriverMemory  = "spark.driver.memory"
 	keyDriverHost    = "spark.driver.host"
 	keyBindAddress   = "spark.driver.bindAddress"
 	keyDriverPort    = "spark.driver.port"
@@ -38,27 +37,40 @@ const (
 )
 
 // A manager is one kind of cluster.
-type manager struct {
-	// configure checks the master, and takes the settings that only this manager has.
-	configure   func(*settings, *reader) error
-	newLauncher func(*settings) (launcher, error)
+type manager interface {
+	launcher() (launcher, error)
+	// submit starts a driver in the cluster, and control acts on one by the ID that submit returned.
+	submit(context.Context, Job) (id string, err error)
+	control(ctx context.Context, action Action, id string, out io.Writer) error
 }
 
-func managerOf(master string) (manager, error) {
+// newManager checks the master, and reads the settings that only its kind of cluster has.
+func newManager(s *settings, r *reader) (manager, error) {
 	const hint = "Use local[N], local-cluster[N,CORES], spark://HOST:7077, yarn or k8s://https://HOST:PORT."
-	switch {
+	switch master := s.master; {
 	case strings.HasPrefix(master, "local-cluster["):
-		return manager{configureLocal, newLocalLauncher}, nil
+		return newLocalCluster(s)
+	case strings.HasPrefix(master, "spark://"):
+		return newStandalone(s, r)
+	case master == "yarn":
+		return newYARN(s, r)
+	case strings.HasPrefix(master, "k8s://"):
+		return newKubernetes(s, r)
 	case strings.HasPrefix(master, "mesos://"):
-		return manager{}, sqlerr.New(sqlerr.Unsupported, "master %q is not supported: Mesos is retired, and Spark 4 dropped it", master).WithHint(hint)
+		return nil, sqlerr.New(sqlerr.Unsupported, "master %q is not supported: Mesos is retired, and Spark 4 dropped it", master).WithHint(hint)
+	case s.submitted && (master == "" || strings.HasPrefix(master, "local")):
+		return nil, errNoClusterMode()
 	}
-	return manager{}, sqlerr.New("INVALID_MASTER", "unknown master %q", master).WithHint(hint)
+	return nil, sqlerr.New("INVALID_MASTER", "unknown master %q", s.master).WithHint(hint)
 }
 
 // settings are an application's master and settings, checked.
 type settings struct {
-	master  string
-	manager manager
+	master string
+	// submitted is set if the driver is yet to be started in the cluster, with driverCores and driverMemory.
+	submitted    bool
+	driverCores  int
+	driverMemory int64
 
 	instances, cores int
 	memory           int64
@@ -72,11 +84,8 @@ type settings struct {
 	timeout, startTimeout, gatherTimeout time.Duration
 }
 
-func parseSettings(master string, given map[string]string) (s *settings, err error) {
-	s = &settings{master: master}
-	if s.manager, err = managerOf(master); err != nil {
-		return nil, err
-	}
+func parseSettings(master string, given map[string]string, submitted bool) (manager, *settings, error) {
+	s := &settings{master: master, submitted: submitted}
 	r := &reader{unread: maps.Clone(given)}
 	s.instances = r.number(keyInstances, 1, maxInstances)
 	s.cores = r.number(keyCores, 1, maxCores)
@@ -87,18 +96,22 @@ func parseSettings(master string, given map[string]string) (s *settings, err err
 	s.timeout = r.duration(keyTimeout, "s", 30*time.Second)
 	s.startTimeout = r.duration(keyStartTimeout, "s", 5*time.Minute)
 	s.gatherTimeout = r.duration(keyGatherTimeout, "ms", 30*time.Second)
-	if err := cmp.Or(r.err, s.manager.configure(s, r), r.finish(master)); err != nil {
-		return nil, err
+	if submitted {
+		s.driverCores, s.driverMemory = cmp.Or(r.number(keyDriverCores, 1, maxCores), 1), cmp.Or(r.size(keyDriverMemory), 1<<30)
+	}
+	m, err := newManager(s, r)
+	if err := cmp.Or(r.err, err, r.finish(s)); err != nil {
+		return nil, nil, err
 	}
 	s.cores, s.memory = cmp.Or(s.cores, 1), cmp.Or(s.memory, 1<<30)
 	if totalCores > 0 {
 		if needed := max(s.instances, 1) * s.cores; needed > totalCores {
-			return nil, sqlerr.New("INVALID_CONF_VALUE", "%s is %d, but the executors that are asked for have %d cores", keyTotalCores, totalCores, needed)
+			return nil, nil, sqlerr.New("INVALID_CONF_VALUE", "%s is %d, but the executors that are asked for have %d cores", keyTotalCores, totalCores, needed)
 		}
 		s.instances = cmp.Or(s.instances, min(totalCores/s.cores, maxInstances))
 	}
 	s.instances = cmp.Or(s.instances, 2)
-	return s, nil
+	return m, s, nil
 }
 
 // localAddress returns the address of the interface that leads to target, or else the machine's name.
@@ -111,97 +124,4 @@ func localAddress(target string) (string, error) {
 		return "", err
 	}
 	return conn.LocalAddr().(*net.UDPAddr).IP.String(), conn.Close()
-}
-
-// A reader takes settings out of a map, so that what is left is known to have no effect.
-// It returns zero for one that is absent or bad, and keeps the first error.
-type reader struct {
-	unread map[string]string
-	known  []string
-	err    error
-}
-
-// read gives parse the value of key, if it has one in any letter case.
-func (r *reader) read(key string, parse func(string) error) {
-	r.known = append(r.known, key)
-	for _, given := range slices.Sorted(maps.Keys(r.unread)) {
-		if !strings.EqualFold(given, key) {
-			continue
-		}
-		if err := parse(strings.TrimSpace(r.unread[given])); err != nil && r.err == nil {
-			r.err = sqlerr.New("INVALID_CONF_VALUE", "%s cannot be %q: %w", key, r.unread[given], err)
-		}
-		delete(r.unread, given)
-	}
-}
-
-func (r *reader) text(key string) (text string) {
-	r.read(key, func(value string) error {
-		if text = value; text == "" {
-			return errors.New("it is empty")
-		}
-		return nil
-	})
-	return text
-}
-
-func (r *reader) number(key string, least, most int) (number int) {
-	r.read(key, func(value string) (err error) {
-		if number, err = strconv.Atoi(value); err != nil || number < least || number > most {
-			return fmt.Errorf("it must be a number from %d to %d", least, most)
-		}
-		return nil
-	})
-	return number
-}
-
-// size reads bytes. As in Spark, a bare number is of megabytes.
-func (r *reader) size(key string) (size int64) {
-	r.read(key, func(value string) (err error) {
-		if size, err = memory.ParseSize(withUnit(value, "m")); err != nil || size < minMemory {
-			return errors.New("it must be a size of at least 64m, such as 512m or 4g")
-		}
-		return nil
-	})
-	return size
-}
-
-func (r *reader) duration(key, bareUnit string, otherwise time.Duration) time.Duration {
-	duration := otherwise
-	r.read(key, func(value string) (err error) {
-		value = strings.Replace(withUnit(strings.ToLower(value), bareUnit), "min", "m", 1)
-		if duration, err = time.ParseDuration(value); err != nil || duration < 100*time.Millisecond {
-			return errors.New("it must be a time of at least 100ms, such as 30s or 2min")
-		}
-		return nil
-	})
-	return duration
-}
-
-func withUnit(value, unit string) string {
-	if _, err := strconv.Atoi(value); err == nil {
-		return value + unit
-	}
-	return value
-}
-
-// family returns the settings that start with prefix, by the rest of their keys.
-func (r *reader) family(prefix string) map[string]string {
-	members := map[string]string{}
-	for key, value := range r.unread {
-		if len(key) > len(prefix) && strings.EqualFold(key[:len(prefix)], prefix) {
-			members[key[len(prefix):]] = value
-			delete(r.unread, key)
-		}
-	}
-	return members
-}
-
-// finish returns the first error, or else refuses a setting that nothing has read.
-func (r *reader) finish(master string) error {
-	if r.err != nil || len(r.unread) == 0 {
-		return r.err
-	}
-	key := slices.Min(slices.Collect(maps.Keys(r.unread)))
-	return sqlerr.New("SQL_CONF_NOT_FOUND", "gosql has no setting %s for the master %s", key, master).WithHint(sqlerr.DidYouMean(key, r.known))
 }

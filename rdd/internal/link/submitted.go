@@ -12,7 +12,8 @@ const SubmissionVariable = "GOSQL_SUBMISSION"
 // A Submission is the master and the settings that apply where a program names none of its own.
 type Submission struct {
 	Master, AppName string
-	Settings        map[string]string
+	// Settings are those of the cluster, and SessionSettings those of SQL sessions.
+	Settings, SessionSettings map[string]string
 }
 
 // Submitted returns how this program was submitted, or the zero value if it was started directly.
