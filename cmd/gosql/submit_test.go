@@ -35,3 +35,27 @@ func TestASubmittedProgramGetsTheMasterAndSettings(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestSubmitRefusesWhatItCannotHonour(t *testing.T) {
+	for args, want := range map[string]string{
+		"--master yarn":                                   "takes one of",
+		"-f a.sql program":                                "takes one of",
+		"--kill a --logs a":                               "give one of",
+		"report.sql":                                      "is no program",
+		"--format csv program":                            "--format=csv is only for SQL",
+		"--deploy-mode remote program":                    "client or cluster",
+		"--conf spark.sql.ansi.enable=true program":       "no setting spark.sql.ansi.enable",
+		"./absent":                                        "PATH_NOT_FOUND",
+		"--master mesos://a:5050 -e 1":                    "Mesos is retired",
+		"--deploy-mode cluster -e 1":                      "no cluster to run the driver in",
+		"--master spark://a:7077 --status driver-1":       "Standalone cannot",
+		"--master local-cluster[1,1] --queue night -e 1":  "no setting spark.yarn.queue",
+		"--master yarn --deploy-mode cluster -f gone.sql": "gone.sql does not exist",
+	} {
+		var output strings.Builder
+		status := run(t.Context(), append([]string{"submit"}, strings.Fields(args)...), nil, &output, &output)
+		if status == statusOK || !strings.Contains(output.String(), want) {
+			t.Errorf("%s: status %d, %s", args, status, &output)
+		}
+	}
+}
