@@ -127,7 +127,7 @@ func TestEveryProcessReachesEveryOther(t *testing.T) {
 		t.Errorf("the executors are %+v and %+v", a, b)
 	}
 	for request, want := range map[string]string{
-		"cores":                     "3",
+		"cores":                     "4", // one more, for the network
 		"env Colour":                "red",
 		"env AWS_SECRET_ACCESS_KEY": "key",
 		"env " + assignmentVariable: "",

@@ -150,7 +150,7 @@ func join(conn *wire.Conn, name, address string) (w welcome, err error) {
 	if w.Refusal != "" {
 		return w, errors.New(w.Refusal)
 	}
-	runtime.GOMAXPROCS(w.Cores + 1) // with none to spare, a fetch from a peer would wait for a task to be preempted
+	runtime.GOMAXPROCS(w.Cores + 1)         // with none to spare, a fetch from a peer would wait for a task to be preempted
 	debug.SetMemoryLimit(w.Memory / 10 * 9) // the rest is for the program's text and the kernel's buffers
 	return w, w.Surroundings.adopt()
 }

@@ -104,8 +104,8 @@ func (r *reader) finish(s *settings) error {
 	}
 	key := slices.Min(slices.Collect(maps.Keys(r.unread)))
 	hint := sqlerr.DidYouMean(key, r.known)
-	if !s.submitted && strings.Contains(key, ".driver.") && !strings.Contains(hint, ".driver.") {
-		hint = "The driver's resources are for --deploy-mode cluster. Otherwise --memory-limit bounds its memory."
+	if key == keyDriverCores || key == keyDriverMemory || !s.submitted && strings.HasPrefix(key, keysKubernetes) && strings.Contains(key, ".driver.") {
+		hint = "It is for --deploy-mode cluster. In client mode, --memory-limit bounds the driver's memory."
 	}
 	return sqlerr.New("SQL_CONF_NOT_FOUND", "gosql has no setting %s for the master %s", key, s.master).WithHint(hint)
 }
