@@ -7,6 +7,7 @@ import (
 	"math"
 	"net"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/gosql/gosql/internal/sqlerr"
@@ -111,7 +112,7 @@ func (l *kubernetesLauncher) inspect() (explanation string, failing bool) {
 	}
 	var log tail
 	_ = l.client.Log(l.app.running, shown, 20, &log) // one that never ran has none
-	return fmt.Sprintf("Pod %s is %s\n%s", shown.Metadata.Name, shown, &log), failing
+	return strings.TrimSpace(fmt.Sprintf("Pod %s is %s\n%s", shown.Metadata.Name, shown, &log)), failing
 }
 
 func (l *kubernetesLauncher) explain() string {

@@ -99,7 +99,11 @@ def drive() -> int:
     context = SparkContext()
     reading, writing = os.pipe()
     environment = {**os.environ, **job["Environment"], "GOSQL_SPARK_ORDERS": f"/dev/fd/{writing}"}
-    driver = subprocess.Popen([os.path.abspath(PROGRAM), *job["Args"]], env=environment, pass_fds=[writing])
+    command = [os.path.abspath(PROGRAM), *(job["Args"] or [])]
+    for script in job["Scripts"] or []:
+        command += ["-f", os.path.abspath(script)]
+    os.mkdir("read-only", 0o500)  # what the driver wrote to a relative path would be lost with the container
+    driver = subprocess.Popen(command, cwd="read-only", env=environment, pass_fds=[writing])
     os.close(writing)
     with open(reading, encoding="utf-8") as orders:
         for line in orders:

@@ -57,14 +57,10 @@ func (y yarn) submit(ctx context.Context, job Job) (id string, err error) {
 		}
 	}
 	names := slices.Sorted(maps.Keys(job.Files))
-	args := append([]string{}, job.Args...)
-	for _, name := range names {
-		args = append(args, "-f", name)
-	}
 	const description = "driver.json"
 	files := map[string][]byte{}
 	maps.Copy(files, job.Files)
-	if files[description], err = json.Marshal(map[string]any{"Args": args, "Environment": job.driverEnvironment()}); err != nil {
+	if files[description], err = json.Marshal(map[string]any{"Args": job.Args, "Scripts": names, "Environment": job.driverEnvironment()}); err != nil {
 		return "", err
 	}
 	folder, err := stage(program, files)
