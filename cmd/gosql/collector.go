@@ -29,14 +29,18 @@ func limitCollector(bytes int64) {
 	debug.SetMemoryLimit(max(bytes, heapFloor))
 }
 
+// A sentinel tells that a collection has ended. Large objects are swept first, and a finalizer runs at once.
+// A small object or a cleanup waits for the whole sweep, by when a busy heap has outgrown the goal that it should have had.
+type sentinel [1 << 13]*byte
+
 // pace sets the next goal for a live heap of the given size, and does so again after each collection.
 func pace(live uint64) {
 	debug.SetGCPercent(growthPercent(live))
-	runtime.AddCleanup(new(*byte), func(struct{}) {
+	runtime.SetFinalizer(new(sentinel), func(*sentinel) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)
 		pace(sample[0].Value.Uint64())
-	}, struct{}{})
+	})
 }
 
 func growthPercent(live uint64) int {
