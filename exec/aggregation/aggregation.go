@@ -4,6 +4,7 @@ package aggregation
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
@@ -15,8 +16,11 @@ import (
 	"github.com/gosql/gosql/rdd"
 )
 
-// mergeRows is about how many partial rows a reducer merges in one table.
-const mergeRows = 1 << 15
+// A reducer merges up to about mergeRows partial rows, or mergeBytes of them, in one table.
+const (
+	mergeRows  = 1 << 15
+	mergeBytes = 1 << 20
+)
 
 // An aggregation is what the tasks of one aggregate share.
 type aggregation struct {
@@ -31,6 +35,8 @@ type aggregation struct {
 	distinct [][]int
 	// expected is the estimate of the rows of one map task.
 	expected int
+	// spares has the tables that finished tasks have left: for the keys, and then for each DISTINCT set.
+	spares []struct{ partial, merged sync.Pool }
 }
 
 // A parcel is what one map task has for one reducer: the partial rows, and then those of each DISTINCT set.
@@ -58,6 +64,8 @@ func Compute(q *operator.Query, n *physical.FinalAggregate, input *operator.Rows
 	a.keyTypes = expr.Types(a.keys)
 	a.expected = int(min(spec.InputRows, 1e15)) / max(1, input.NumPartitions())
 	positions := operator.Positions(n.Columns, slices.Concat(expr.Defined(spec.Keys), a.arrange(spec.Aggregates)))
+
+	a.spares = make([]struct{ partial, merged sync.Pool }, 1+len(a.distinct))
 
 	reducers := 1
 	if len(a.keys) > 0 {
@@ -136,7 +144,7 @@ func (a *aggregation) partialStage(t *rdd.Task, in operator.Input, keep func(*pa
 		return err
 	}
 	for i, set := range a.distinct {
-		if steps[1+i], err = a.distinctStep(t, a.calls[set[0]], keep); err != nil {
+		if steps[1+i], err = a.distinctStep(t, a.calls[set[0]], &a.spares[1+i].partial, keep); err != nil {
 			return err
 		}
 	}
@@ -154,7 +162,7 @@ func (a *aggregation) plainStep(t *rdd.Task, keep func(*partial)) (operator.Emit
 	if err != nil {
 		return nil, err
 	}
-	p, err := newPartial(a.q, a.keyTypes, a.calls[:a.plain], a.expected)
+	p, err := newPartial(a.q, a.keyTypes, a.calls[:a.plain], a.expected, &a.spares[0].partial)
 	if err != nil {
 		return nil, err
 	}
@@ -177,15 +185,18 @@ func (a *aggregation) plainStep(t *rdd.Task, keep func(*partial)) (operator.Emit
 
 // merge finishes the groups in one stream of a reducer's parcels, a part at a time, and emits their results.
 func (a *aggregation) merge(t *rdd.Task, parcels []parcel, stream int, keys []*types.Type, calls []*expr.Aggregate, emit operator.Emit) error {
-	g, err := newGroups(a.q, keys, calls)
+	g, err := newGroups(a.q, keys, calls, &a.spares[stream].merged)
 	if err != nil {
 		return err
 	}
 	defer g.reservation.Release()
 	if len(keys) == 0 && len(parcels) == 0 {
-		return g.each(g.formResults, emit)
+		return g.each(a.q.BatchSize, g.formResults, emit)
 	}
-	return streamOf(parcels, stream).EachHashed(a.q, t, mergeRows, operator.Leading(len(keys)), func(part exchange.Part) error {
+	defer g.handOn()
+	all := streamOf(parcels, stream)
+	rows := min(mergeRows, mergeBytes*int64(all.Rows)/max(all.Bytes, 1))
+	return all.EachHashed(a.q, t, int(rows), operator.Leading(len(keys)), func(part exchange.Part) error {
 		g.reset(min(part.Rows, 4*mergeRows))
 		err := part.Each(t, a.q.BatchSize, func(b *columnar.Batch) error {
 			if err := g.merge(g.assign(b.Columns[:len(keys)], b.Rows), b.Columns[len(keys):]); err != nil {
@@ -196,7 +207,7 @@ func (a *aggregation) merge(t *rdd.Task, parcels []parcel, stream int, keys []*t
 		if err != nil {
 			return err
 		}
-		return g.each(g.formResults, emit)
+		return g.each(a.q.BatchSize, g.formResults, emit)
 	})
 }
 

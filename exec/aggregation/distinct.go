@@ -2,6 +2,7 @@ package aggregation
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
@@ -17,13 +18,13 @@ func (a *aggregation) distinctKeys(call *expr.Aggregate) []expr.Expr {
 }
 
 // distinctStep returns the function that starts removing the duplicates among the input rows of call.
-func (a *aggregation) distinctStep(t *rdd.Task, call *expr.Aggregate, keep func(*partial)) (operator.Emit, error) {
+func (a *aggregation) distinctStep(t *rdd.Task, call *expr.Aggregate, spares *sync.Pool, keep func(*partial)) (operator.Emit, error) {
 	env, keys := a.q.Env(t.Partition()), a.distinctKeys(call)
 	values, err := newFiltered(env, env.Compile, keys, call.Filter, a.input)
 	if err != nil {
 		return nil, err
 	}
-	p, err := newPartial(a.q, expr.Types(keys), nil, a.expected)
+	p, err := newPartial(a.q, expr.Types(keys), nil, a.expected, spares)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func (a *aggregation) distinctStage(t *rdd.Task, in rdd.Input[parcel], keep func
 	if err != nil {
 		return err
 	}
-	p, err := newPartial(a.q, a.keyTypes, a.calls, 0)
+	p, err := newPartial(a.q, a.keyTypes, a.calls, 0, &a.spares[0].partial)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package aggregation
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
@@ -24,6 +25,8 @@ type groups struct {
 	accumulators []function.Accumulator
 	stateTypes   [][]*types.Type
 	reservation  *memory.Reservation
+	// spares passes tables from one task to the next, which then need not grow one.
+	spares *sync.Pool
 
 	ids      []int32
 	keySlice columnar.Batch
@@ -31,9 +34,21 @@ type groups struct {
 	out      columnar.Batch
 }
 
-func newGroups(q *operator.Query, keys []*types.Type, calls []*expr.Aggregate) (*groups, error) {
-	g := &groups{q: q, keys: keys, calls: calls, reservation: q.Memory.Reserve("an aggregate")}
-	return g, g.renew()
+func newGroups(q *operator.Query, keys []*types.Type, calls []*expr.Aggregate, spares *sync.Pool) (*groups, error) {
+	g := &groups{q: q, keys: keys, calls: calls, reservation: q.Memory.Reserve("an aggregate"), spares: spares}
+	err := g.renew()
+	if table, ok := spares.Get().(*hashtable.Table); ok {
+		g.table = table
+		table.Reset(table.Len())
+	}
+	return g, err
+}
+
+// handOn leaves the table to a later task, unless that might find it too large. g must not be used again.
+func (g *groups) handOn() {
+	if g.table != nil && 2*g.size() < g.q.TaskMemory() {
+		g.spares.Put(g.table)
+	}
 }
 
 // renew starts over with no group and no memory.
@@ -78,10 +93,14 @@ func (g *groups) reset(expected int) {
 }
 
 func (g *groups) size() int64 {
-	var size int64
-	if g.table != nil {
-		size = g.table.Size()
+	if g.table == nil {
+		return g.stateSize()
 	}
+	return g.table.Size() + g.stateSize()
+}
+
+func (g *groups) stateSize() int64 {
+	var size int64
 	for _, accumulator := range g.accumulators {
 		size += accumulator.Size()
 	}
@@ -115,12 +134,12 @@ func (g *groups) merge(assigned function.Groups, state []*columnar.Vector) error
 	return nil
 }
 
-// each passes every group to emit, in the rows that form makes of the keys and the first group of a batch.
-func (g *groups) each(form func(keys *columnar.Batch, from int) error, emit operator.Emit) error {
-	for from := 0; from < g.count(); from += g.q.BatchSize {
+// each passes every group to emit, size at a time, in the rows that form makes of the keys and the first group of a batch.
+func (g *groups) each(size int, form func(keys *columnar.Batch, from int) error, emit operator.Emit) error {
+	for from := 0; from < g.count(); from += size {
 		g.keySlice.Rows = 1
 		if g.table != nil {
-			g.keySlice.Slice(g.table.Keys(), from, min(from+g.q.BatchSize, g.count()))
+			g.keySlice.Slice(g.table.Keys(), from, min(from+size, g.count()))
 		}
 		if err := form(&g.keySlice, from); err != nil {
 			return err

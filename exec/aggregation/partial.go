@@ -1,6 +1,8 @@
 package aggregation
 
 import (
+	"sync"
+
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -33,15 +35,23 @@ type partial struct {
 	limit    int64
 	// expected is the planner's estimate of the task's rows, and seen the count so far.
 	expected, seen int
-	// filled counts the rows in the table. Of the sampled ones, which came while it was over half full,
-	// repeats had a key from an earlier batch.
-	filled, sampled, repeats int
+	// filled counts the rows in the table. quarter and half tell when it became that full.
+	filled        int
+	quarter, half progress
 	// bypass is how many more rows each become a group of their own.
 	bypass int
 }
 
-func newPartial(q *operator.Query, keys []*types.Type, calls []*expr.Aggregate, expected int) (*partial, error) {
-	g, err := newGroups(q, keys, calls)
+// A progress is a moment in the filling of a table.
+type progress struct{ rows, groups int }
+
+// groupsPerRow returns the share of the rows since an earlier moment that brought a new key.
+func (p progress) groupsPerRow(since progress) float64 {
+	return float64(p.groups-since.groups) / float64(p.rows-since.rows)
+}
+
+func newPartial(q *operator.Query, keys []*types.Type, calls []*expr.Aggregate, expected int, spares *sync.Pool) (*partial, error) {
+	g, err := newGroups(q, keys, calls, spares)
 	if err != nil {
 		return nil, err
 	}
@@ -56,13 +66,16 @@ func (p *partial) add(keys []*columnar.Vector, n int, feed func(function.Groups)
 		return p.addUngrouped(keys, n, feed)
 	}
 	before := p.count()
-	assigned := p.assign(keys, n)
-	if err := feed(assigned); err != nil {
+	if err := feed(p.assign(keys, n)); err != nil {
 		return err
 	}
 	p.filled += n
-	if 2*before > p.capacity {
-		p.sample(assigned.IDs, int32(before))
+	now := progress{p.filled, p.count()}
+	if 4*before < p.capacity {
+		p.quarter = now
+	}
+	if 2*before < p.capacity {
+		p.half = now
 	}
 	if size := p.size(); size > p.limit || p.reservation.Resize(size) != nil {
 		return p.shrink()
@@ -73,9 +86,9 @@ func (p *partial) add(keys []*columnar.Vector, n int, feed func(function.Groups)
 	if p.count() < p.capacity {
 		return nil
 	}
-	if p.growthPays() {
+	if p.growthPays(now) {
 		p.capacity *= 2
-		p.sampled, p.repeats = 0, 0
+		p.quarter, p.half = p.half, now
 		return nil
 	}
 	if 5*p.count() > 4*p.filled {
@@ -84,19 +97,14 @@ func (p *partial) add(keys []*columnar.Vector, n int, feed func(function.Groups)
 	return p.flush()
 }
 
-func (p *partial) sample(ids []int32, known int32) {
-	repeats := 0
-	for _, id := range ids {
-		repeats += simd.Bit(id < known)
+// growthPays estimates, from how fast new keys are becoming rarer, how many rows it takes to meet them all,
+// and compares that with the rows to come. A few frequent keys do not count: a small table merges them as well.
+func (p *partial) growthPays(now progress) bool {
+	if p.quarter.rows >= p.half.rows || p.half.rows >= now.rows {
+		return false
 	}
-	p.sampled += len(ids)
-	p.repeats += repeats
-}
-
-// growthPays estimates the number of keys from how often they repeat, and compares it with the rows to come.
-func (p *partial) growthPays() bool {
-	keys := 0.75 * float64(p.count()) * float64(p.sampled) / float64(p.repeats+1)
-	return p.repeats > 0 && 2*keys < float64(max(p.expected-p.seen, p.seen))
+	decline := p.half.groupsPerRow(p.quarter) - now.groupsPerRow(p.half)
+	return decline*float64(max(p.expected-p.seen, p.seen)) > float64(now.groups-p.quarter.groups)
 }
 
 func (p *partial) addUngrouped(keys []*columnar.Vector, n int, feed func(function.Groups) error) error {
@@ -117,11 +125,26 @@ func (p *partial) write(b *columnar.Batch) error {
 	return p.writer.AddHashed(b, p.hasher.Hash(b.Columns[:len(p.keys)], b.Rows))
 }
 
+// writeAll writes out every group. If they are many or large, they go straight into runs of their own.
+func (p *partial) writeAll() error {
+	bytes := int(p.stateSize())
+	if p.table != nil {
+		bytes += p.table.Keys().Used()
+	}
+	if 4*p.count() < operator.ChunkRows && 2*bytes < operator.ChunkBytes {
+		return p.each(p.q.BatchSize, p.formState, p.write)
+	}
+	runs := 1 + max(p.count()/(2*operator.ChunkRows), bytes/(2*operator.ChunkBytes))
+	return p.each(p.count()/runs+1, p.formState, func(b *columnar.Batch) error {
+		return p.writer.AddRun(b, p.hasher.Hash(b.Columns[:len(p.keys)], b.Rows))
+	})
+}
+
 // flush writes out every group and empties the table.
 func (p *partial) flush() error {
-	err := p.each(p.formState, p.write)
+	err := p.writeAll()
 	p.reset(min(p.count(), p.capacity))
-	p.filled, p.sampled, p.repeats = 0, 0, 0
+	p.filled = 0
 	return err
 }
 
@@ -137,13 +160,16 @@ func (p *partial) shrink() error {
 // finish writes out every group and returns a block for each reducer.
 // If this is the only map task and its groups are few, they stay together, in order of first appearance.
 func (p *partial) finish(reducers int, alone bool) ([]*exchange.Block, error) {
-	write := p.write
+	var err error
 	if alone && p.filled == p.seen && p.count() < cachedGroups {
-		write = func(b *columnar.Batch) error { return p.writer.Add(b, make([]int32, b.Rows)) }
+		err = p.each(p.q.BatchSize, p.formState, func(b *columnar.Batch) error { return p.writer.Add(b, make([]int32, b.Rows)) })
+	} else {
+		err = p.writeAll()
 	}
-	if err := p.each(p.formState, write); err != nil {
+	if err != nil {
 		return nil, err
 	}
+	p.handOn()
 	return p.writer.Blocks(reducers)
 }
 

@@ -4,7 +4,7 @@
 package exchange
 
 import (
-	"slices"
+	"sync"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/operator"
@@ -23,9 +23,8 @@ const bucketBits = 8
 type Writer struct {
 	buckets     int
 	reservation *memory.Reservation
-	staged      *columnar.Batch
-	targets     []int32
-	order       []int32
+	// workspace is nil once the writer is closed.
+	*workspace
 	// pile is nil once the blocks own it.
 	pile *spill.Pile
 	runs []*spill.Chunk
@@ -33,9 +32,20 @@ type Writer struct {
 	skip uint
 }
 
+// A workspace is where a run is put together. It passes from one writer to the next.
+type workspace struct {
+	// staged has the rows that wait, in some of vectors, and targets their buckets.
+	staged         columnar.Batch
+	vectors        []*columnar.Vector
+	targets, order []int32
+	packer         spill.Packer
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
 // NewWriter returns a writer with that many buckets. Close it when the task ends.
 func NewWriter(q *operator.Query, buckets int) *Writer {
-	return &Writer{buckets: buckets, reservation: q.Memory.Reserve("a shuffle"), pile: q.NewPile()}
+	return &Writer{buckets: buckets, reservation: q.Memory.Reserve("a shuffle"), workspace: workspaces.Get().(*workspace), pile: q.NewPile()}
 }
 
 // Add copies the rows of b, each to the given bucket.
@@ -47,30 +57,61 @@ func (w *Writer) Add(b *columnar.Batch, buckets []int32) error {
 // AddHashed copies the rows of b, each to the bucket that its hash picks. That uses the hash's low half,
 // which a hash table does not.
 func (w *Writer) AddHashed(b *columnar.Batch, hashes []uint64) error {
+	w.aim(hashes)
+	return w.stage(b)
+}
+
+// AddRun is like [Writer.AddHashed] for rows that are about a chunk by themselves, and copies them only once.
+func (w *Writer) AddRun(b *columnar.Batch, hashes []uint64) error {
+	if err := w.endRun(); err != nil {
+		return err
+	}
+	w.aim(hashes)
+	return w.keep(b)
+}
+
+func (w *Writer) aim(hashes []uint64) {
 	first := len(w.targets)
 	w.targets = memory.Extend(w.targets, first+len(hashes))
 	targets, buckets, skip := w.targets[first:], uint64(w.buckets), w.skip&31
 	for i, hash := range hashes {
 		targets[i] = int32(uint64(uint32(hash)<<skip) * buckets >> 32)
 	}
-	return w.stage(b)
 }
 
 func (w *Writer) stage(b *columnar.Batch) error {
-	if w.staged == nil {
-		w.staged = b.EmptyLike()
+	if w.staged.Rows == 0 {
+		w.shapeLike(b)
 	}
 	w.staged.AppendBatch(b)
+	// Room that an earlier writer has left is not this one's to pay for.
+	size := min(w.staged.Size(), 2*int64(w.staged.Used()))
 	if w.staged.Rows+b.Rows > operator.ChunkRows || w.staged.Used() >= operator.ChunkBytes {
 		if err := w.endRun(); err != nil {
 			return err
 		}
 	}
-	return w.reservation.Resize(w.staged.Size())
+	return w.reservation.Resize(max(size, w.reservation.Size()))
 }
 
-// endRun sorts the staged rows by bucket, by counting.
+func (w *workspace) shapeLike(b *columnar.Batch) {
+	for i, column := range b.Columns {
+		if i == len(w.vectors) {
+			w.vectors = append(w.vectors, new(columnar.Vector))
+		}
+		w.vectors[i].Reset(column.Type, 0)
+	}
+	w.staged.Columns = w.vectors[:len(b.Columns)]
+}
+
 func (w *Writer) endRun() error {
+	err := w.keep(&w.staged)
+	w.staged.Rows = 0
+	return err
+}
+
+// keep makes a run of the rows that targets is for. It sorts them by bucket, by counting.
+func (w *Writer) keep(rows *columnar.Batch) error {
 	if len(w.targets) == 0 {
 		return nil
 	}
@@ -87,16 +128,8 @@ func (w *Writer) endRun() error {
 		order[next[bucket]] = int32(row)
 		next[bucket]++
 	}
-	sorted := w.staged.EmptyLike()
-	if slices.IsSorted(w.targets) {
-		sorted, w.staged = w.staged, sorted
-	} else {
-		sorted.ReserveLike(w.staged, w.staged.Rows)
-		sorted.AppendRows(w.staged, order)
-		w.staged.Clear()
-	}
 	w.targets = w.targets[:0]
-	run, err := w.pile.Add(sorted, starts[:w.buckets+1])
+	run, err := w.pile.AddPacked(&w.packer, rows, order, starts[:w.buckets+1])
 	w.runs = append(w.runs, run)
 	return err
 }
@@ -119,6 +152,11 @@ func (w *Writer) Close() {
 	w.reservation.Release()
 	if w.pile != nil {
 		w.pile.Release()
+	}
+	if w.workspace != nil {
+		w.staged.Rows, w.targets = 0, w.targets[:0]
+		workspaces.Put(w.workspace)
+		w.workspace = nil
 	}
 }
 

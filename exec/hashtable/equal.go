@@ -52,6 +52,9 @@ func appendUnequalSlots[T bool | int32 | int64 | float64](out []int32, key, stor
 func appendUnequalText(out []int32, key, stored *columnar.Vector, rows, ids []int32) []int32 {
 	spans, knownSpans := columnar.Values[columnar.Span](key), columnar.Values[columnar.Span](stored)
 	heap, knownHeap := key.Heap(), stored.Heap()
+	if len(knownHeap) > cachedText {
+		fetchText(knownSpans, knownHeap, rows, ids)
+	}
 	for _, row := range rows {
 		span, known := spans[row], knownSpans[ids[row]]
 		// Short strings are compared as two words, with no call, so that the cache misses of many rows overlap.
@@ -68,4 +71,18 @@ func appendUnequalText(out []int32, key, stored *columnar.Vector, rows, ids []in
 		}
 	}
 	return out
+}
+
+// cachedText is the size above which the text of keys is fetched ahead of comparing.
+const cachedText = 256 << 10
+
+// fetchText loads the start of the stored text of each row. In so short a loop, many cache misses overlap.
+//
+//go:noinline
+func fetchText(spans []columnar.Span, heap []byte, rows, ids []int32) (touched byte) {
+	last := len(heap) - 1
+	for _, row := range rows {
+		touched |= heap[min(spans[ids[row]].Start(), last)]
+	}
+	return touched
 }

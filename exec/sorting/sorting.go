@@ -79,7 +79,12 @@ func (s *Buffer) Add(b *columnar.Batch) error {
 func (s *Buffer) Load(t *rdd.Task, part exchange.Part) error {
 	s.Rows.Clear()
 	s.sorter.Task = t
-	return part.Each(t, part.Rows, s.Add)
+	if s.reservation.TryResize(max(s.reservation.Size(), part.Bytes)) {
+		for _, column := range s.Rows.Columns {
+			column.Reserve(part.Rows, 0)
+		}
+	}
+	return part.Each(t, s.batchSize, s.Add)
 }
 
 // Order returns the rows in order. The result is good until the next call.

@@ -4,6 +4,7 @@ package spill
 
 import (
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 
@@ -62,9 +63,10 @@ type Chunk struct {
 	place   atomic.Pointer[place]
 }
 
-// A place has a chunk's rows or, once they are on disk, an extent for each piece.
+// A place has a chunk's rows, as they are or packed, or once they are on disk an extent for each piece.
 type place struct {
 	rows    *columnar.Batch
+	packed  []packedColumn
 	extents []scratch.Extent
 }
 
@@ -72,6 +74,15 @@ type place struct {
 func (p *Pile) Add(rows *columnar.Batch, starts []int32) (*Chunk, error) {
 	c := &Chunk{Starts: starts, Bytes: int64(rows.Used()), columns: rows.Types(), size: rows.Size()}
 	c.place.Store(&place{rows: rows})
+	return p.add(c)
+}
+
+// AddPacked adds a copy of rows, which must not be empty. order has each of them once.
+func (p *Pile) AddPacked(packer *Packer, rows *columnar.Batch, order, starts []int32) (*Chunk, error) {
+	return p.add(packer.pack(rows, order, starts))
+}
+
+func (p *Pile) add(c *Chunk) (*Chunk, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.chunks = append(p.chunks, c)
@@ -92,7 +103,7 @@ func (p *Pile) reclaim(bytes int64) error {
 		if bytes <= 0 || p.reservation.Size() == 0 {
 			break
 		}
-		if c.Resident() == nil {
+		if !c.inMemory() {
 			continue
 		}
 		if err := p.write(c); err != nil {
@@ -115,11 +126,16 @@ func (p *Pile) write(c *Chunk) (err error) {
 	}
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	data, rows := memory.Reuse(*buffer, int(c.Bytes+c.Bytes/8))[:0], c.Resident()
+	data := memory.Reuse(*buffer, int(c.Bytes+c.Bytes/8))[:0]
+	encode := func(rows *columnar.Batch) error {
+		data = rows.AppendEncoded(data, 0, rows.Rows)
+		return nil
+	}
+	var reader Reader
 	ends := make([]int, len(c.Starts)-1)
 	for i := range ends {
-		if c.Starts[i] < c.Starts[i+1] {
-			data = rows.AppendEncoded(data, int(c.Starts[i]), int(c.Starts[i+1]))
+		if err := reader.Pieces(c, i, i+1, math.MaxInt, encode); err != nil {
+			return err
 		}
 		ends[i] = len(data)
 	}
@@ -136,7 +152,7 @@ func (p *Pile) write(c *Chunk) (err error) {
 func (p *Pile) Drop(c *Chunk) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if c.Resident() != nil {
+	if c.inMemory() {
 		p.reservation.TryResize(max(p.reservation.Size()-c.size, 0))
 	}
 	c.place.Store(nil)
@@ -162,7 +178,12 @@ func (c *Chunk) Rows() int {
 	return int(c.Starts[len(c.Starts)-1])
 }
 
-// Resident returns the rows of c if they are in memory, and otherwise nil.
+func (c *Chunk) inMemory() bool {
+	at := c.place.Load()
+	return at != nil && (at.rows != nil || at.packed != nil)
+}
+
+// Resident returns the rows of c if they are in memory and not packed, and otherwise nil.
 func (c *Chunk) Resident() *columnar.Batch {
 	if at := c.place.Load(); at != nil {
 		return at.rows
@@ -173,6 +194,7 @@ func (c *Chunk) Resident() *columnar.Batch {
 // A Reader reads chunks. It is for one task, and its zero value is ready.
 type Reader struct {
 	slice, decoded columnar.Batch
+	unpacker       unpacker
 }
 
 // All is [Reader.Pieces] for every piece of c.
@@ -190,6 +212,8 @@ func (r *Reader) Pieces(c *Chunk, from, to, size int, emit func(*columnar.Batch)
 		return errReleased
 	case at.rows != nil:
 		return r.emit(at.rows, int(c.Starts[from]), int(c.Starts[to]), size, emit)
+	case at.packed != nil:
+		return r.unpacker.pieces(c, at.packed, from, to, size, emit)
 	}
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
