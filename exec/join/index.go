@@ -2,6 +2,7 @@ package join
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/hashtable"
@@ -34,53 +35,83 @@ type keyIndex struct {
 	table *hashtable.Table
 	// strict has the keys for which NULL matches nothing.
 	strict []int
-	// order has the build rows by key, and starts the first of each key, unless each has just one.
+	// order has the build rows by key, unless they came so, and starts the first of each key, unless each has just one.
 	order, starts []int32
 }
 
-func newKeyIndex(task *rdd.Task, j *join, t *table) (index, error) {
-	x := &keyIndex{dense: t.dense}
+func newKeyIndex(j *join) *keyIndex {
+	x := &keyIndex{}
 	for i, key := range j.Keys {
 		if !key.NullSafe {
 			x.strict = append(x.strict, i)
 		}
 	}
-	rows := t.rows.Rows
-	keys := &columnar.Batch{Rows: rows, Columns: t.keys}
+	return x
+}
+
+func newHashIndex(task *rdd.Task, j *join, t *table) (index, error) {
+	x, keys := newKeyIndex(j), &columnar.Batch{Rows: t.rows.Rows, Columns: t.keys}
+	x.table = hashtable.New(keys.Types())
+	x.table.Reset(min(keys.Rows, presizedKeys))
+	ids := memory.Make[int32](keys.Rows)
+	err := t.eachKeys(task, 0, keys.Rows, func(first, n int, keys []*columnar.Vector) {
+		x.table.Insert(ids[first:first+n], keys)
+		x.dropNulls(ids[first:first+n], keys)
+	})
+	if err == nil && j.needsEveryMatch() {
+		x.arrange(ids, x.table.Len())
+	}
+	return x, err
+}
+
+// A spreader has work done on ranges that cover that many rows, perhaps side by side.
+type spreader func(rows int, work func(task *rdd.Task, from, to int) error) error
+
+func newDenseIndex(spread spreader, j *join, t *table) (index, error) {
+	x, rows := newKeyIndex(j), t.rows.Rows
+	x.dense = t.dense
 	count := x.rankDense()
-	number := x.denseIDs
-	if t.dense == nil {
-		x.table = hashtable.New(keys.Types())
-		x.table.Reset(min(rows, presizedKeys))
-		number = x.table.Insert
-	} else if !j.needsEveryMatch() {
+	switch {
+	case !j.needsEveryMatch():
 		return x, nil
+	case count == rows:
+		return x, x.placeUnique(spread, t)
 	}
 	ids := memory.Make[int32](rows)
-	done := 0
-	err := keys.Split(columnar.BatchSize, func(keys *columnar.Batch) error {
-		number(ids[done:done+keys.Rows], keys.Columns)
-		x.dropNulls(ids[done:done+keys.Rows], keys.Columns)
-		done += keys.Rows
-		return task.Err()
+	err := spread(rows, func(task *rdd.Task, from, to int) error {
+		return t.eachKeys(task, from, to, func(first, n int, keys []*columnar.Vector) {
+			x.denseIDs(ids[first:first+n], keys)
+			x.dropNulls(ids[first:first+n], keys)
+		})
 	})
-	if x.table != nil {
-		count = x.table.Len()
-	}
-	if err == nil && j.needsEveryMatch() {
+	if err == nil {
 		x.arrange(ids, count)
 	}
 	return x, err
 }
 
+// placeUnique is [keyIndex.arrange] for dense keys of which none is NULL or comes twice.
+func (x *keyIndex) placeUnique(spread spreader, t *table) error {
+	if x.dense.ascending {
+		return nil
+	}
+	x.order = memory.Make[int32](t.rows.Rows)
+	return spread(t.rows.Rows, func(task *rdd.Task, from, to int) error {
+		ids := make([]int32, min(to-from, columnar.BatchSize))
+		return t.eachKeys(task, from, to, func(first, n int, keys []*columnar.Vector) {
+			x.denseIDs(ids[:n], keys)
+			for i, id := range ids[:n] {
+				x.order[id] = int32(first + i)
+			}
+		})
+	})
+}
+
 // presizedKeys is the most keys that a table is sized for before it is known that they differ.
 const presizedKeys = 1 << 24
 
-// rankDense counts the keys of the dense set, if there is one.
+// rankDense counts the keys of the dense set.
 func (x *keyIndex) rankDense() int {
-	if x.dense == nil {
-		return 0
-	}
 	x.ranks = memory.Make[int32](len(x.dense.words))
 	count := 0
 	for i, word := range x.dense.words {
@@ -92,16 +123,16 @@ func (x *keyIndex) rankDense() int {
 
 // arrange lists the build rows by the ids of their keys, of which there are count.
 func (x *keyIndex) arrange(ids []int32, count int) {
-	inOrder, listed := true, 0
-	for row, id := range ids {
-		inOrder = inOrder && id == int32(row)
+	listed := 0
+	for _, id := range ids {
 		listed += simd.Bit(id >= 0)
 	}
-	if inOrder {
+	inOrder := listed == len(ids) && slices.IsSorted(ids)
+	if inOrder && listed == count {
 		return
 	}
-	x.order = memory.Make[int32](listed)
 	if listed == count && listed == len(ids) {
+		x.order = memory.Make[int32](listed)
 		for row, id := range ids {
 			x.order[id] = int32(row)
 		}
@@ -114,6 +145,11 @@ func (x *keyIndex) arrange(ids []int32, count int) {
 	for i := 1; i < len(starts); i++ {
 		starts[i] += starts[i-1]
 	}
+	if inOrder {
+		x.starts = starts[1:]
+		return
+	}
+	x.order = memory.Make[int32](listed)
 	for row, id := range ids {
 		if id >= 0 {
 			x.order[starts[id+1]] = int32(row)

@@ -2,6 +2,7 @@ package join
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -28,6 +29,8 @@ type denseSet struct {
 	lo    int64
 	span  uint64
 	words []uint64
+	// ascending tells that the values came in order.
+	ascending bool
 }
 
 // newDenseSet returns the set of the values of key that are not NULL, or nil unless they are integers in a narrow range.
@@ -62,7 +65,10 @@ func denseSetOf[T simd.Integer](values []T) *denseSet {
 	if len(values) == 0 {
 		return nil
 	}
-	lo, hi := simd.MinMax(values)
+	lo, hi, ascending := values[0], values[len(values)-1], slices.IsSorted(values)
+	if !ascending {
+		lo, hi = simd.MinMax(values)
+	}
 	width := uint64(int64(hi) - int64(lo))
 	if !isDense(width, len(values)) {
 		return nil
@@ -72,7 +78,7 @@ func denseSetOf[T simd.Integer](values []T) *denseSet {
 		bit := uint64(int64(x) - int64(lo))
 		words[bit>>6] |= 1 << (bit & 63)
 	}
-	return &denseSet{lo: int64(lo), span: width + 1, words: words}
+	return &denseSet{lo: int64(lo), span: width + 1, words: words, ascending: ascending}
 }
 
 // A keyFilter is the values of one build key: exactly if they are dense, and otherwise as a Bloom filter.

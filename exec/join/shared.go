@@ -36,21 +36,39 @@ func (j *join) shared(rows *operator.Table, reservation *memory.Reservation, pro
 	return rdd.Build(joinedRows{probing{j, t, probeRows}}), nil
 }
 
-// indexAndPublish makes the index and the run-time filters side by side, and returns their size.
-func (j *join) indexAndPublish(t *table) (int64, error) {
-	filters := make([]*keyFilter, len(j.Keys))
-	err := j.q.Parallel("index", 1+len(j.Keys), func(task *rdd.Task, i int) error {
+// indexAndFilters makes the index, and the run-time filter of each key that has one.
+func (j *join) indexAndFilters(t *table) (filters []*keyFilter, err error) {
+	filters = make([]*keyFilter, len(j.Keys))
+	if t.dense != nil {
+		if j.Keys[0].Filter != 0 {
+			filters[0] = newKeyFilter(t.keys[0], t.dense)
+		}
+		t.index, err = newDenseIndex(j.spread, j, t)
+		return filters, err
+	}
+	return filters, j.q.Parallel("index", 1+len(j.Keys), func(task *rdd.Task, i int) error {
 		switch key := i - 1; {
 		case i == 0:
 			return t.buildIndex(j, task)
 		case j.Keys[key].Filter == 0:
 		case len(j.Keys) == 1:
-			filters[key] = newKeyFilter(t.keys[key], t.dense)
+			filters[key] = newKeyFilter(t.keys[key], nil)
 		default:
 			filters[key] = newKeyFilter(t.keys[key], newDenseSet(t.keys[key]))
 		}
 		return nil
 	})
+}
+
+// spread is the [spreader] that uses every core.
+func (j *join) spread(rows int, work func(task *rdd.Task, from, to int) error) error {
+	shares := j.q.Shares(rows)
+	return j.q.Parallel("index", shares, func(task *rdd.Task, i int) error { return work(task, i*rows/shares, (i+1)*rows/shares) })
+}
+
+// indexAndPublish makes the index, publishes the run-time filters, and returns their size.
+func (j *join) indexAndPublish(t *table) (int64, error) {
+	filters, err := j.indexAndFilters(t)
 	if err != nil {
 		return 0, err
 	}

@@ -32,13 +32,29 @@ func (j *join) newTable(kept *columnar.Batch) *table {
 	return t
 }
 
+// buildIndex makes the index within one task.
 func (t *table) buildIndex(j *join, task *rdd.Task) (err error) {
-	if len(j.Keys) == 0 {
-		t.index = newOrderedIndex(task, j, t)
-		return task.Err()
+	switch {
+	case len(j.Keys) == 0:
+		t.index, err = newOrderedIndex(task, j, t), task.Err()
+	case t.dense == nil:
+		t.index, err = newHashIndex(task, j, t)
+	default:
+		alone := func(rows int, work func(*rdd.Task, int, int) error) error { return work(task, 0, rows) }
+		t.index, err = newDenseIndex(alone, j, t)
 	}
-	t.index, err = newKeyIndex(task, j, t)
 	return err
+}
+
+// eachKeys passes the keys of rows [from, to) to use, n rows from first at a time.
+func (t *table) eachKeys(task *rdd.Task, from, to int, use func(first, n int, keys []*columnar.Vector)) error {
+	all := &columnar.Batch{Columns: t.keys}
+	var some columnar.Batch
+	for ; from < to && task.Err() == nil; from += some.Rows {
+		some.Slice(all, from, min(from+columnar.BatchSize, to))
+		use(from, some.Rows, some.Columns)
+	}
+	return task.Err()
 }
 
 func (t *table) marked(row int32) bool {

@@ -1,12 +1,9 @@
 package operator
 
 import (
-	"math"
-	"slices"
 	"sync/atomic"
 
 	"github.com/gosql/gosql/columnar"
-	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/spill"
 	"github.com/gosql/gosql/rdd"
 )
@@ -200,43 +197,4 @@ func (q *Query) replay(task *rdd.Task, chunks []*spill.Chunk, emit Emit, done fu
 		done(chunk)
 	}
 	return nil
-}
-
-// Concat returns the rows of t as one batch of the given types, and releases t.
-// The caller has reserved t.Bytes for it.
-func (q *Query) Concat(t *Table, columns []*types.Type) (*columnar.Batch, error) {
-	defer t.Release()
-	all := columnar.NewBatch(columns)
-	chunks := t.chunks()
-	resident := make([]*columnar.Batch, len(chunks))
-	for i, chunk := range chunks {
-		resident[i] = chunk.Resident()
-	}
-	if t.Stored() || slices.Contains(resident, nil) {
-		return all, t.Each(math.MaxInt, func(b *columnar.Batch) error {
-			if all.Rows == 0 {
-				all.ReserveLike(b.Clone(), t.Rows)
-			}
-			all.AppendBatch(b)
-			return q.Context.Err()
-		})
-	}
-	if len(resident) == 1 {
-		return resident[0], nil
-	}
-	all.Rows = t.Rows
-	return all, q.Parallel("concat", len(columns), func(task *rdd.Task, c int) error {
-		text := 0
-		for _, chunk := range resident {
-			text += len(chunk.Columns[c].Heap())
-		}
-		all.Columns[c].Reserve(all.Rows, text)
-		for _, chunk := range resident {
-			if err := task.Err(); err != nil {
-				return err
-			}
-			all.Columns[c].AppendVector(chunk.Columns[c])
-		}
-		return nil
-	})
 }
