@@ -31,7 +31,9 @@ type aggregator struct {
 	built  int
 
 	// steps has the blocks that frames take at their left ends, and at their right ends, by level.
-	steps         [][2]step
+	steps [][2]step
+	// pattern has the starts and ends of the frames that steps is for. It is empty if there are none.
+	pattern       [2][]int32
 	from, to, ids []int32
 	picked        columnar.Batch
 	result        columnar.Vector
@@ -89,6 +91,7 @@ func (a *aggregator) overFrames(out *columnar.Vector, rows function.Ordered, arg
 		widest = max(widest, to[i]-from[i])
 	}
 	a.levels[0].Rows, a.levels[0].Columns, a.built = n, args, 1
+	a.pattern[0] = a.pattern[0][:0]
 	add := a.addDirectly
 	if total > max(directRows, directWidth*n) {
 		add, err = a.addFromTree, a.buildTree(widest)
@@ -168,13 +171,11 @@ func (a *aggregator) buildTree(widest int32) error {
 }
 
 func (a *aggregator) addFromTree(from, to []int32) error {
-	a.from, a.to = append(a.from[:0], from...), append(a.to[:0], to...)
-	for len(a.steps) < a.built {
-		a.steps = append(a.steps, [2]step{})
+	if !a.slide(from, to) {
+		a.plan(from, to)
 	}
-	for level := range a.built {
-		a.climb(&a.steps[level][0], &a.steps[level][1])
-		if err := a.take(a.steps[level][0], level, len(from)); err != nil {
+	for level, steps := range a.steps[:a.built] {
+		if err := a.take(steps[0], level, len(from)); err != nil {
 			return err
 		}
 	}
@@ -185,6 +186,38 @@ func (a *aggregator) addFromTree(from, to []int32) error {
 		}
 	}
 	return nil
+}
+
+// plan finds the steps for some frames.
+func (a *aggregator) plan(from, to []int32) {
+	a.pattern = [2][]int32{append(a.pattern[0][:0], from...), append(a.pattern[1][:0], to...)}
+	a.from, a.to = append(a.from[:0], from...), append(a.to[:0], to...)
+	for len(a.steps) < a.built {
+		a.steps = append(a.steps, [2]step{})
+	}
+	for level := range a.built {
+		a.climb(&a.steps[level][0], &a.steps[level][1])
+	}
+}
+
+// slide moves the steps on by a batch, and reports whether they are then those for the frames.
+// They are within a long partition of a moving frame, as a batch is whole blocks of every level.
+func (a *aggregator) slide(from, to []int32) bool {
+	if len(from) != len(a.pattern[0]) || columnar.BatchSize>>(a.built-1) == 0 {
+		return false
+	}
+	for _, ends := range a.pattern {
+		simd.AddScaled(ends, ends, 0, columnar.BatchSize)
+	}
+	if !slices.Equal(from, a.pattern[0]) || !slices.Equal(to, a.pattern[1]) {
+		return false
+	}
+	for level, steps := range a.steps[:a.built] {
+		for _, s := range steps {
+			simd.AddScaled(s.blocks, s.blocks, 0, columnar.BatchSize>>level)
+		}
+	}
+	return true
 }
 
 // climb takes the odd block off each end of what is left of the frames, and moves them up a level.
