@@ -56,7 +56,9 @@ func batches() []batch {
 			removeDistinct, cascadeGroupingSets, removeDependentKeys, mergeProjects, groupByConditions,
 		}},
 		{name: "Joins", rules: []rule{simplifyJoins, aggregateBelowJoins, reorderJoins}},
-		{name: "Finish", rules: []rule{splitDistinct, pruneColumns, mergeProjects, simplifyExpressions, pushLimits, screenScans, pruneFields}},
+		{name: "Finish", rules: []rule{
+			splitDistinct, pruneColumns, mergePercentiles, mergeProjects, simplifyExpressions, pushLimits, screenScans, pruneFields,
+		}},
 	}
 }
 
