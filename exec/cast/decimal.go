@@ -20,7 +20,7 @@ func (c *caster) toDecimal() converter {
 	case from.Kind == types.KindDecimal, from.IsIntegral():
 		return c.rescale()
 	case from.IsFloating():
-		return c.eachRow(func(out, in *columnar.Vector, i int) fault { return c.storeFloat(out, i, floatAt(in, i)) })
+		return c.fromFloats()
 	case from.Kind == types.KindTimestamp:
 		return c.eachRow(func(out, in *columnar.Vector, i int) fault {
 			return c.storeFloat(out, i, float64(integerAt(in, i))/datetime.MicrosPerSecond)
@@ -58,6 +58,27 @@ func (c *caster) storeFloat(out *columnar.Vector, i int, f float64) fault {
 	}
 	x, ok := decimal.FromFloat64(f, c.to.Scale)
 	return c.storeDecimal(out, i, x, ok)
+}
+
+// fromFloats casts floats. A batch of doubles that all fit 64 bits takes a plain loop.
+func (c *caster) fromFloats() converter {
+	checked := c.eachRow(func(out, in *columnar.Vector, i int) fault { return c.storeFloat(out, i, floatAt(in, i)) })
+	if c.from.Kind != types.KindDouble {
+		return checked
+	}
+	scale, limit := c.to.Scale, decimal.NarrowLimit(c.to.Precision)
+	return func(out, in *columnar.Vector) error {
+		results := columnar.Values[int64](out)
+		for i, f := range columnar.Values[float64](in) {
+			x, ok := decimal.FromFloat64(f, scale)
+			narrow, fits := x.Int64()
+			if !ok || !fits || narrow > limit || narrow < -limit {
+				return checked(out, in)
+			}
+			results[i] = narrow
+		}
+		return nil
+	}
 }
 
 // exactAt returns the unscaled value of row i of an integer or decimal vector.

@@ -14,7 +14,7 @@ const pieceRows = 1 << 15
 // A collector keeps every row. Rows wait in pieces as they come, and are put in the order of their groups
 // once, when they are needed. Its partial state is an array for each column.
 type collector struct {
-	// Batch has the rows that are in order, as the grouping says. While there is one group, all are.
+	// Batch has the rows that are in order, as the grouping says. The first rows of a lone group go straight there.
 	*columnar.Batch
 	grouping
 	groups int
@@ -56,7 +56,7 @@ func (c *collector) addedToPiece(rows int, bytes int64) error {
 }
 
 func (c *collector) Update(groups function.Groups, args []*columnar.Vector) error {
-	if c.groups == 1 {
+	if c.groups == 1 && len(c.pieces) == 0 {
 		for i, column := range c.Columns {
 			column.AppendVector(args[i])
 		}
@@ -87,7 +87,7 @@ func (c *collector) startPiece() {
 }
 
 func (c *collector) Merge(groups function.Groups, state []*columnar.Vector) error {
-	if c.groups == 1 {
+	if c.groups == 1 && len(c.pieces) == 0 && c.Rows < pieceRows {
 		for i, column := range c.Columns {
 			appendElements(column, state[i])
 		}

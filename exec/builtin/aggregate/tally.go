@@ -125,11 +125,19 @@ func (t *tally) Merge(groups function.Groups, state []*columnar.Vector) error {
 	appendElements(&t.values, state[0])
 	t.ids = memory.Reuse(t.ids, t.values.Len())
 	spreadGroups(t.ids, groups.IDs, state[0])
-	if entries := t.insert(t.ids, &t.values); t.counted {
+	if t.counted {
 		t.weights.Reset(types.BigInt, 0)
 		appendElements(&t.weights, state[1])
-		for i, count := range columnar.Values[int64](&t.weights) {
-			t.counts[entries[i]] += count
+	}
+	// A batch at a time, so that the slots that are fetched ahead are still in the cache.
+	var some columnar.Vector
+	for from := 0; from < len(t.ids); from += columnar.BatchSize {
+		to := min(from+columnar.BatchSize, len(t.ids))
+		some.Slice(&t.values, from, to)
+		if entries := t.insert(t.ids[from:to], &some); t.counted {
+			for i, count := range columnar.Values[int64](&t.weights)[from:to] {
+				t.counts[entries[i]] += count
+			}
 		}
 	}
 	return nil

@@ -29,17 +29,31 @@ func compileUUID(site *function.Site) (function.Kernel, error) {
 		seed, _ := site.Constant(0)
 		random = twister.New(seed.Int + int64(site.Partition)).Uint64
 	}
-	return function.EachRow(func(out *columnar.Vector, _ []*columnar.Vector, i int) error {
-		high := random()&^0xF000 | 0x4000 // the version
-		low := random()&^(1<<62) | 1<<63  // the variant
-		text := binary.BigEndian.AppendUint64(out.Heap(), hexDigits(uint32(high>>32)))
-		for _, groups := range [...]uint64{hexDigits(uint32(high)), hexDigits(uint32(low >> 32))} {
-			text = binary.BigEndian.AppendUint32(append(text, '-'), uint32(groups>>32))
-			text = binary.BigEndian.AppendUint32(append(text, '-'), uint32(groups))
+	return func(out *columnar.Vector, _ []*columnar.Vector) error {
+		at := out.GrowHeap(out.Len() * uuidLength)
+		spans, heap := columnar.Values[columnar.Span](out), out.Heap()
+		for i := range spans {
+			high := random()&^0xF000 | 0x4000 // the version
+			low := random()&^(1<<62) | 1<<63  // the variant
+			spellUUID((*[uuidLength]byte)(heap[at:]), high, low)
+			spans[i] = columnar.MakeSpan(at, uuidLength)
+			at += uuidLength
 		}
-		out.SetAppended(i, binary.BigEndian.AppendUint64(text, hexDigits(uint32(low))))
 		return nil
-	}), nil
+	}, nil
+}
+
+const uuidLength = 36
+
+func spellUUID(text *[uuidLength]byte, high, low uint64) {
+	second, third := hexDigits(uint32(high)), hexDigits(uint32(low>>32))
+	binary.BigEndian.PutUint64(text[:], hexDigits(uint32(high>>32)))
+	binary.BigEndian.PutUint32(text[9:], uint32(second>>32))
+	binary.BigEndian.PutUint32(text[14:], uint32(second))
+	binary.BigEndian.PutUint32(text[19:], uint32(third>>32))
+	binary.BigEndian.PutUint32(text[24:], uint32(third))
+	binary.BigEndian.PutUint64(text[28:], hexDigits(uint32(low)))
+	text[8], text[13], text[18], text[23] = '-', '-', '-', '-'
 }
 
 // hexDigits returns the eight hexadecimal digits of x, one in each byte.
