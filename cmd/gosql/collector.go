@@ -13,6 +13,8 @@ const (
 	// heapGrowth is by how many percent a larger heap grows between collections. Large state holds
 	// no pointers, so collecting often is cheap, and keeps the resident size near the live one.
 	heapGrowth = 30
+	// leastGrowth spares a heap near the floor a collection for every few megabytes.
+	leastGrowth = 32 << 20
 	// runtimeFloor is the runtime's own least goal at 100 percent. It scales with the percentage.
 	runtimeFloor = 4 << 20
 )
@@ -44,5 +46,6 @@ func pace(live uint64) {
 }
 
 func growthPercent(live uint64) int {
-	return max(heapGrowth, int(heapFloor*100/max(live, runtimeFloor))-100)
+	live = max(live, runtimeFloor)
+	return max(heapGrowth, int(max(heapFloor, live+leastGrowth)*100/live)-100)
 }
