@@ -29,8 +29,8 @@ func limit(q *operator.Query, n *physical.Limit, input *operator.Rows) *operator
 		all := func(consume operator.Emit) error { return rdd.Stream(t.Context(), input, produce, consume) }
 		return between(all, n.Offset, end, emit)
 	})
-	if !input.Deterministic() {
-		return rows.Nondeterministic()
+	if !input.Deterministic() || q.Cluster.Distributed() {
+		return rows.Nondeterministic() // which rows come first may change when a lost executor's are computed again
 	}
 	return rows
 }
