@@ -168,3 +168,16 @@ func BenchmarkTenMillionEdges(b *testing.B) {
 		})
 	}
 }
+
+// Among so many ids, some collide in the hash tables that number them.
+func TestALargeGraphKeepsItsEdgesWithTheirVertices(t *testing.T) {
+	session := newSession(t, sql.WithMaster("local[1]"))
+	must(session.SQL(t.Context(), "CREATE TEMP VIEW e AS SELECT xxhash64(id % 300000) AS src, xxhash64(id % 7) AS dst FROM range(400000)"))
+	wrong := must(session.SQL(t.Context(), `
+		SELECT count_if(out_degree <> n), count(*)
+		FROM degrees(TABLE e) JOIN (SELECT src AS id, count(*) AS n FROM e GROUP BY src) USING (id)`))
+	listed := must(session.SQL(t.Context(), "SELECT count(*) FROM degrees(TABLE e, vertices => TABLE (SELECT DISTINCT src AS id FROM e))"))
+	if got := text(t, wrong) + text(t, listed); got != "[[0 300000]][[300000]]" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -56,6 +56,7 @@ func (f *Finder) findByHash(ids []int32, keys []*columnar.Vector) {
 		f.fetchAhead(hashes)
 	}
 	f.candidates = memory.Reuse(f.candidates, len(ids))
+	known := t.Len()
 	if f.inserts {
 		f.insertTags(ids, hashes)
 		t.store(f.flat, f.added)
@@ -67,9 +68,44 @@ func (f *Finder) findByHash(ids []int32, keys []*columnar.Vector) {
 		f.doubtful = appendUnequal(f.doubtful, key, t.keys.Columns[c], f.candidates, ids)
 	}
 	slices.Sort(f.doubtful)
+	tagged := t.Len()
 	for _, row := range slices.Compact(f.doubtful) {
 		ids[row] = f.findExactly(row, hashes[row])
 	}
+	if t.Len() > tagged {
+		f.restoreOrder(ids, hashes, int32(known))
+	}
+}
+
+// restoreOrder numbers the keys from first on, which are those that a batch has added, in order of arrival.
+// One that shares its tag with another key was added after all the rest.
+func (f *Finder) restoreOrder(ids []int32, hashes []uint64, first int32) {
+	t := f.table
+	renumbered, places := make([]int32, t.Len()-int(first)), make([]uint64, 0, t.Len()-int(first))
+	simd.Fill(renumbered, Absent)
+	f.added = f.added[:0]
+	for row, id := range ids {
+		if id < first {
+			continue
+		}
+		if renumbered[id-first] == Absent {
+			at := hashes[row] >> t.shift
+			for int32(t.slots[at]) != id+1 {
+				at = (at + 1) & uint64(len(t.slots)-1)
+			}
+			renumbered[id-first] = first + int32(len(places))
+			f.added, places = append(f.added, int32(row)), append(places, at)
+		}
+		ids[row] = renumbered[id-first]
+	}
+	for i, at := range places {
+		t.slots[at] = t.slots[at]&tagMask | uint64(first+int32(i)+1)
+	}
+	t.keys.Rows = int(first)
+	for _, column := range t.keys.Columns {
+		column.Truncate(int(first))
+	}
+	t.store(f.flat, f.added)
 }
 
 func (f *Finder) flatten(keys []*columnar.Vector) {
