@@ -33,9 +33,12 @@ type stage struct {
 	finished, elapsed atomic.Int64
 }
 
-// lookahead is how many tasks wait for each core of a cluster, so that each executor can be given
-// one whose data it has.
-const lookahead = 8
+// On a cluster, lookahead tasks wait for each core, so that each executor can be given one whose data it has.
+// maxLookahead bounds them, since the pool looks at all of them for each core that comes free.
+const (
+	lookahead    = 8
+	maxLookahead = 1024
+)
 
 // A pacer keeps a stage in step with its consumer, and takes over the reporting of its tasks' errors.
 type pacer interface {
@@ -57,7 +60,7 @@ func (j *job) runStage(s *stage) (err error) {
 	var claimed atomic.Int64
 	goroutines := c.Cores()
 	if s.remote {
-		goroutines = lookahead * c.Parallelism()
+		goroutines = c.Parallelism() + min(lookahead*c.Parallelism(), maxLookahead)
 	}
 	inParallel(min(len(s.partitions), goroutines), func(int) {
 		returned := false
