@@ -85,7 +85,7 @@ func (r *RDD[T]) Count(ctx context.Context) (int64, error) {
 
 type counter[T any] struct{}
 
-func (counter[T]) of(t *Task, in Input[T]) (any, error) {
+func (counter[T]) Of(t *Task, in Input[T]) (any, error) {
 	return count(t, in)
 }
 
@@ -144,7 +144,7 @@ func takeRounds(n *node, wanted int, take func(round []int, missing int) (heads 
 // A head takes that many elements.
 type head[T any] int
 
-func (n head[T]) of(_ *Task, in Input[T]) (any, error) {
+func (n head[T]) Of(_ *Task, in Input[T]) (any, error) {
 	var items []T
 	err := in(func(item T) error {
 		if items = append(items, item); len(items) >= int(n) {
@@ -176,7 +176,7 @@ func (r *RDD[T]) ForEach(ctx context.Context, f func(T) error) error {
 
 type elementVisitor[T any] func(T) error
 
-func (f elementVisitor[T]) of(_ *Task, in Input[T]) (any, error) {
+func (f elementVisitor[T]) Of(_ *Task, in Input[T]) (any, error) {
 	return nil, in(f)
 }
 
@@ -189,7 +189,7 @@ func (r *RDD[T]) ForEachPartition(ctx context.Context, f func(t *Task, items ite
 
 type partitionVisitor[T any] func(t *Task, items iter.Seq[T]) error
 
-func (f partitionVisitor[T]) of(t *Task, in Input[T]) (any, error) {
+func (f partitionVisitor[T]) Of(t *Task, in Input[T]) (any, error) {
 	var failure error
 	err := f(t, sequence(in, &failure))
 	return nil, cmp.Or(failure, err)

@@ -16,7 +16,7 @@ func Aggregate[T, A any](ctx context.Context, r *RDD[T], zero func() A, add func
 
 // A folder gives the functions that fold one partition. It is a value, so that a generic one can travel.
 type folder[T, A any] interface {
-	functions() (zero func() A, add func(A, T) A)
+	Functions() (zero func() A, add func(A, T) A)
 }
 
 type folderFuncs[T, A any] struct {
@@ -24,7 +24,7 @@ type folderFuncs[T, A any] struct {
 	add  func(A, T) A
 }
 
-func (f folderFuncs[T, A]) functions() (func() A, func(A, T) A) {
+func (f folderFuncs[T, A]) Functions() (func() A, func(A, T) A) {
 	return f.zero, f.add
 }
 
@@ -32,8 +32,8 @@ type folding[T, A any] struct {
 	folder folder[T, A]
 }
 
-func (f folding[T, A]) of(_ *Task, in Input[T]) (any, error) {
-	zero, add := f.folder.functions()
+func (f folding[T, A]) Of(_ *Task, in Input[T]) (any, error) {
+	zero, add := f.folder.Functions()
 	partial := zero()
 	err := in(func(item T) error {
 		partial = add(partial, item)
@@ -49,7 +49,7 @@ func aggregate[T, A any](ctx context.Context, r *RDD[T], f folder[T, A], merge f
 	}
 	defer func() { err = blameProgram(err) }()
 	defer sqlerr.Recover(&err)
-	zero, _ := f.functions()
+	zero, _ := f.Functions()
 	total := zero()
 	for _, partial := range partials {
 		total = merge(total, partial)
@@ -60,7 +60,7 @@ func aggregate[T, A any](ctx context.Context, r *RDD[T], f folder[T, A], merge f
 // Reduce merges the elements with f, in order, or returns [ErrEmpty]. F must be associative.
 // It may change and return its first argument, which starts as a copy.
 func (r *RDD[T]) Reduce(ctx context.Context, f func(a, b T) T) (T, error) {
-	_, add := reducer[T](f).functions()
+	_, add := reducer[T](f).Functions()
 	total, err := aggregate(ctx, r, reducer[T](f), func(total, partial Optional[T]) Optional[T] {
 		if !partial.Valid {
 			return total
@@ -75,7 +75,7 @@ func (r *RDD[T]) Reduce(ctx context.Context, f func(a, b T) T) (T, error) {
 
 type reducer[T any] func(a, b T) T
 
-func (f reducer[T]) functions() (func() Optional[T], func(Optional[T], T) Optional[T]) {
+func (f reducer[T]) Functions() (func() Optional[T], func(Optional[T], T) Optional[T]) {
 	copied := codec.Cloner[T]()
 	return func() Optional[T] { return Optional[T]{} }, func(total Optional[T], item T) Optional[T] {
 		if !total.Valid {
@@ -95,6 +95,6 @@ type folderFrom[T any] struct {
 	f    func(a, b T) T
 }
 
-func (f folderFrom[T]) functions() (func() T, func(a, b T) T) {
+func (f folderFrom[T]) Functions() (func() T, func(a, b T) T) {
 	return func() T { return codec.Cloner[T]()(f.zero) }, f.f
 }

@@ -120,7 +120,7 @@ func (a *assignment) serve(ctx context.Context, c *Context, out *reply) error {
 	if err != nil {
 		return err
 	}
-	result, err := action.of(t, nil, u.root)
+	result, err := action.Of(t, nil, u.root)
 	if err != nil {
 		return err
 	}

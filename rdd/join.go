@@ -83,19 +83,19 @@ func FullOuterJoin[K comparable, L, R any](left *RDD[Pair[K, L]], right *RDD[Pai
 
 // A side makes the matches of one side of a join out of its values for a key.
 type side[T, M any] interface {
-	matches(values []T) []M
+	Matches(values []T) []M
 }
 
 type required[T any] struct{}
 
-func (required[T]) matches(values []T) []T {
+func (required[T]) Matches(values []T) []T {
 	return values
 }
 
 // An optional side has one missing match if it has no values.
 type optional[T any] struct{}
 
-func (optional[T]) matches(values []T) []Optional[T] {
+func (optional[T]) Matches(values []T) []Optional[T] {
 	matches := make([]Optional[T], max(len(values), 1))
 	for i, value := range values {
 		matches[i] = Optional[T]{value, true}
@@ -118,8 +118,8 @@ func (j joined[K, L, R, A, B]) Build() *RDD[Pair[K, Joined[A, B]]] {
 	groups := j.groups.Build()
 	return narrow(groups, j.groups.name, func(t *Task, partition int, emit func(Pair[K, Joined[A, B]]) error) error {
 		return groups.each(t, partition, func(group Pair[K, Joined[[]L, []R]]) error {
-			rights := j.right.matches(group.Value.Right)
-			for _, a := range j.left.matches(group.Value.Left) {
+			rights := j.right.Matches(group.Value.Right)
+			for _, a := range j.left.Matches(group.Value.Left) {
 				err := emitAll(t, rights, func(b B) error { return emit(NewPair(group.Key, Joined[A, B]{a, b})) })
 				if err != nil {
 					return err

@@ -31,7 +31,7 @@ func RunJobWith[T, E, R any](ctx context.Context, r *RDD[T], env E, f func(t *Ta
 // The result is boxed because Go compiles all methods of RDD[T], and all that they call, for each T of
 // a program. What runs once for a task or a job is therefore kept out of generic code.
 type action[T any] interface {
-	of(t *Task, in Input[T]) (any, error)
+	Of(t *Task, in Input[T]) (any, error)
 }
 
 func unbox[R any](boxed []any, err error) ([]R, error) {
@@ -47,7 +47,7 @@ func unbox[R any](boxed []any, err error) ([]R, error) {
 
 type actionFunc[T, R any] func(t *Task, in Input[T]) (R, error)
 
-func (f actionFunc[T, R]) of(t *Task, in Input[T]) (any, error) {
+func (f actionFunc[T, R]) Of(t *Task, in Input[T]) (any, error) {
 	return f(t, in)
 }
 
@@ -56,7 +56,7 @@ type actionWith[T, E, R any] struct {
 	f   func(t *Task, env E, in Input[T]) (R, error)
 }
 
-func (a actionWith[T, E, R]) of(t *Task, in Input[T]) (any, error) {
+func (a actionWith[T, E, R]) Of(t *Task, in Input[T]) (any, error) {
 	return a.f(t, a.env, in)
 }
 
@@ -74,15 +74,15 @@ const (
 
 // A rootAction is an [action], whatever the type of its elements.
 type rootAction interface {
-	of(t *Task, s *stage, r root) (any, error)
+	Of(t *Task, s *stage, r root) (any, error)
 }
 
 type typedAction[T any] struct {
 	action action[T]
 }
 
-func (a typedAction[T]) of(t *Task, s *stage, r root) (any, error) {
-	return a.action.of(t, r.(*RDD[T]).resultInput(s, t))
+func (a typedAction[T]) Of(t *Task, s *stage, r root) (any, error) {
+	return a.action.Of(t, r.(*RDD[T]).resultInput(s, t))
 }
 
 func (r *RDD[T]) runResult(ctx context.Context, partitions []int, f action[T], where site) ([]any, error) {
@@ -115,7 +115,7 @@ func runResult(ctx context.Context, r root, partitions []int, f rootAction, wher
 	result.run = func(t *Task) (err error) {
 		at := position[t.partition]
 		if result.action == nil {
-			results[at], err = f.of(t, result, r)
+			results[at], err = f.Of(t, result, r)
 			return err
 		}
 		return result.receive(t, func(ctx context.Context, data []byte) (err error) {

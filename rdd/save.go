@@ -50,7 +50,7 @@ type textWriter[T any] struct {
 	write *commit.Write
 }
 
-func (w textWriter[T]) of(t *Task, in Input[T]) (any, error) {
+func (w textWriter[T]) Of(t *Task, in Input[T]) (any, error) {
 	return writeText(t, w.write, func(out io.Writer) error {
 		return in(func(item T) error {
 			_, err := fmt.Fprintln(out, item)

@@ -29,7 +29,7 @@ func Sum[N Number](ctx context.Context, r *RDD[N]) (N, error) {
 
 type floatSum[N Number] struct{}
 
-func (floatSum[N]) functions() (func() float64, func(float64, N) float64) {
+func (floatSum[N]) Functions() (func() float64, func(float64, N) float64) {
 	return func() float64 { return 0 }, func(total float64, x N) float64 { return total + float64(x) }
 }
 
@@ -39,7 +39,7 @@ type wrappingSum[N Number] struct {
 	wraps int64
 }
 
-func (wrappingSum[N]) functions() (func() wrappingSum[N], func(wrappingSum[N], N) wrappingSum[N]) {
+func (wrappingSum[N]) Functions() (func() wrappingSum[N], func(wrappingSum[N], N) wrappingSum[N]) {
 	return func() wrappingSum[N] { return wrappingSum[N]{} }, wrappingSum[N].add
 }
 
@@ -82,7 +82,7 @@ func Stats[N Number](ctx context.Context, r *RDD[N]) (Summary, error) {
 
 type summarizer[N Number] struct{}
 
-func (summarizer[N]) functions() (func() Summary, func(Summary, N) Summary) {
+func (summarizer[N]) Functions() (func() Summary, func(Summary, N) Summary) {
 	empty := func() Summary { return Summary{Min: math.NaN(), Max: math.NaN()} }
 	return empty, func(s Summary, n N) Summary {
 		x := float64(n)

@@ -84,7 +84,7 @@ func WithDrop(ctx context.Context, keep func(drop func())) context.Context {
 	return context.WithValue(ctx, dropKey{}, keep)
 }
 
-// OnDrop, in an Arrive, has drop called when the value that is being unpacked is no longer needed.
+// OnDrop has drop called, for an Arrive, when the value that is being unpacked is no longer needed.
 func OnDrop(ctx context.Context, drop func()) {
 	if keep, ok := ctx.Value(dropKey{}).(func(func())); ok {
 		keep(drop)

@@ -41,7 +41,7 @@ func Init() {
 	} else {
 		err = execute(a)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, context.Canceled) { // dismissed before it had joined
 		fmt.Fprintln(os.Stderr, "gosql executor:", err)
 	}
 	failed := err != nil
