@@ -2,8 +2,6 @@ package sql
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,6 +10,7 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/command"
+	"github.com/gosql/gosql/sql/internal/engine"
 	"github.com/gosql/gosql/sql/internal/native"
 	"github.com/gosql/gosql/sql/parser"
 )
@@ -32,26 +31,12 @@ func (s *Session) Table(name string) *DataFrame {
 	return df
 }
 
-// properties are the options of a read or a write. Appending copies them.
-type properties []ast.Property
-
-func (p properties) with(key string, value any) properties {
-	return append(slices.Clip(p), ast.Property{Key: key, Value: fmt.Sprint(value)})
-}
-
-func (p properties) withAll(options map[string]string) properties {
-	for _, key := range slices.Sorted(maps.Keys(options)) {
-		p = p.with(key, options[key])
-	}
-	return p
-}
-
 // A Reader describes a read of files or of a database. It is immutable: each method returns a changed copy.
 // Formats and options are those of USING and OPTIONS in SQL. An unknown option is an error.
 type Reader struct {
 	session *Session
 	format  string
-	options properties
+	options engine.Properties
 	schema  any
 }
 
@@ -68,13 +53,13 @@ func (r Reader) Format(name string) Reader {
 
 // Option sets an option. The value is a string, a number or a bool.
 func (r Reader) Option(key string, value any) Reader {
-	r.options = r.options.with(key, value)
+	r.options = r.options.With(key, value)
 	return r
 }
 
 // Options sets several options.
 func (r Reader) Options(options map[string]string) Reader {
-	r.options = r.options.withAll(options)
+	r.options = r.options.WithAll(options)
 	return r
 }
 
@@ -106,7 +91,7 @@ func (r Reader) Load(paths ...string) *DataFrame {
 			create.Columns = append(create.Columns, ast.ColumnDef{At: at, Name: field.Name, Type: field.Type})
 		}
 		if len(paths) > 0 {
-			create.Options = r.options.withPath(paths[0], at)
+			create.Options = withPath(r.options, paths[0], at)
 		}
 		result, err := command.Load(b.statement, create, paths[min(1, len(paths)):])
 		check(err, at)
@@ -116,11 +101,11 @@ func (r Reader) Load(paths ...string) *DataFrame {
 	return df
 }
 
-func (p properties) withPath(path string, at ast.At) properties {
+func withPath(p engine.Properties, path string, at ast.At) engine.Properties {
 	if path == "" || slices.ContainsFunc(p, func(option ast.Property) bool { return strings.EqualFold(option.Key, "path") }) {
 		fail(at, "INVALID_OPTIONS", "the path is empty, or is also given as an option")
 	}
-	return p.with("path", path)
+	return p.With("path", path)
 }
 
 func (b *builder) schema(given any, at ast.At) types.Schema {

@@ -36,7 +36,7 @@ type Writer struct {
 	df          *DataFrame
 	format      string
 	mode        SaveMode
-	options     properties
+	options     engine.Properties
 	partitionBy []string
 }
 
@@ -59,13 +59,13 @@ func (w Writer) Mode(mode SaveMode) Writer {
 
 // Option sets an option. The value is a string, a number or a bool.
 func (w Writer) Option(key string, value any) Writer {
-	w.options = w.options.with(key, value)
+	w.options = w.options.With(key, value)
 	return w
 }
 
 // Options sets several options.
 func (w Writer) Options(options map[string]string) Writer {
-	w.options = w.options.withAll(options)
+	w.options = w.options.WithAll(options)
 	return w
 }
 
@@ -95,7 +95,7 @@ func (w Writer) run(ctx context.Context, write func(*engine.Statement, *command.
 // Save writes files into a folder.
 func (w Writer) Save(ctx context.Context, path string) error {
 	return w.run(ctx, func(statement *engine.Statement, save *command.Save) error {
-		save.Options = w.options.withPath(path, save.At)
+		save.Options = withPath(w.options, path, save.At)
 		return save.ToFolder(statement)
 	})
 }

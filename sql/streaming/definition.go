@@ -184,7 +184,7 @@ func (d *definition) checkEmpty(ctx context.Context) error {
 // makeTable makes the table for the rows of a query.
 func (d *definition) makeTable(s *engine.Statement, query *engine.Query) error {
 	create := &ast.CreateTable{At: d.table.At, Name: d.table.Name, Format: d.format, Location: d.location, Comment: d.table.Comment, Properties: d.table.Properties}
-	create.Options = properties(nil).withAll(d.options)
+	create.Options = engine.Properties(nil).WithAll(d.options)
 	for _, field := range query.Schema() {
 		create.Columns = append(create.Columns, ast.ColumnDef{At: create.At, Name: field.Name, Type: field.Type})
 	}

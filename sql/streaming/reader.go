@@ -2,8 +2,6 @@ package streaming
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -20,26 +18,12 @@ import (
 
 const invalidArgument sqlerr.Class = "INVALID_PARAMETER_VALUE"
 
-// properties are the options of a reader or a writer. Appending copies them.
-type properties []ast.Property
-
-func (p properties) with(key string, value any) properties {
-	return append(slices.Clip(p), ast.Property{Key: key, Value: fmt.Sprint(value)})
-}
-
-func (p properties) withAll(options map[string]string) properties {
-	for _, key := range slices.Sorted(maps.Keys(options)) {
-		p = p.with(key, options[key])
-	}
-	return p
-}
-
 // A Reader describes a source. It is immutable: each method returns a changed copy.
 // Formats and options are those of STREAM in SQL. An unknown option is an error.
 type Reader struct {
 	session *sql.Session
 	format  string
-	options properties
+	options engine.Properties
 	schema  any
 }
 
@@ -56,13 +40,13 @@ func (r Reader) Format(name string) Reader {
 
 // Option sets an option. The value is a string, a number, a bool or a [time.Duration].
 func (r Reader) Option(key string, value any) Reader {
-	r.options = r.options.with(key, value)
+	r.options = r.options.With(key, value)
 	return r
 }
 
 // Options sets several options.
 func (r Reader) Options(options map[string]string) Reader {
-	r.options = r.options.withAll(options)
+	r.options = r.options.WithAll(options)
 	return r
 }
 
@@ -105,7 +89,7 @@ func (r Reader) frame(locate func(*engine.Statement, *ast.Stream) error) *sql.Da
 		stream := &ast.Stream{At: at, Options: r.options}
 		fields, _ := r.schema.(types.Schema)
 		if text, ok := r.schema.(string); ok {
-			stream.Options = r.options.with("schema", text)
+			stream.Options = r.options.With("schema", text)
 		} else if stream.Schema = fields; r.schema != nil && (len(fields) == 0 || slices.Contains(fields.Types(), nil)) {
 			return nil, sqlerr.New(invalidArgument, "a schema is a string, or a types.Schema with a type for each of one or more columns")
 		}

@@ -22,7 +22,7 @@ import (
 type Writer struct {
 	df           *sql.DataFrame
 	name, format string
-	options      properties
+	options      engine.Properties
 	partitionBy  []string
 }
 
@@ -39,13 +39,13 @@ func (w Writer) Format(name string) Writer {
 
 // Option sets an option. The value is a string, a number, a bool or a [time.Duration].
 func (w Writer) Option(key string, value any) Writer {
-	w.options = w.options.with(key, value)
+	w.options = w.options.With(key, value)
 	return w
 }
 
 // Options sets several options.
 func (w Writer) Options(options map[string]string) Writer {
-	w.options = w.options.withAll(options)
+	w.options = w.options.WithAll(options)
 	return w
 }
 
