@@ -5,6 +5,7 @@ package catalyst
 import (
 	"time"
 
+	"github.com/gosql/gosql/catalyst/coerce"
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -112,3 +113,8 @@ func (l *OpenLambda) Children() []expr.Expr { return nil }
 func (l *OpenLambda) WithChildren([]expr.Expr) expr.Expr { return l }
 
 func (l *OpenLambda) String() string { return "lambda" }
+
+// Coercion returns the session's rules for casts.
+func (s *Session) Coercion() coerce.Rules {
+	return coerce.Rules{Settings: s.Settings, CaseSensitive: s.CaseSensitive, Now: s.Now, CastsNull: s.CastsNull}
+}

@@ -207,6 +207,22 @@ func Values[T Slot](v *Vector) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(v.slots))), v.n)
 }
 
+// Int64 returns row i of a vector of int32 or int64 slots.
+func (v *Vector) Int64(i int) int64 {
+	if v.Layout() == LayoutInt32 {
+		return int64(Values[int32](v)[i])
+	}
+	return Values[int64](v)[i]
+}
+
+// Float64 returns row i of a FLOAT or DOUBLE vector.
+func (v *Vector) Float64(i int) float64 {
+	if v.Type.Kind == types.KindFloat {
+		return float64(Values[float32](v)[i])
+	}
+	return Values[float64](v)[i]
+}
+
 // Codes returns the rows of Dict that the dictionary-encoded v stands for.
 func (v *Vector) Codes() []int32 {
 	return memory.As[int32](v.slots)

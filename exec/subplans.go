@@ -7,6 +7,7 @@ import (
 	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/eval"
+	"github.com/gosql/gosql/exec/join"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/physical"
@@ -73,7 +74,7 @@ func (e *Execution) subquery(n *physical.Subquery, partitions int) (*operator.Ro
 		}
 	}
 	if count > 1 {
-		return nil, sqlerr.New("SCALAR_SUBQUERY_TOO_MANY_ROWS", "a subquery used as a value returned more than one row")
+		return nil, join.TooManyRows()
 	}
 	value.Type = n.Value.T
 	e.query.Constants[n.Value.ID] = expr.Constant(value)

@@ -116,7 +116,6 @@ func isCluster(master string) bool {
 
 // localCores returns the number of tasks that a local master runs at once.
 func localCores(master string) (int, error) {
-	const hint = "Use local, local[N], local[*], local-cluster[N,cores], spark://host:port, yarn or k8s://URL."
 	switch {
 	case master == "local":
 		return 1, nil
@@ -125,13 +124,11 @@ func localCores(master string) (int, error) {
 	case strings.HasPrefix(master, "local[") && strings.HasSuffix(master, "]"):
 		cores, err := strconv.Atoi(master[len("local[") : len(master)-1])
 		if err != nil || cores < 1 || cores > maxLocalSlots {
-			return 0, sqlerr.New("INVALID_MASTER", "master %q needs a number of cores from 1 to %d", master, maxLocalSlots).WithHint(hint)
+			return 0, sqlerr.New("INVALID_MASTER", "master %q needs a number of cores from 1 to %d", master, maxLocalSlots).WithHint(link.MasterHint)
 		}
 		return cores, nil
-	case strings.HasPrefix(master, "mesos://"):
-		return 0, sqlerr.New(sqlerr.Unsupported, "master %q is not supported: Mesos is retired, and Spark 4 dropped it", master).WithHint(hint)
 	}
-	return 0, sqlerr.New("INVALID_MASTER", "unknown master %q", master).WithHint(hint)
+	return 0, link.UnknownMaster(master)
 }
 
 // Parallelism returns the number of tasks that run at once. On a cluster it is the cores that were asked for.

@@ -97,12 +97,3 @@ func summarize[T, S any](r *RDD[T], name string, summary func(t *Task, in Input[
 func withSummaries[T, S, U any](r *RDD[T], name string, summaries *RDD[S], compute func(t *Task, partition int, emit func(U) error) error) *RDD[U] {
 	return &RDD[U]{node: newNode(r.node.context, name, r.node.partitions, r.node, summaries.node), compute: compute}
 }
-
-func gather[T any](_ *Task, in Input[T]) ([]T, error) {
-	var items []T
-	err := in(func(item T) error {
-		items = append(items, item)
-		return nil
-	})
-	return items, err
-}

@@ -1,9 +1,16 @@
 package rdd
 
-import (
-	"slices"
-	"sort"
-)
+import "slices"
+
+// Gather returns all the elements of one partition.
+func Gather[T any](in Input[T]) ([]T, error) {
+	var items []T
+	err := in(func(item T) error {
+		items = append(items, item)
+		return nil
+	})
+	return items, err
+}
 
 // Pipe returns the RDD that f makes of each partition of r, within the same task.
 func Pipe[T, U any](r *RDD[T], name string, f func(t *Task, in Input[T], emit func(U) error) error) *RDD[U] {
@@ -55,8 +62,8 @@ func (rs united[T]) Build() *RDD[T] {
 		starts[i+1] = starts[i] + r.node.partitions
 	}
 	locate := func(partition int) (*RDD[T], int) {
-		i := sort.SearchInts(starts, partition+1) - 1
-		return rs[i], partition - starts[i]
+		after, _ := slices.BinarySearch(starts, partition+1)
+		return rs[after-1], partition - starts[after-1]
 	}
 	n := newNode(c, "Union", starts[len(rs)], parents...)
 	n.sources = func(partition int, visit func(*node, int)) {

@@ -99,7 +99,7 @@ func intoRanges[T any](r *RDD[T], compare func(a, b T) int) *RDD[T] {
 	})
 	routed := newNode(r.node.context, "Sort ranges", partitions, r.node, bounds.node)
 	return exchange(routed, "Sort", partitions, func(t *Task, send func(int, T) error) error {
-		all, err := gather(t, bounds.input(t, 0))
+		all, err := Gather(bounds.input(t, 0))
 		if err != nil {
 			return err
 		}

@@ -220,7 +220,7 @@ func (z indexed[T]) Build() *RDD[Pair[T, int64]] {
 	r := z.r
 	summaries := summarize(r, "ZipWithIndex counts", count[T])
 	return withSummaries(r, "ZipWithIndex", summaries, func(t *Task, partition int, emit func(Pair[T, int64]) error) error {
-		counts, err := gather(t, summaries.input(t, 0))
+		counts, err := Gather(summaries.input(t, 0))
 		if err != nil {
 			return err
 		}

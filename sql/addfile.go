@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/dialect"
 	"github.com/gosql/gosql/sql/internal/engine"
@@ -21,7 +22,7 @@ func (s *Session) AddFile(ctx context.Context, path string) (name string, err er
 		name = fmt.Sprint(stem, "_", n)
 	}
 	_, err = s.run(ctx, engine.Parameters{}, func(*dialect.Dialect, parser.Options) (ast.Statement, error) {
-		return parser.Statement("CREATE TEMPORARY VIEW `"+name+"` AS FROM "+parser.Quote(path), parser.Options{})
+		return parser.Statement("CREATE TEMPORARY VIEW `"+name+"` AS FROM "+text.Quote(path), parser.Options{})
 	})
 	if known, ok := errors.AsType[*Error](err); ok {
 		known.Pos = sqlerr.Pos{} // the caller wrote no statement

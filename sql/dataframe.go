@@ -253,14 +253,14 @@ func (df *DataFrame) sort(keys []Column, withinPartitions bool) *DataFrame {
 // Limit keeps the first n rows.
 func (df *DataFrame) Limit(n int) *DataFrame {
 	return df.then(func(_ *builder, input ast.Query, at ast.At) ast.Query {
-		return &ast.Limit{At: at, Input: input, Count: integer(int64(n), at)}
+		return &ast.Limit{At: at, Input: input, Count: ast.IntLiteral(at, int64(n))}
 	})
 }
 
 // Offset skips the first n rows.
 func (df *DataFrame) Offset(n int) *DataFrame {
 	return df.then(func(_ *builder, input ast.Query, at ast.At) ast.Query {
-		return &ast.Limit{At: at, Input: input, Offset: integer(int64(n), at)}
+		return &ast.Limit{At: at, Input: input, Offset: ast.IntLiteral(at, int64(n))}
 	})
 }
 

@@ -18,7 +18,7 @@ import (
 // Range returns the BIGINT column id, with start, start+step and so on, up to but without end.
 func (s *Session) Range(start, end, step int64) *DataFrame {
 	return s.newFrame(func(_ *builder, at ast.At) ast.Query {
-		args := []ast.Expr{integer(start, at), integer(end, at), integer(step, at)}
+		args := []ast.Expr{ast.IntLiteral(at, start), ast.IntLiteral(at, end), ast.IntLiteral(at, step)}
 		return &ast.TableFunction{At: at, Call: &ast.Call{At: at, Name: "range", Args: args}}
 	})
 }

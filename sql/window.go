@@ -3,10 +3,8 @@ package sql
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/gosql/gosql/catalyst/ast"
-	"github.com/gosql/gosql/columnar/types"
 )
 
 // The ends of a window's frame. Any other number is an offset, negative for preceding rows.
@@ -71,16 +69,7 @@ func bound(offset int64, at ast.At) ast.Bound {
 		return ast.Bound{Kind: []ast.BoundKind{ast.UnboundedPreceding, ast.CurrentRow, ast.UnboundedFollowing}[i]}
 	}
 	if offset < 0 {
-		return ast.Bound{Kind: ast.Preceding, Offset: integer(-offset, at)}
+		return ast.Bound{Kind: ast.Preceding, Offset: ast.IntLiteral(at, -offset)}
 	}
-	return ast.Bound{Kind: ast.Following, Offset: integer(offset, at)}
-}
-
-// integer returns the literal that SQL has for a number.
-func integer(n int64, at ast.At) ast.Expr {
-	literal := &ast.Literal{At: at, Type: types.BigInt, Text: strconv.FormatInt(n, 10)}
-	if n == int64(int32(n)) {
-		literal.Type = types.Int
-	}
-	return literal
+	return ast.Bound{Kind: ast.Following, Offset: ast.IntLiteral(at, offset)}
 }

@@ -130,7 +130,7 @@ const (
 func (a *Analyzer) newEnv() *env {
 	return &env{statement: &statement{
 		Analyzer:        a,
-		rules:           a.coercion(),
+		rules:           a.Session.Coercion(),
 		sizes:           map[expr.Expr]int{},
 		indexes:         map[*relation]map[string][]int{},
 		qualifierLength: map[*ast.Column]int{},
@@ -140,10 +140,6 @@ func (a *Analyzer) newEnv() *env {
 		charLength:      map[expr.ID]int{},
 		distincts:       map[*plan.Aggregate]bool{},
 	}}
-}
-
-func (a *Analyzer) coercion() coerce.Rules {
-	return coerce.Rules{Settings: a.Session.Settings, CaseSensitive: a.Session.CaseSensitive, Now: a.Session.Now, CastsNull: a.Session.CastsNull}
 }
 
 // stored binds the text of a view or a function, which sees nothing of its caller and keeps its own settings.
@@ -156,7 +152,7 @@ func stored[T any](e *env, origin catalyst.Origin, pos sqlerr.Pos, bind func(*en
 		caller, rules := e.Analyzer, e.rules
 		defer func() { e.Analyzer, e.rules = caller, rules }()
 		e.Analyzer = edited(caller, func(a *Analyzer) { a.Session = origin.Session })
-		e.rules = e.coercion()
+		e.rules = e.Session.Coercion()
 	}
 	return bind(&env{statement: e.statement, origin: origin, depth: e.depth + 1})
 }

@@ -106,7 +106,7 @@ func (g *grouping) plan() plan.Node {
 			keys[i] = computed[len(computed)-1].Column
 		}
 	}
-	expand := &plan.Expand{Input: extend(g.input, computed), Columns: append(expr.Defined(g.keys), g.id)}
+	expand := &plan.Expand{Input: plan.Extend(g.input, computed...), Columns: append(expr.Defined(g.keys), g.id)}
 	g.addProjections(expand, keys)
 	aggregation := &plan.Aggregate{Input: expand, Keys: expr.PassThrough(expand.Columns), Aggregates: slices.Clone(g.aggregates)}
 	copies := map[expr.ID]expr.Expr{}

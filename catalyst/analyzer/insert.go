@@ -91,7 +91,7 @@ func (in *insertion) defaultAt(at int) ast.Expr {
 	if in.Defaults != nil && in.Defaults[at] != nil {
 		return in.Defaults[at]
 	}
-	return &ast.Literal{At: in.At, Type: types.Null}
+	return ast.NullLiteral(in.At)
 }
 
 func (in *insertion) position(name string) int {

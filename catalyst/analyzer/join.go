@@ -57,7 +57,7 @@ func (e *env) lateral(left *relation, q *ast.Join, join *plan.Join) *relation {
 	}
 	inner := e.scope(left, inFrom).enclose()
 	right := inner.query(q.Right)
-	join.Left = extend(left.node, inner.outer.computed)
+	join.Left = plan.Extend(left.node, inner.outer.computed...)
 	join.Lateral = slices.ContainsFunc(join.Left.Output(), plan.FreeColumns(right.node).Has)
 	inner.outer.check(right.node, q.Right.Position())
 	if join.Lateral && !atMostOneRow(left.node) && !deterministic(right.node) {
@@ -146,7 +146,7 @@ func (e *env) joinUsing(q *ast.Join, join *plan.Join, left, right *relation) *re
 		rest, hidden = rest[:len(left.attrs)], left.hidden
 	}
 	rest = slices.DeleteFunc(rest, func(attr attribute) bool { return isKey.Has(attr.column) })
-	return &relation{node: extend(join, merged), attrs: append(keys, rest...), hidden: hidden}
+	return &relation{node: plan.Extend(join, merged...), attrs: append(keys, rest...), hidden: hidden}
 }
 
 func (e *env) usingColumn(r *relation, name, side string, pos sqlerr.Pos) attribute {

@@ -71,7 +71,7 @@ func (t trailer) input(keys []expr.Expr) (*relation, []expr.Expr) {
 			keys[i] = computed[len(computed)-1].Column
 		}
 	}
-	rel.node = extend(rel.node, computed)
+	rel.node = plan.Extend(rel.node, computed...)
 	return rel, keys
 }
 
@@ -110,7 +110,7 @@ func (t trailer) knows(e ast.Expr) bool {
 	if !ok || t.group == nil {
 		return ok
 	}
-	return t.group.isKey(ref.value) || !uses(ref.value, t.group.columns)
+	return t.group.isKey(ref.value) || !expr.Uses(ref.value, t.group.columns)
 }
 
 func (e *env) repartitioned(input *relation, q *ast.Repartition) *relation {

@@ -58,7 +58,7 @@ func (e *env) setColumns(q *ast.SetColumns) *relation {
 		for _, at := range e.named(rel, old.name) {
 			attrs[at] = attribute{name: assignment.Name, column: item.Column}
 		}
-		rel = rel.withAttributes(extend(p.node, []expr.Named{item}), attrs)
+		rel = rel.withAttributes(plan.Extend(p.node, item), attrs)
 	}
 	return rel
 }
@@ -73,7 +73,7 @@ func (e *env) dropColumns(q *ast.DropColumns) *relation {
 			changed = append(changed, expr.Named{Column: it.column, Expr: it.value})
 		}
 	}
-	return input.withAttributes(extend(input.node, changed), attrs)
+	return input.withAttributes(plan.Extend(input.node, changed...), attrs)
 }
 
 func (e *env) pipeAggregate(q *ast.PipeAggregate) *relation {

@@ -78,7 +78,7 @@ func (p *projector) prepare(list []expr.Expr) []expr.Expr {
 	}
 	for _, items := range levels {
 		defined := p.define(items)
-		p.node = extend(p.node, defined)
+		p.node = plan.Extend(p.node, defined...)
 	}
 	return p.addWindows(list)
 }
@@ -140,7 +140,7 @@ func (p *projector) addWindows(list []expr.Expr) []expr.Expr {
 			other := n.Items[0].Expr.(*expr.Window)
 			return slices.EqualFunc(w.Partition, other.Partition, expr.Equal) && expr.EqualOrder(w.Order, other.Order)
 		})
-		if at < 0 || uses(w, made) {
+		if at < 0 || expr.Uses(w, made) {
 			at, nodes = len(nodes), append(nodes, &plan.Window{})
 		}
 		nodes[at].Items = append(nodes[at].Items, named)
@@ -153,14 +153,6 @@ func (p *projector) addWindows(list []expr.Expr) []expr.Expr {
 		p.node, p.hasWindows = node, true
 	}
 	return list
-}
-
-// uses reports whether e uses one of columns.
-func uses(e expr.Expr, columns expr.Set) bool {
-	return expr.Any(e, func(node expr.Expr) bool {
-		column, ok := node.(*expr.Column)
-		return ok && columns.Has(column)
-	})
 }
 
 // widen makes n also yield those of columns that a projection within it left out. If group is not

@@ -122,14 +122,6 @@ func project(input plan.Node, items []expr.Named) plan.Node {
 	return &plan.Project{Input: input, Items: items}
 }
 
-// extend adds columns to input.
-func extend(input plan.Node, items []expr.Named) plan.Node {
-	if len(items) == 0 {
-		return input
-	}
-	return &plan.Project{Input: input, Items: append(expr.PassThrough(input.Output()), items...)}
-}
-
 // fold returns the form of a name under which it is compared.
 func (s *statement) fold(name string) string {
 	if s.Session.CaseSensitive {

@@ -215,5 +215,5 @@ func (e *env) tableFunctionBody(function *catalyst.SQLFunction, c *ast.Call) *re
 	if computed == nil {
 		return rel
 	}
-	return rel.over(&plan.Join{Left: extend(unit().node, computed), Right: rel.node, Lateral: true})
+	return rel.over(&plan.Join{Left: plan.Extend(unit().node, computed...), Right: rel.node, Lateral: true})
 }

@@ -38,7 +38,7 @@ func (e *env) watermark(q *ast.Watermark) *relation {
 		if _, named := q.Time.(*ast.Alias); !named {
 			fail(q.Time.Position(), "REQUIRES_EXPLICIT_NAME_IN_WATERMARK_CLAUSE", "the event time is an expression, so it needs a name: add AS and one")
 		}
-		node := extend(input.node, []expr.Named{{Column: it.column, Expr: it.value}})
+		node := plan.Extend(input.node, expr.Named{Column: it.column, Expr: it.value})
 		input = &relation{node: node, attrs: append(slices.Clip(input.attrs), it.attribute), hidden: input.hidden}
 	}
 	if !isEventTime(it.column.T) {
@@ -110,7 +110,7 @@ func (e *env) deduplicate(q *ast.Deduplicate) *relation {
 
 // openSessions is [scope.sessions] for a stream, whose sessions are joined as its rows arrive.
 func (s *scope) openSessions(input plan.Node, time, expiry expr.Expr, pos sqlerr.Pos) (plan.Node, *expr.Column) {
-	alone := s.applied("time_span", pos, time, expiry)
+	alone := s.apply("time_span", pos, time, expiry)
 	session := expr.Name("session_window", expr.Marker(expr.OpSession, alone.Type(), time, alone))
-	return extend(input, []expr.Named{session}), session.Column
+	return plan.Extend(input, session), session.Column
 }

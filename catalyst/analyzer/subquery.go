@@ -43,7 +43,7 @@ func (b *boundary) outside() expr.Set {
 
 // refuseOuterReferences fails if e, which is in the named place, uses the outer query.
 func (e *env) refuseOuterReferences(bound expr.Expr, place string, pos sqlerr.Pos) {
-	if e.outer != nil && uses(bound, e.outer.outside()) {
+	if e.outer != nil && expr.Uses(bound, e.outer.outside()) {
 		fail(pos, unsupportedSubquery+"CORRELATED_REFERENCE", "a column of the outer query cannot be used in %s", place)
 	}
 }
@@ -52,7 +52,7 @@ func (e *env) refuseOuterReferences(bound expr.Expr, place string, pos sqlerr.Po
 func (s *scope) outerAggregate(aggregate expr.Expr, pos sqlerr.Pos) *expr.Column {
 	outside := s.outer.outside()
 	switch {
-	case !uses(aggregate, outside):
+	case !expr.Uses(aggregate, outside):
 		return nil
 	case !outside.Covers(aggregate):
 		fail(pos, unsupportedSubquery+"AGGREGATE_FUNCTION_MIXED_OUTER_LOCAL_REFERENCES", "an aggregate function cannot use columns of both the subquery and the outer query")
@@ -69,7 +69,7 @@ func (s *scope) outerLookup(e expr.Expr) expr.Expr {
 	if !ok || s.outer == nil || slices.ContainsFunc(lookup.Args, func(arg expr.Expr) bool { return expr.CanFail(arg) && !foldable(arg) }) {
 		return e
 	}
-	if outside := s.outer.outside(); !uses(e, outside) || !outside.Covers(e) || !expr.Deterministic(e) || expr.Any(e, is[*plan.Subquery]) {
+	if outside := s.outer.outside(); !expr.Uses(e, outside) || !outside.Covers(e) || !expr.Deterministic(e) || expr.Any(e, is[*plan.Subquery]) {
 		return e
 	}
 	return s.outer.standIn(expr.Substitute(e, s.outer.definitions()))

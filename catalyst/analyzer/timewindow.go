@@ -37,7 +37,7 @@ func (e *env) timeWindow(q *ast.Select, input *relation) (*ast.Select, *relation
 	if len(call.Args) < 2 {
 		fail(c.Pos, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "%s needs a time and a duration", c.Name)
 	}
-	call.Args[0] = s.applied("window_event", c.Pos, call.Args[0])
+	call.Args[0] = s.apply("window_event", c.Pos, call.Args[0])
 	var node plan.Node
 	var column *expr.Column
 	switch {
@@ -92,10 +92,6 @@ func (f *timeWindowFinder) replace(list []ast.Expr) []ast.Expr {
 	return list
 }
 
-func (s *scope) applied(name string, pos sqlerr.Pos, args ...expr.Expr) expr.Expr {
-	return s.invoke(&catalyst.Invocation{Name: name, Args: args, Pos: pos})
-}
-
 // otherKeys binds the keys of GROUP BY but for its time window.
 func (s *scope) otherKeys(keys, items []ast.Expr) []expr.Expr {
 	var bound []expr.Expr
@@ -124,7 +120,7 @@ func (s *scope) sessions(call *catalyst.Invocation, keys []expr.Expr) (plan.Node
 	}
 	p := newProjector(lasting, nil)
 	latest := func(value expr.Expr, partition []expr.Expr, order []expr.SortKey, frame expr.Frame) expr.Expr {
-		greatest := s.applied("max", call.Pos, value).(*expr.Aggregate)
+		greatest := s.apply("max", call.Pos, value).(*expr.Aggregate)
 		return p.addWindows([]expr.Expr{&expr.Window{Func: greatest, Partition: partition, Order: order, Frame: frame}})[0]
 	}
 	byTime := []expr.SortKey{{Expr: time, NullsFirst: true}}
@@ -132,6 +128,6 @@ func (s *scope) sessions(call *catalyst.Invocation, keys []expr.Expr) (plan.Node
 	opening := expr.If(expr.Compare(expr.OpLessOrEqual, time, openUntil), expr.Null(time.Type()), time)
 	start := latest(opening, keys, byTime, expr.Frame{Range: true, End: expr.Bound{Kind: expr.CurrentRow}})
 	end := latest(expiry, append(slices.Clip(keys), start), nil, expr.Frame{End: expr.Bound{Kind: expr.UnboundedFollowing}})
-	session := expr.Name("session_window", s.applied("time_span", call.Pos, start, end))
-	return extend(p.node, []expr.Named{session}), session.Column
+	session := expr.Name("session_window", s.apply("time_span", call.Pos, start, end))
+	return plan.Extend(p.node, session), session.Column
 }

@@ -105,7 +105,7 @@ func (in *insertion) typedFor(value ast.Expr, at int) ast.Expr {
 			name = expr.TextIf(name == "", in.Converter)
 		}
 		if name != "" {
-			like := &ast.Cast{At: item.At, Expr: &ast.Literal{At: item.At, Type: types.Null}, Type: t}
+			like := &ast.Cast{At: item.At, Expr: ast.NullLiteral(item.At), Type: t}
 			return &ast.Call{At: item.At, Name: name, Syntax: ast.Operator, Args: []ast.Expr{item, like}}
 		}
 	case *ast.Parameter:

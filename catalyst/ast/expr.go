@@ -8,25 +8,6 @@ type Expr interface {
 	expr()
 }
 
-// A Literal is a constant, still as text. By the kind of its type, Text holds:
-//
-//   - NULL: nothing
-//   - BOOLEAN: "true" or "false"
-//   - an integer, FLOAT or DOUBLE: what strconv reads, sign included, already checked for range
-//   - DECIMAL: an optional minus and plain digits with exactly Scale of them after the point
-//   - STRING and BINARY: the value's own bytes, with escapes decoded
-//   - DATE, TIMESTAMP and TIMESTAMP_NTZ: the string that the user wrote, not yet checked
-type Literal struct {
-	At
-	Type *types.Type
-	Text string
-	// LocalZone marks TIMESTAMP_LTZ '...', which spark.sql.timestampType does not affect.
-	LocalZone bool
-	// Reader, if not empty, marks a string that takes the type of what it is compared with, chosen
-	// among or stored in. It names the function that reads it, given it and a NULL of that type.
-	Reader string
-}
-
 // An Interval is an interval literal in one of three forms.
 type Interval struct {
 	At

@@ -162,3 +162,11 @@ func alwaysConverts(from, to *types.Type) bool {
 		return from.IsNumeric() && to.IsNumeric() && from.Kind <= to.Kind
 	}
 }
+
+// Uses reports whether e uses one of columns.
+func Uses(e Expr, columns Set) bool {
+	return Any(e, func(node Expr) bool {
+		column, ok := node.(*Column)
+		return ok && columns.Has(column)
+	})
+}

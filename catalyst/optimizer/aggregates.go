@@ -53,7 +53,7 @@ var removeDependentKeys = bottomUp("RemoveDependentKeys", func(_ *optimizer, a *
 		return a
 	}
 	grouped := &plan.Aggregate{Input: a.Input, Keys: keys, Aggregates: a.Aggregates}
-	return restrict(extend(grouped, define(expr.Defined(dependent), known.applyAll(expr.Definitions(dependent)))...), a.Output())
+	return restrict(plan.Extend(grouped, define(expr.Defined(dependent), known.applyAll(expr.Definitions(dependent)))...), a.Output())
 })
 
 // groupByConditions speeds up aggregates that differ only in a FILTER or a CASE, as those of a

@@ -67,7 +67,7 @@ func (d *dependence) domain(params []*expr.Column) plan.Node {
 }
 
 func (d *dependence) correlated(e expr.Expr) bool {
-	return uses(e, d.params)
+	return expr.Uses(e, d.params)
 }
 
 // paramsOf returns the outer columns that the expressions use.
@@ -98,7 +98,7 @@ func (d *dependence) asKey(cond expr.Expr, inside expr.Set) (op string, inner, o
 		return "", nil, nil, false
 	}
 	for i, inner := range equality.Args {
-		if outer := equality.Args[1-i]; !d.correlated(inner) && !uses(outer, inside) {
+		if outer := equality.Args[1-i]; !d.correlated(inner) && !expr.Uses(outer, inside) {
 			return equality.Name, inner, outer, true
 		}
 	}
@@ -156,7 +156,7 @@ func (d *dependence) bindAll(u unnested, params []*expr.Column) (plan.Node, []*e
 		}
 	}
 	columns := fresh(params)
-	return extend(filter(u.node, conds...), define(columns, bound.applyAll(expr.List(params)))...), columns
+	return plan.Extend(filter(u.node, conds...), define(columns, bound.applyAll(expr.List(params)))...), columns
 }
 
 // keyed rewrites u so that the rows for any one outer row are a whole group of rows that agree on
@@ -165,20 +165,20 @@ func (d *dependence) keyed(u unnested) (unnested, []*expr.Column) {
 	inside := outputSet(u.node)
 	u, _ = d.bind(u, d.paramsOf(where(u.conds, func(cond expr.Expr) bool {
 		_, _, _, isKey := d.asKey(cond, inside)
-		return !isKey && uses(cond, inside)
+		return !isKey && expr.Uses(cond, inside)
 	})...))
 	inside = outputSet(u.node)
 	var computed []expr.Named
 	conds := mapSlice(u.conds, func(cond expr.Expr) expr.Expr {
 		op, inner, outer, ok := d.asKey(cond, inside)
-		if !ok || isColumn(inner) || !uses(inner, inside) {
+		if !ok || isColumn(inner) || !expr.Uses(inner, inside) {
 			return cond
 		}
 		key := expr.Name("key", inner)
 		computed = append(computed, key)
 		return expr.Compare(op, key.Column, outer)
 	})
-	u = unnested{extend(u.node, computed...), conds}
+	u = unnested{plan.Extend(u.node, computed...), conds}
 	return u, u.tested()
 }
 

@@ -46,14 +46,14 @@ func joinWithEmpty(j *plan.Join) plan.Node {
 	case !noLeft && !noRight:
 		return j
 	case noLeft && (j.Kind == plan.RightOuter || j.Kind == plan.FullOuter):
-		return restrict(extend(j.Right, nulls(j.Left.Output())...), j.Output())
+		return restrict(plan.Extend(j.Right, nulls(j.Left.Output())...), j.Output())
 	case noLeft || j.Kind == plan.Inner || j.Kind == plan.Semi || j.Kind == plan.RightOuter:
 		return &plan.Values{Columns: j.Output()}
 	case j.Kind == plan.Anti:
 		return j.Left
 	case j.Kind == plan.Mark:
-		return extend(j.Left, expr.Named{Column: j.Mark, Expr: expr.False})
+		return plan.Extend(j.Left, expr.Named{Column: j.Mark, Expr: expr.False})
 	default:
-		return extend(j.Left, nulls(j.Right.Output())...)
+		return plan.Extend(j.Left, nulls(j.Right.Output())...)
 	}
 }

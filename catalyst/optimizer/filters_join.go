@@ -88,16 +88,16 @@ func asExistenceTest(j *plan.Join, conds []expr.Expr) (plan.Node, bool) {
 		switch {
 		case j.Kind == plan.Mark && expr.Equal(cond, j.Mark):
 			semi := &plan.Join{Kind: plan.Semi, Left: j.Left, Right: j.Right, Cond: expr.And(j.Cond, j.Test)}
-			return extend(semi, expr.Named{Column: j.Mark, Expr: expr.True}), true
+			return plan.Extend(semi, expr.Named{Column: j.Mark, Expr: expr.True}), true
 		case j.Kind == plan.Mark && expr.Equal(cond, expr.Not(j.Mark)):
-			return extend(anti, expr.Named{Column: j.Mark, Expr: expr.False}), true
+			return plan.Extend(anti, expr.Named{Column: j.Mark, Expr: expr.False}), true
 		case j.Kind == plan.LeftOuter:
 			if test, ok := expr.AsCall(cond, expr.OpIsNull); ok {
 				column, ok := test.Args[0].(*expr.Column)
 				if ok && outputSet(j.Right).Has(column) && rejectsNull(j.Cond, column) {
 					anti.Right = plan.Copy(j.Right) // the NULLs take over its ids
 					anti.Cond = substitutionOf(define(j.Right.Output(), anti.Right.Output())).apply(j.Cond)
-					return extend(anti, nulls(j.Right.Output())...), true
+					return plan.Extend(anti, nulls(j.Right.Output())...), true
 				}
 			}
 		}

@@ -43,7 +43,7 @@ var mergePercentiles = bottomUp("MergePercentiles", func(o *optimizer, a *plan.A
 	if len(elements) == 0 {
 		return a
 	}
-	return restrict(extend(merged, elements...), a.Output())
+	return restrict(plan.Extend(merged, elements...), a.Output())
 })
 
 func isExactPercentile(item expr.Named) bool {

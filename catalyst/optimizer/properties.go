@@ -77,14 +77,6 @@ func size(e expr.Expr) int {
 	return nodes
 }
 
-// uses reports whether e uses one of columns.
-func uses(e expr.Expr, columns expr.Set) bool {
-	return expr.Any(e, func(node expr.Expr) bool {
-		column, ok := node.(*expr.Column)
-		return ok && columns.Has(column)
-	})
-}
-
 // interchangeable reports whether equal values of t are the same value. 0.0 and -0.0 are not,
 // nor are maps whose entries are in another order.
 func interchangeable(t *types.Type) bool {
@@ -224,7 +216,7 @@ func matchesAtMostOnce(side plan.Node, cond expr.Expr) bool {
 			continue
 		}
 		for i, operand := range equality.Args {
-			if isColumn(operand) && !uses(equality.Args[1-i], own) {
+			if isColumn(operand) && !expr.Uses(equality.Args[1-i], own) {
 				keys.AddReferences(operand)
 			}
 		}

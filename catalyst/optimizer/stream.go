@@ -33,6 +33,6 @@ var pushStreamFilters = rule{"PushStreamFilters", func(o *optimizer, root plan.N
 // they drop then do not move the watermark.
 func (p *pusher) pushWatermark(f *plan.Filter, conds []expr.Expr) plan.Node {
 	time := expr.References(f.Cond)
-	down, stay := descend(conds, true, func(cond expr.Expr) bool { return !uses(cond, time) })
+	down, stay := descend(conds, true, func(cond expr.Expr) bool { return !expr.Uses(cond, time) })
 	return filter(withInput(f, p.push(f.Input, down, nil)), stay...)
 }

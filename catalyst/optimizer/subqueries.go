@@ -113,9 +113,9 @@ func (l lifter) liftJoin(j *plan.Join) plan.Node {
 	left, right := j.Left, j.Right
 	host := func(subquery *plan.Subquery) *plan.Node {
 		switch {
-		case !uses(subquery, outputSet(right)):
+		case !expr.Uses(subquery, outputSet(right)):
 			return &left
-		case !uses(subquery, outputSet(left)):
+		case !expr.Uses(subquery, outputSet(left)):
 			return &right
 		}
 		panic(sqlerr.New("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION",
@@ -146,7 +146,7 @@ func passArguments(input plan.Node, s *plan.Subquery) (extended, body plan.Node)
 		arguments[param.ID] = arg
 	}
 	body = plan.Transform(s.Plan, func(n plan.Node) plan.Node { return plan.MapExpressions(n, arguments.apply) })
-	return hoistLookups(extend(input, computed...), body)
+	return hoistLookups(plan.Extend(input, computed...), body)
 }
 
 // hoistLookups has outer compute what inner looks up in its maps. The values can form a domain, which a map cannot.
@@ -158,7 +158,7 @@ func hoistLookups(outer, inner plan.Node) (extended, rewritten plan.Node) {
 	}
 	var lookups []expr.Named
 	hoist := func(e expr.Expr) expr.Expr {
-		if !e.Type().Orderable() || !uses(e, opaque) || !columns.Covers(e) || !copyable(e) {
+		if !e.Type().Orderable() || !expr.Uses(e, opaque) || !columns.Covers(e) || !copyable(e) {
 			return e
 		}
 		at := slices.IndexFunc(lookups, func(item expr.Named) bool { return expr.Equal(item.Expr, e) })
@@ -170,7 +170,7 @@ func hoistLookups(outer, inner plan.Node) (extended, rewritten plan.Node) {
 	inner = plan.Transform(inner, func(n plan.Node) plan.Node {
 		return mapValues(n, func(e expr.Expr) expr.Expr { return expr.Transform(e, hoist) })
 	})
-	return extend(outer, lookups...), inner
+	return plan.Extend(outer, lookups...), inner
 }
 
 // joinPredicate completes a semi, anti or mark join of input with an EXISTS or IN subquery.
@@ -238,7 +238,7 @@ func (o *optimizer) joinScalar(input, body plan.Node) (plan.Node, expr.Expr) {
 func (o *optimizer) joinLateral(left, right plan.Node) plan.Node {
 	d := o.newDependence(left)
 	if v, ok := right.(*plan.Values); ok && len(v.Rows) == 1 {
-		return extend(left, define(v.Columns, v.Rows[0])...)
+		return plan.Extend(left, define(v.Columns, v.Rows[0])...)
 	}
 	if d.dependent(right) {
 		switch right := right.(type) {
@@ -249,7 +249,7 @@ func (o *optimizer) joinLateral(left, right plan.Node) plan.Node {
 		case *plan.Aggregate:
 			if len(right.Keys) == 0 {
 				groups, results := d.groupTotal(right)
-				return extend(d.join(&plan.Join{Kind: plan.LeftOuter}, groups), results...)
+				return plan.Extend(d.join(&plan.Join{Kind: plan.LeftOuter}, groups), results...)
 			}
 		}
 	}

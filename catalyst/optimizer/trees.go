@@ -94,14 +94,6 @@ func restrict(n plan.Node, columns []*expr.Column) plan.Node {
 	return &plan.Project{Input: n, Items: expr.PassThrough(columns)}
 }
 
-// extend adds columns to n.
-func extend(n plan.Node, items ...expr.Named) plan.Node {
-	if len(items) == 0 {
-		return n
-	}
-	return &plan.Project{Input: n, Items: append(expr.PassThrough(n.Output()), items...)}
-}
-
 // define pairs columns with their values.
 func define[E expr.Expr](columns []*expr.Column, values []E) []expr.Named {
 	items := make([]expr.Named, len(columns))

@@ -156,7 +156,7 @@ func (d *dependence) unnestAggregate(a *plan.Aggregate) unnested {
 	groups, results := d.groupTotal(a)
 	all, bound := d.bind(unnested{node: oneRow()}, d.paramsOf(groups.conds...))
 	join := &plan.Join{Kind: plan.LeftOuter, Left: all.node, Right: groups.node, Cond: condition(bound.applyAll(groups.conds))}
-	return unnested{extend(join, results...), all.conds}
+	return unnested{plan.Extend(join, results...), all.conds}
 }
 
 // group computes a for all outer rows at once, by adding keys.
@@ -222,7 +222,7 @@ func (d *dependence) unnestJoin(j *plan.Join) unnested {
 		join := withSides(j, leftNode, rightNode, append(pairwise(expr.OpNullSafeEqual, leftValues, rightValues), cond))
 		values, conds := carrying(nil, params)
 		either := mapSlice(firstPositions(len(params)), func(i int) expr.Expr { return expr.Coalesce(leftValues[i], rightValues[i]) })
-		return unnested{extend(join, define(values, either)...), conds}
+		return unnested{plan.Extend(join, define(values, either)...), conds}
 	default:
 		join := withSides(j, left.node, right.node, append(slices.Clip(right.conds), j.Cond))
 		left, bound := d.bind(left, d.paramsOf(plan.Expressions(join)...))

@@ -193,3 +193,11 @@ type Recursive struct {
 	// MaxLevel is the most rounds that it may take, or 0 for the session's limit.
 	MaxLevel int
 }
+
+// Extend adds columns to n.
+func Extend(n Node, items ...expr.Named) Node {
+	if len(items) == 0 {
+		return n
+	}
+	return &Project{Input: n, Items: append(expr.PassThrough(n.Output()), items...)}
+}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/gosql/gosql/catalyst/expr"
@@ -89,9 +90,7 @@ func FreeColumns(n Node) expr.Set {
 	free := expr.References(Expressions(n)...)
 	inputs := Inputs(n)
 	for _, input := range inputs {
-		for id, column := range FreeColumns(input) {
-			free[id] = column
-		}
+		maps.Copy(free, FreeColumns(input))
 	}
 	if len(free) == 0 {
 		return free

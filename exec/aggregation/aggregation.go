@@ -78,7 +78,7 @@ func Compute(q *operator.Query, n *physical.FinalAggregate, input *operator.Rows
 		shuffled = shuffle(shuffle(input, min(q.Partitions, exchange.HashBuckets), a.partialStage), reducers, a.distinctStage)
 	}
 	return rdd.Pipe(shuffled, "FinalAggregate", func(t *rdd.Task, in rdd.Input[parcel], emit operator.Emit) error {
-		parcels, err := exchange.Gather(in)
+		parcels, err := rdd.Gather(in)
 		if err != nil {
 			return err
 		}

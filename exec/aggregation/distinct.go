@@ -6,7 +6,6 @@ import (
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
-	"github.com/gosql/gosql/exec/exchange"
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/rdd"
@@ -39,7 +38,7 @@ func (a *aggregation) distinctStep(t *rdd.Task, call *expr.Aggregate, spares *sy
 // distinctStage finishes removing duplicates, gives what is left to the DISTINCT calls, and passes on
 // the state of the plain ones.
 func (a *aggregation) distinctStage(t *rdd.Task, in rdd.Input[parcel], keep func(*partial)) error {
-	parcels, err := exchange.Gather(in)
+	parcels, err := rdd.Gather(in)
 	if err != nil {
 		return err
 	}

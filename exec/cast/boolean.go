@@ -51,7 +51,7 @@ func (c *caster) toBoolean() converter {
 			}
 		default:
 			for i := range flags {
-				flags[i] = floatAt(in, i) != 0
+				flags[i] = in.Float64(i) != 0
 			}
 		}
 		return nil

@@ -172,14 +172,6 @@ func unless(ok bool, why fault) fault {
 	return why
 }
 
-// integerAt returns row i of a vector of int32 or int64 slots.
-func integerAt(v *columnar.Vector, i int) int64 {
-	if v.Layout() == columnar.LayoutInt32 {
-		return int64(columnar.Values[int32](v)[i])
-	}
-	return columnar.Values[int64](v)[i]
-}
-
 // setInteger sets row i of a vector of int32 or int64 slots, and reports whether x fits the slot.
 func setInteger(v *columnar.Vector, i int, x int64) bool {
 	if v.Layout() == columnar.LayoutInt32 {
@@ -188,12 +180,4 @@ func setInteger(v *columnar.Vector, i int, x int64) bool {
 	}
 	columnar.Values[int64](v)[i] = x
 	return true
-}
-
-// floatAt returns row i of a FLOAT or DOUBLE vector.
-func floatAt(v *columnar.Vector, i int) float64 {
-	if v.Type.Kind == types.KindFloat {
-		return float64(columnar.Values[float32](v)[i])
-	}
-	return columnar.Values[float64](v)[i]
 }

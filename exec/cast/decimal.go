@@ -23,7 +23,7 @@ func (c *caster) toDecimal() converter {
 		return c.fromFloats()
 	case from.Kind == types.KindTimestamp:
 		return c.eachRow(func(out, in *columnar.Vector, i int) fault {
-			return c.storeFloat(out, i, float64(integerAt(in, i))/datetime.MicrosPerSecond)
+			return c.storeFloat(out, i, float64(in.Int64(i))/datetime.MicrosPerSecond)
 		})
 	case from.IsInterval():
 		unit, scale := unitOf(from), 0
@@ -31,7 +31,7 @@ func (c *caster) toDecimal() converter {
 			unit, scale = 1, microsScale
 		}
 		return c.eachRow(func(out, in *columnar.Vector, i int) fault {
-			return c.storeRescaled(out, i, decimal.FromInt64(integerAt(in, i)/unit), scale)
+			return c.storeRescaled(out, i, decimal.FromInt64(in.Int64(i)/unit), scale)
 		})
 	default:
 		return nil
@@ -62,7 +62,7 @@ func (c *caster) storeFloat(out *columnar.Vector, i int, f float64) fault {
 
 // fromFloats casts floats. A batch of doubles that all fit 64 bits takes a plain loop.
 func (c *caster) fromFloats() converter {
-	checked := c.eachRow(func(out, in *columnar.Vector, i int) fault { return c.storeFloat(out, i, floatAt(in, i)) })
+	checked := c.eachRow(func(out, in *columnar.Vector, i int) fault { return c.storeFloat(out, i, in.Float64(i)) })
 	if c.from.Kind != types.KindDouble {
 		return checked
 	}
@@ -86,7 +86,7 @@ func exactAt(v *columnar.Vector, i int) decimal.Int128 {
 	if v.Wide() {
 		return v.Decimal(i)
 	}
-	return decimal.FromInt64(integerAt(v, i))
+	return decimal.FromInt64(v.Int64(i))
 }
 
 // rescale casts integers and decimals. A batch whose bounds prove that it fits takes a plain loop.

@@ -54,11 +54,11 @@ func toIntegerSlots[D simd.Integer](c *caster) converter {
 		return truncateDecimals[D](c)
 	case from.Kind == types.KindTimestamp:
 		return c.eachRow(func(out, in *columnar.Vector, i int) fault {
-			return c.storeInteger(out, i, datetime.FloorDiv(integerAt(in, i), datetime.MicrosPerSecond))
+			return c.storeInteger(out, i, datetime.FloorDiv(in.Int64(i), datetime.MicrosPerSecond))
 		})
 	case from.IsInterval():
 		return c.eachRow(func(out, in *columnar.Vector, i int) fault {
-			return c.storeInteger(out, i, integerAt(in, i)/unitOf(from))
+			return c.storeInteger(out, i, in.Int64(i)/unitOf(from))
 		})
 	default:
 		return nil
@@ -89,7 +89,7 @@ func (c *caster) betweenIntegers() converter {
 		return unchecked
 	}
 	checked := c.eachRow(func(out, in *columnar.Vector, i int) fault {
-		return c.orWrapped(c.storeInteger(out, i, integerAt(in, i)))
+		return c.orWrapped(c.storeInteger(out, i, in.Int64(i)))
 	})
 	return func(out, in *columnar.Vector) error {
 		lo, hi := in.Bounds()
@@ -176,7 +176,7 @@ func (c *caster) integerToBinary() converter {
 	return c.eachRow(func(out, in *columnar.Vector, i int) fault {
 		heap := out.Heap()
 		for shift := integerBits[c.from.Kind] - 8; shift >= 0; shift -= 8 {
-			heap = append(heap, byte(integerAt(in, i)>>shift))
+			heap = append(heap, byte(in.Int64(i)>>shift))
 		}
 		out.SetAppended(i, heap)
 		return converted

@@ -71,7 +71,7 @@ func (c *caster) secondsToTimestamp(out, in *columnar.Vector, i int) fault {
 	results := columnar.Values[int64](out)
 	switch {
 	case c.from.IsFloating():
-		seconds := floatAt(in, i)
+		seconds := in.Float64(i)
 		if math.IsNaN(seconds) || math.IsInf(seconds, 0) {
 			return malformed
 		}
@@ -79,7 +79,7 @@ func (c *caster) secondsToTimestamp(out, in *columnar.Vector, i int) fault {
 		results[i] = saturate(micros)
 		return unless(math.Abs(micros) <= 1<<63 || c.mode == expr.Legacy, overflow)
 	case c.from.IsIntegral():
-		seconds, fits := integerAt(in, i), false
+		seconds, fits := in.Int64(i), false
 		if results[i], fits = datetime.MulAdd(seconds, datetime.MicrosPerSecond, 0); !fits {
 			results[i] = saturate(float64(seconds) * math.Inf(1))
 		}
@@ -103,7 +103,7 @@ func (c *caster) toInterval() converter {
 		return c.relabel
 	case c.from.Kind == c.to.Kind:
 		return c.eachRow(func(out, in *columnar.Vector, i int) fault {
-			setInteger(out, i, integerAt(in, i)/unit*unit)
+			setInteger(out, i, in.Int64(i)/unit*unit)
 			return converted
 		})
 	case c.from.IsIntegral(), c.from.Kind == types.KindDecimal:

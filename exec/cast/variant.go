@@ -39,13 +39,13 @@ func AddToVariant(b *variant.Builder, v *columnar.Vector, i int) error {
 	case kind == types.KindBoolean:
 		b.Bool(columnar.Values[bool](v)[i])
 	case v.Type.IsIntegral():
-		b.Int(integerAt(v, i))
+		b.Int(v.Int64(i))
 	case kind == types.KindDecimal:
 		b.Decimal(v.Decimal(i), v.Type.Scale)
 	case kind == types.KindFloat:
 		b.Float(columnar.Values[float32](v)[i])
 	case kind == types.KindDouble:
-		b.Double(floatAt(v, i))
+		b.Double(v.Float64(i))
 	case kind == types.KindString:
 		b.String(v.Bytes(i))
 	case kind == types.KindBinary:
@@ -53,9 +53,9 @@ func AddToVariant(b *variant.Builder, v *columnar.Vector, i int) error {
 	case kind == types.KindDate:
 		b.Date(columnar.Values[int32](v)[i])
 	case kind == types.KindTimestamp:
-		b.Timestamp(integerAt(v, i))
+		b.Timestamp(v.Int64(i))
 	case kind == types.KindTimestampNTZ:
-		b.TimestampNTZ(integerAt(v, i))
+		b.TimestampNTZ(v.Int64(i))
 	case kind == types.KindVariant:
 		b.Value(variant.Open(v.Bytes(i)))
 	default:

@@ -10,7 +10,6 @@ import (
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/exec/spill"
 	"github.com/gosql/gosql/internal/memory"
-	"github.com/gosql/gosql/rdd"
 )
 
 // HashBuckets is the usual number of buckets for hashed keys.
@@ -181,14 +180,4 @@ func (b *Block) Volume() (bytes int64) {
 		bytes += run.Bytes * int64(run.Starts[b.to]-run.Starts[b.from]) / int64(max(1, run.Starts[len(run.Starts)-1]))
 	}
 	return bytes
-}
-
-// Gather returns the blocks of one reducer, in map order.
-func Gather[B any](in rdd.Input[B]) ([]B, error) {
-	var blocks []B
-	err := in(func(block B) error {
-		blocks = append(blocks, block)
-		return nil
-	})
-	return blocks, err
 }

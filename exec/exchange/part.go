@@ -162,7 +162,7 @@ func Locally(q *operator.Query, buckets int, fill func(*Writer) error, use func(
 // Reduce returns the rows that reduce makes of each reducer's part of a shuffle.
 func Reduce(shuffled *rdd.RDD[*Block], name string, reduce func(t *rdd.Task, partition int, all Part, emit operator.Emit) error) *operator.Rows {
 	return rdd.PipeIndexed(shuffled, name, func(t *rdd.Task, partition int, in rdd.Input[*Block], emit operator.Emit) error {
-		blocks, err := Gather(in)
+		blocks, err := rdd.Gather(in)
 		if err != nil {
 			return err
 		}

@@ -69,7 +69,7 @@ func (b *Binder) Type(i int) *types.Type {
 
 // Coercion returns the session's rules for implicit casts.
 func (b *Binder) Coercion() coerce.Rules {
-	return coerce.Rules{Settings: b.Session.Settings, CaseSensitive: b.Session.CaseSensitive, Now: b.Session.Now, CastsNull: b.Session.CastsNull}
+	return b.Session.Coercion()
 }
 
 // Expect requires argument i to be of one of the types, or casts it to the first that it implicitly

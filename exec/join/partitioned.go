@@ -39,7 +39,7 @@ func (p partitioned) Build() *operator.Rows {
 		return w.ByColumns(probeKeyAt), nil
 	})
 	return rdd.PipeIndexed(shuffled, "Join", func(t *rdd.Task, partition int, in rdd.Input[*exchange.Block], emit operator.Emit) error {
-		blocks, err := exchange.Gather(in)
+		blocks, err := rdd.Gather(in)
 		if err != nil {
 			return err
 		}

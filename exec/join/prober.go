@@ -204,7 +204,7 @@ func (p *prober) noteMatches(pairs *pairing) error {
 	single := p.Kind == plan.Single
 	for _, row := range pairs.probe {
 		if single && p.matched[row] {
-			return sqlerr.New("SCALAR_SUBQUERY_TOO_MANY_ROWS", "a subquery used as a value returned more than one row")
+			return TooManyRows()
 		}
 		p.matched[row] = true
 	}
@@ -255,4 +255,9 @@ func (p *prober) yield(pairs *pairing) error {
 		return err
 	}
 	return p.emit(p.output.assemble(pairs))
+}
+
+// TooManyRows returns the error of a scalar subquery that has a second row.
+func TooManyRows() error {
+	return sqlerr.New("SCALAR_SUBQUERY_TOO_MANY_ROWS", "a subquery used as a value returned more than one row")
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/rdd/internal/link"
 )
 
 // The settings that every manager has.
@@ -46,7 +47,6 @@ type manager interface {
 
 // newManager checks the master, and reads the settings that only its kind of cluster has.
 func newManager(s *settings, r *reader) (manager, error) {
-	const hint = "Use local[N], local-cluster[N,CORES], spark://HOST:7077, yarn or k8s://https://HOST:PORT."
 	switch master := s.master; {
 	case strings.HasPrefix(master, "local-cluster["):
 		return newLocalCluster(s)
@@ -56,12 +56,10 @@ func newManager(s *settings, r *reader) (manager, error) {
 		return newYARN(s, r)
 	case strings.HasPrefix(master, "k8s://"):
 		return newKubernetes(s, r)
-	case strings.HasPrefix(master, "mesos://"):
-		return nil, sqlerr.New(sqlerr.Unsupported, "master %q is not supported: Mesos is retired, and Spark 4 dropped it", master).WithHint(hint)
 	case s.submitted && (master == "" || strings.HasPrefix(master, "local")):
 		return nil, errNoClusterMode()
 	}
-	return nil, sqlerr.New("INVALID_MASTER", "unknown master %q", s.master).WithHint(hint)
+	return nil, link.UnknownMaster(s.master)
 }
 
 // settings are an application's master and settings, checked.

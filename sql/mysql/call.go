@@ -72,10 +72,10 @@ func (l *lowering) named(at ast.At, name string, args []ast.Expr) *ast.Call {
 // grouping lowers GROUPING(a, b, ...), which has a bit for each key, the first the highest.
 func (l *lowering) grouping(e *tidb.FuncCallExpr) ast.Expr {
 	at := l.at(e)
-	var bits ast.Expr = intLiteral(at, 0)
+	var bits ast.Expr = ast.IntLiteral(at, 0)
 	defer l.leave(l.enter(e, 2*len(e.Args)*chained))
 	for _, key := range l.values(e.Args) {
-		bits = own(at, "+", own(at, "*", bits, intLiteral(at, 2)), &ast.Call{At: at, Name: "grouping", Args: []ast.Expr{key}})
+		bits = own(at, "+", own(at, "*", bits, ast.IntLiteral(at, 2)), &ast.Call{At: at, Name: "grouping", Args: []ast.Expr{key}})
 	}
 	return bits
 }
@@ -133,7 +133,7 @@ func (l *lowering) windowCall(e *tidb.WindowFuncExpr) ast.Expr {
 		call = l.aggregateCall(at, name, e.Args, e.Distinct)
 	}
 	if kind, _ := builtin.Registry().Kind(name); window.OrderBy == nil && (kind == catalyst.WindowFunction || window.Frame != nil && window.Frame.Range) {
-		window.OrderBy = []ast.SortItem{{Expr: stringLiteral(at, "")}} // all rows are peers
+		window.OrderBy = []ast.SortItem{{Expr: ast.StringLiteral(at, "")}} // all rows are peers
 	}
 	call.Over = window
 	return call

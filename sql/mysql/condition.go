@@ -36,7 +36,7 @@ func (l *lowering) predicate(node tidb.ExprNode) ast.Expr {
 		}
 		return operator(at, "isnull", l.value(e.Expr))
 	case *tidb.IsTruthExpr:
-		return negatedIf(e.Not, operator(at, "<=>", l.condition(e.Expr), boolLiteral(at, e.True != 0)))
+		return negatedIf(e.Not, operator(at, "<=>", l.condition(e.Expr), ast.BoolLiteral(at, e.True != 0)))
 	case *tidb.BetweenExpr:
 		return negatedIf(e.Not, own(at, "between", l.value(e.Expr), l.value(e.Left), l.value(e.Right)))
 	case *tidb.PatternInExpr:
@@ -49,7 +49,7 @@ func (l *lowering) predicate(node tidb.ExprNode) ast.Expr {
 		if e.Escape != 0 {
 			escape = string(rune(e.Escape))
 		}
-		return negatedIf(e.Not, own(at, name, l.value(e.Expr), l.value(e.Pattern), stringLiteral(at, escape)))
+		return negatedIf(e.Not, own(at, name, l.value(e.Expr), l.value(e.Pattern), ast.StringLiteral(at, escape)))
 	case *tidb.PatternRegexpExpr:
 		return negatedIf(e.Not, own(at, "rlike", l.value(e.Expr), l.value(e.Pattern)))
 	case *tidb.ExistsSubqueryExpr:
@@ -157,7 +157,7 @@ func (l *lowering) in(e *tidb.PatternInExpr) ast.Expr {
 	if len(left) == 1 {
 		return own(l.at(e), "in", append(left, l.values(e.List)...)...)
 	}
-	terms := []ast.Expr{boolLiteral(l.at(e), false)}
+	terms := []ast.Expr{ast.BoolLiteral(l.at(e), false)}
 	for _, row := range e.List {
 		terms = append(terms, l.compareRows("=", left, row))
 	}
@@ -192,5 +192,5 @@ func (l *lowering) quantified(e *tidb.CompareSubqueryExpr) ast.Expr {
 		}}},
 		From: &ast.Aliased{At: at, Input: l.query(e.R), Name: "subquery", Columns: value.Name},
 	}
-	return own(at, "any or all", l.value(e.L), &ast.Subquery{At: at, Query: summary}, stringLiteral(at, op), boolLiteral(at, e.All))
+	return own(at, "any or all", l.value(e.L), &ast.Subquery{At: at, Query: summary}, ast.StringLiteral(at, op), ast.BoolLiteral(at, e.All))
 }

@@ -2,12 +2,10 @@ package mysql
 
 import (
 	"sort"
-	"strconv"
 
 	tidb "github.com/pingcap/tidb/pkg/parser/ast"
 
 	"github.com/gosql/gosql/catalyst/ast"
-	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/mysql/internal/functions"
 	"github.com/gosql/gosql/sql/parser"
@@ -102,22 +100,6 @@ func negatedIf(not bool, e ast.Expr) ast.Expr {
 		return e
 	}
 	return operator(ast.At{Pos: e.Position()}, "not", e)
-}
-
-func stringLiteral(at ast.At, text string) *ast.Literal {
-	return &ast.Literal{At: at, Type: types.String, Text: text}
-}
-
-func intLiteral(at ast.At, n int64) *ast.Literal {
-	literal := &ast.Literal{At: at, Type: types.BigInt, Text: strconv.FormatInt(n, 10)}
-	if n == int64(int32(n)) {
-		literal.Type = types.Int
-	}
-	return literal
-}
-
-func boolLiteral(at ast.At, value bool) *ast.Literal {
-	return &ast.Literal{At: at, Type: types.Boolean, Text: strconv.FormatBool(value)}
 }
 
 func originals(names []tidb.CIStr) []string {

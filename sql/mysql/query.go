@@ -74,7 +74,7 @@ func (l *lowering) sortItems(clause *tidb.OrderByClause, lower func(tidb.ExprNod
 // key lowers an item of ORDER BY or GROUP BY, where only a bare number is a position.
 func (l *lowering) key(node tidb.ExprNode) ast.Expr {
 	if position, ok := node.(*tidb.PositionExpr); ok {
-		return intLiteral(l.at(node), int64(position.N))
+		return ast.IntLiteral(l.at(node), int64(position.N))
 	}
 	key := l.value(node)
 	if literal, ok := key.(*ast.Literal); ok {
@@ -179,7 +179,7 @@ func (l *lowering) insertedRows(rows [][]tidb.ExprNode) ast.Query {
 			if keyword, ok := node.(*tidb.DefaultExpr); ok && keyword.Name == nil {
 				lowered[i] = &ast.Column{At: l.at(node), Name: ast.Name{"DEFAULT"}}
 			} else if truth, ok := literalOf(node).(bool); ok {
-				lowered[i] = boolLiteral(l.at(node), truth)
+				lowered[i] = ast.BoolLiteral(l.at(node), truth)
 			} else {
 				lowered[i] = l.value(node)
 			}

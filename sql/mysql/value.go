@@ -54,9 +54,9 @@ func (l *lowering) value(node tidb.ExprNode) ast.Expr {
 	case *tidb.FuncCastExpr:
 		return l.cast(e)
 	case *tidb.TimeUnitExpr:
-		return stringLiteral(at, e.Unit.String())
+		return ast.StringLiteral(at, e.Unit.String())
 	case *tidb.TrimDirectionExpr:
-		return stringLiteral(at, e.Direction.String())
+		return ast.StringLiteral(at, e.Direction.String())
 	case *tidb.SetCollationExpr:
 		if !slices.Contains([]string{"binary", "utf8mb4_bin", "utf8mb4_0900_bin", "utf8_bin"}, strings.ToLower(e.Collate)) {
 			panic(l.refuse(e, "the collation "+e.Collate).WithHint("Strings compare byte by byte; LOWER() makes letter case not count."))
@@ -106,10 +106,10 @@ func (l *lowering) unary(e *tidb.UnaryOperationExpr) ast.Expr {
 	}
 	switch n := literalOf(e.V).(type) {
 	case int64:
-		return intLiteral(at, -n)
+		return ast.IntLiteral(at, -n)
 	case uint64:
 		if n == -math.MinInt64 {
-			return intLiteral(at, math.MinInt64)
+			return ast.IntLiteral(at, math.MinInt64)
 		}
 	}
 	return own(at, "unary minus", l.value(e.V))
@@ -134,19 +134,19 @@ func (l *lowering) literal(e tidb.ValueExpr) ast.Expr {
 	}
 	switch value := e.GetValue().(type) {
 	case nil:
-		return &ast.Literal{At: at, Type: types.Null}
+		return ast.NullLiteral(at)
 	case bool:
 		if value {
-			return intLiteral(at, 1)
+			return ast.IntLiteral(at, 1)
 		}
-		return intLiteral(at, 0)
+		return ast.IntLiteral(at, 0)
 	case int:
-		return intLiteral(at, int64(value))
+		return ast.IntLiteral(at, int64(value))
 	case int64:
-		return intLiteral(at, value)
+		return ast.IntLiteral(at, value)
 	case uint64:
 		if value <= math.MaxInt64 {
-			return intLiteral(at, int64(value))
+			return ast.IntLiteral(at, int64(value))
 		}
 		return decimalLiteral(at, strconv.FormatUint(value, 10))
 	case decimalText:
@@ -154,10 +154,10 @@ func (l *lowering) literal(e tidb.ValueExpr) ast.Expr {
 	case float64:
 		return &ast.Literal{At: at, Type: types.Double, Text: strconv.FormatFloat(value, 'g', -1, 64)}
 	case string:
-		return inCharset(stringLiteral(at, value), introducer)
+		return inCharset(ast.StringLiteral(at, value), introducer)
 	case byteString:
 		if introducer != "" {
-			return inCharset(stringLiteral(at, string(value)), introducer)
+			return inCharset(ast.StringLiteral(at, string(value)), introducer)
 		}
 		return &ast.Literal{At: at, Type: types.Binary, Text: string(value)}
 	case markerOffset:
@@ -210,7 +210,7 @@ func (l *lowering) caseExpr(e *tidb.CaseExpr) ast.Expr {
 	for _, when := range e.WhenClauses {
 		call.Args = append(call.Args, lowerTest(when.Expr), l.value(when.Result))
 	}
-	var otherwise ast.Expr = &ast.Literal{At: call.At, Type: types.Null}
+	var otherwise ast.Expr = ast.NullLiteral(call.At)
 	if e.ElseClause != nil {
 		otherwise = l.value(e.ElseClause)
 	}
@@ -220,7 +220,7 @@ func (l *lowering) caseExpr(e *tidb.CaseExpr) ast.Expr {
 
 func (l *lowering) cast(e *tidb.FuncCastExpr) ast.Expr {
 	at, value, to := l.at(e), l.value(e.Expr), e.Tp
-	length, scale := intLiteral(at, int64(to.GetFlen())), intLiteral(at, int64(max(to.GetDecimal(), 0)))
+	length, scale := ast.IntLiteral(at, int64(to.GetFlen())), ast.IntLiteral(at, int64(max(to.GetDecimal(), 0)))
 	if to.IsArray() {
 		panic(l.refuse(e, "CAST to an ARRAY"))
 	}

@@ -162,7 +162,7 @@ func (p *parser) extractArguments(call *ast.Call) {
 	} else {
 		field = p.identifier()
 	}
-	call.Args = []ast.Expr{stringLiteral(p.since(start), field)}
+	call.Args = []ast.Expr{ast.StringLiteral(p.since(start), field)}
 	p.keywordArgument(call, 1, "FROM")
 }
 
@@ -211,5 +211,5 @@ func (p *parser) unitArguments(call *ast.Call, name string) {
 		err := sqlerr.New("INVALID_PARAMETER_VALUE.DATETIME_UNIT", "the unit of %s is %s, without quotes", call.Name, alternatives(timestampUnits[:]))
 		panic(err.At(pos))
 	}
-	call.Name, call.Args[0] = name, stringLiteral(ast.At{Pos: pos}, unit)
+	call.Name, call.Args[0] = name, ast.StringLiteral(ast.At{Pos: pos}, unit)
 }

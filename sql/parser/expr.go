@@ -158,7 +158,7 @@ func (p *parser) like(start sqlerr.Pos, name string, value ast.Expr) ast.Expr {
 	if utf8.RuneCountInString(escape) != 1 {
 		panic(p.errorSince(escapeStart, "INVALID_ESC", "ESCAPE takes exactly one character, not %q", escape))
 	}
-	return p.operator(start, name, value, pattern, stringLiteral(p.since(escapeStart), escape))
+	return p.operator(start, name, value, pattern, ast.StringLiteral(p.since(escapeStart), escape))
 }
 
 // value reads an expression without AND, OR, NOT or a predicate at its top.
@@ -235,7 +235,7 @@ func (p *parser) postfix(start sqlerr.Pos, e ast.Expr) ast.Expr {
 			p.skip(1)
 			nameStart := p.here()
 			name := p.identifier()
-			e = &ast.Call{At: p.since(start), Name: "collate", Args: []ast.Expr{e, stringLiteral(p.since(nameStart), name)}}
+			e = &ast.Call{At: p.since(start), Name: "collate", Args: []ast.Expr{e, ast.StringLiteral(p.since(nameStart), name)}}
 		default:
 			return e
 		}
@@ -258,7 +258,7 @@ func (p *parser) variantPath() ast.Expr {
 		case p.accept("."):
 			path.WriteString("." + p.identifier())
 		case !p.accept("["):
-			return stringLiteral(p.since(start), path.String())
+			return ast.StringLiteral(p.since(start), path.String())
 		case p.peek(0).kind == tokenString:
 			path.WriteString(p.pathKey(p.stringValue()))
 			p.expect("]")

@@ -17,10 +17,6 @@ func isString(e ast.Expr) bool {
 	return ok && literal.Type.Kind == types.KindString
 }
 
-func stringLiteral(at ast.At, text string) *ast.Literal {
-	return &ast.Literal{At: at, Type: types.String, Text: text}
-}
-
 // stringValue reads a string. Adjacent ones are joined, and a parameter can stand for one.
 func (p *parser) stringValue() string {
 	if p.atParameter() {

@@ -36,7 +36,7 @@ func (p *parser) postgresArguments(call *ast.Call) {
 	case "substring", "substr":
 		p.arguments(call)
 		if len(call.Args) == 1 && p.at("FOR") {
-			call.Args = append(call.Args, intLiteral(p.since(p.here()), 1))
+			call.Args = append(call.Args, ast.IntLiteral(p.since(p.here()), 1))
 		}
 		p.keywordArgument(call, 1, "FROM")
 		p.keywordArgument(call, 2, "FOR")
@@ -142,7 +142,7 @@ func (p *parser) postgresTableFunction() ast.Query {
 	} else {
 		name = aliased.Name
 	}
-	args := append([]ast.Expr{stringLiteral(call.At, name), boolLiteral(call.At, ordinality)}, sets...)
+	args := append([]ast.Expr{ast.StringLiteral(call.At, name), ast.BoolLiteral(call.At, ordinality)}, sets...)
 	table.Call = &ast.Call{At: call.At, Name: PostgresPrefix + "rows from", Args: args}
 	return aliased
 }

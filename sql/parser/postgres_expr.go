@@ -311,15 +311,7 @@ func (p *parser) quantified(start sqlerr.Pos, op infix, value ast.Expr) ast.Expr
 // overArray returns value op ANY (array), or with ALL the denial that the opposite holds for any.
 func (p *parser) overArray(start sqlerr.Pos, op infix, all bool, value, array ast.Expr) ast.Expr {
 	at := p.since(start)
-	return p.negateIf(all, start, p.own(start, "any element", value, array, stringLiteral(at, op.name), boolLiteral(at, op.negated != all)))
-}
-
-func boolLiteral(at ast.At, value bool) *ast.Literal {
-	return &ast.Literal{At: at, Type: types.Boolean, Text: strconv.FormatBool(value)}
-}
-
-func intLiteral(at ast.At, value int) *ast.Literal {
-	return &ast.Literal{At: at, Type: types.Int, Text: strconv.Itoa(value)}
+	return p.negateIf(all, start, p.own(start, "any element", value, array, ast.StringLiteral(at, op.name), ast.BoolLiteral(at, op.negated != all)))
 }
 
 // postgresPrimary reads an operand that PostgreSQL spells in its own way, or returns nil.
@@ -409,7 +401,7 @@ func (p *parser) subscript(start sqlerr.Pos, e ast.Expr) ast.Expr {
 	outer := p.postgres.bracketed
 	p.postgres.bracketed = true
 	defer func() { p.postgres.bracketed = outer }()
-	var from, to ast.Expr = intLiteral(p.since(start), 1), intLiteral(p.since(start), 1<<31-1)
+	var from, to ast.Expr = ast.IntLiteral(p.since(start), 1), ast.IntLiteral(p.since(start), 1<<31-1)
 	if !p.at(":") {
 		from = p.expr()
 	}

@@ -22,7 +22,7 @@ func (p *parser) postgresSelectList() *ast.Select {
 		block.Distinct = p.distinct()
 	}
 	if p.at("FROM") && p.cursor >= 3 && p.token(p.cursor-3).word == "EXISTS" {
-		block.Items = []ast.Expr{intLiteral(p.since(start), 1)}
+		block.Items = []ast.Expr{ast.IntLiteral(p.since(start), 1)}
 		return block
 	}
 	var sets []ast.Expr
@@ -108,7 +108,7 @@ func (p *parser) keepFirstRows(block *ast.Select, order []ast.SortItem) {
 	if order == nil {
 		over.OrderBy = []ast.SortItem{{Expr: over.PartitionBy[0]}}
 	}
-	block.Qualify = p.operator(block.Pos, "=", &ast.Call{At: block.At, Name: "row_number", Over: over}, intLiteral(block.At, 1))
+	block.Qualify = p.operator(block.Pos, "=", &ast.Call{At: block.At, Name: "row_number", Over: over}, ast.IntLiteral(block.At, 1))
 }
 
 // postgresResult reads LIMIT, OFFSET and FETCH in any order. query is body with its ORDER BY.
@@ -145,7 +145,7 @@ func (p *parser) postgresResult(start sqlerr.Pos, body, query ast.Query) ast.Que
 
 // fetchCount reads what follows FETCH.
 func (p *parser) fetchCount() (count ast.Expr) {
-	count = intLiteral(ast.At{Pos: p.here()}, 1)
+	count = ast.IntLiteral(ast.At{Pos: p.here()}, 1)
 	p.expectAny("FIRST", "NEXT")
 	if p.acceptAny("ROW", "ROWS") == "" {
 		count = p.unary()
@@ -267,7 +267,7 @@ func (p *parser) matchKeys(block *ast.Select, order []ast.SortItem) {
 		_, isLiteral := item.Expr.(*ast.Literal)
 		byName := isColumn && len(column.Name) == 1 && names[column.Name[0]]
 		if position := positions[at.Pos.Text()]; position > 0 && !isLiteral && !byName && !strings.Contains(at.Pos.Text(), "?") {
-			order[i].Expr = intLiteral(at, position)
+			order[i].Expr = ast.IntLiteral(at, int64(position))
 		}
 	}
 }

@@ -193,16 +193,16 @@ func (p *parser) postgresCast(start sqlerr.Pos, value ast.Expr, to postgresType)
 	case oneOf(to.name, "regproc", "json", "uuid"):
 		cast = p.own(start, "as "+to.name, value)
 	case to.name == "char":
-		cast = p.operator(start, "left", cast, intLiteral(at, 1))
+		cast = p.operator(start, "left", cast, ast.IntLiteral(at, 1))
 	case to.holder.Bound == types.Varying:
-		cast = p.operator(start, "left", cast, intLiteral(at, to.holder.Length))
+		cast = p.operator(start, "left", cast, ast.IntLiteral(at, int64(to.holder.Length)))
 	case to.holder.Bound == types.Fixed:
 		// The padding of CHAR shows, but counts for nothing else.
-		length := intLiteral(at, to.holder.Length)
+		length := ast.IntLiteral(at, int64(to.holder.Length))
 		cast = p.operator(start, "rtrim", p.operator(start, "left", cast, length))
 		p.postgres.shown[cast] = p.operator(start, "rpad", cast, length)
 	case to.sized && to.holder.IsDatetime():
-		cast = p.own(start, "round timestamp", cast, intLiteral(at, to.fraction))
+		cast = p.own(start, "round timestamp", cast, ast.IntLiteral(at, int64(to.fraction)))
 	}
 	p.postgres.labels[cast] = name
 	return cast
@@ -210,7 +210,7 @@ func (p *parser) postgresCast(start sqlerr.Pos, value ast.Expr, to postgresType)
 
 // nullOf returns the NULL by which a type is passed to a function.
 func nullOf(at ast.At, t *types.Type) *ast.Cast {
-	return &ast.Cast{At: at, Expr: &ast.Literal{At: at, Type: types.Null}, Type: t}
+	return &ast.Cast{At: at, Expr: ast.NullLiteral(at), Type: t}
 }
 
 // asText returns the name of the object that e identifies if it is a regclass or the like, and otherwise e.

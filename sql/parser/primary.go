@@ -21,7 +21,7 @@ func (p *parser) primary() ast.Expr {
 		return p.number()
 	case t.kind == tokenString:
 		value := p.stringValue()
-		return stringLiteral(p.since(start), value)
+		return ast.StringLiteral(p.since(start), value)
 	case t.isName():
 		return p.wordExpr()
 	case t.word == "(":
@@ -42,7 +42,7 @@ func (p *parser) wordExpr() ast.Expr {
 		return p.lambda()
 	case word == "NULL":
 		p.skip(1)
-		return &ast.Literal{At: p.since(start), Type: types.Null}
+		return ast.NullLiteral(p.since(start))
 	case word == "TRUE" || word == "FALSE":
 		p.skip(1)
 		return &ast.Literal{At: p.since(start), Type: types.Boolean, Text: strings.ToLower(word)}

@@ -87,7 +87,7 @@ func (p *parser) timeZone() ast.Expr {
 	}
 	start := p.here()
 	zone := p.stringValue()
-	return stringLiteral(p.since(start), zone)
+	return ast.StringLiteral(p.since(start), zone)
 }
 
 func (p *parser) reset(at ast.At) *ast.Reset {

@@ -1,6 +1,8 @@
 package document
 
 import (
+	"slices"
+
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -27,12 +29,7 @@ func schemaArgument(b *function.Binder, i int) *types.Type {
 }
 
 func hasBoundedString(t *types.Type) bool {
-	for _, member := range t.Children() {
-		if hasBoundedString(member) {
-			return true
-		}
-	}
-	return t.Bound != types.Unbounded
+	return t.Bound != types.Unbounded || slices.ContainsFunc(t.Children(), hasBoundedString)
 }
 
 // sampleArgument requires the first argument, from which a schema is inferred, to be a constant string.

@@ -106,7 +106,7 @@ func (p *decimalPattern) append(dst []byte, space *numeralSpace, v *columnar.Vec
 	var n numeral
 	switch {
 	case v.Type.IsFloating():
-		x := floatAt(v, i) * float64(1+99*simd.Bit(p.percent))
+		x := v.Float64(i) * float64(1+99*simd.Bit(p.percent))
 		// A double is rounded by its exact value, which matters only if its shortest digits make a tie.
 		if n = space.ofFloat(x, -1); len(n.fraction) == p.mostScale+1 && n.fraction[p.mostScale] == '5' {
 			n = space.ofFloat(x, p.mostScale)

@@ -26,20 +26,6 @@ func parseNumeral(plain string) (n numeral) {
 	return n
 }
 
-func floatAt(v *columnar.Vector, i int) float64 {
-	if v.Type.Kind == types.KindFloat {
-		return float64(columnar.Values[float32](v)[i])
-	}
-	return columnar.Values[float64](v)[i]
-}
-
-func integerAt(v *columnar.Vector, i int) int64 {
-	if v.Layout() == columnar.LayoutInt32 {
-		return int64(columnar.Values[int32](v)[i])
-	}
-	return columnar.Values[int64](v)[i]
-}
-
 // A numeralSpace holds the digits of one numeral at a time, so that a row allocates nothing.
 type numeralSpace struct {
 	digits []byte
@@ -52,9 +38,9 @@ func (s *numeralSpace) at(v *columnar.Vector, i int) numeral {
 	case v.Type.Kind == types.KindDecimal:
 		s.digits = decimal.Append(s.digits[:0], v.Decimal(i), v.Type.Scale)
 	case v.Type.IsIntegral():
-		s.digits = strconv.AppendInt(s.digits[:0], integerAt(v, i), 10)
+		s.digits = strconv.AppendInt(s.digits[:0], v.Int64(i), 10)
 	default:
-		return s.ofFloat(floatAt(v, i), -1)
+		return s.ofFloat(v.Float64(i), -1)
 	}
 	return parseNumeral(memory.String(s.digits))
 }

@@ -155,7 +155,7 @@ func (d *directive) convert(space *numeralSpace, v *columnar.Vector, i int) (str
 	case d.verb == 's' && t.Kind == types.KindString:
 		return d.cut(v.Text(i)), true
 	case isCounted(t):
-		return d.convert(space, columnar.IntValue(types.BigInt, integerAt(v, i)).Vector(), 0)
+		return d.convert(space, columnar.IntValue(types.BigInt, v.Int64(i)).Vector(), 0)
 	case d.verb == 's':
 		return d.cut(spelling.Format(v.Value(i), spelling.Cast, time.UTC)), true
 	case d.is("feg") && t.IsNumeric() && !t.IsIntegral(), d.verb == 'd' && t.IsIntegral():
@@ -163,7 +163,7 @@ func (d *directive) convert(space *numeralSpace, v *columnar.Vector, i int) (str
 	case !t.IsIntegral() || d.is("feg"):
 		return "", false
 	case d.verb == 'c':
-		return string(rune(integerAt(v, i))), true
+		return string(rune(v.Int64(i))), true
 	}
 	width := 8 << (v.Type.Kind - types.KindTinyInt)
 	base, prefix := 16, "0x"
@@ -173,7 +173,7 @@ func (d *directive) convert(space *numeralSpace, v *columnar.Vector, i int) (str
 	if !d.has('#') {
 		prefix = ""
 	}
-	return d.zeroPadded(prefix, strconv.FormatUint(uint64(integerAt(v, i))&(1<<width-1), base), ""), true
+	return d.zeroPadded(prefix, strconv.FormatUint(uint64(v.Int64(i))&(1<<width-1), base), ""), true
 }
 
 func (d *directive) cut(text string) string {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/engine"
@@ -36,7 +37,7 @@ func (r runner) summarize(summarize *ast.Summarize) (*engine.Query, error) {
 
 // statistics returns the SQL of a struct of aggregates over one column.
 func statistics(column string, field types.Field) string {
-	fields := []string{"'column_name', " + parser.Quote(field.Name), "'column_type', " + parser.Quote(field.Type.String())}
+	fields := []string{"'column_name', " + text.Quote(field.Name), "'column_type', " + text.Quote(field.Type.String())}
 	add := func(name, as string, applies bool, value string) {
 		if !applies {
 			value = "NULL"

@@ -44,7 +44,7 @@ func (r runner) declare(declare *ast.DeclareVariable) error {
 	variable := engine.Variable{Default: declare.Default}
 	initial := declare.Default
 	if initial == nil {
-		initial = &ast.Literal{At: declare.At, Type: types.Null}
+		initial = ast.NullLiteral(declare.At)
 	}
 	if declare.Type != nil {
 		initial = &ast.Cast{At: ast.At{Pos: initial.Position()}, Expr: initial, Type: declare.Type}
@@ -97,7 +97,7 @@ func (r runner) setVariables(set *ast.SetVariable) error {
 		for i, item := range items {
 			if column, ok := item.(*ast.Column); ok && strings.EqualFold(column.Position().Text(), "default") {
 				if items[i] = r.Variables[names[i]].Default; items[i] == nil {
-					items[i] = &ast.Literal{At: column.At, Type: types.Null}
+					items[i] = ast.NullLiteral(column.At)
 				}
 			}
 		}

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/gosql/gosql/cmd/gosql/internal/display"
+	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/internal/sqlerr"
-	"github.com/gosql/gosql/sql/parser"
 )
 
 // A command is a line that starts with a backslash.
@@ -94,12 +94,12 @@ func (r *repl) describe(ctx context.Context, table string) error {
 }
 
 func (r *repl) listTables(ctx context.Context, pattern string) error {
-	return r.list(ctx, "SHOW TABLES LIKE "+parser.Quote(cmp.Or(unquote(pattern), "*")))
+	return r.list(ctx, "SHOW TABLES LIKE "+text.Quote(cmp.Or(unquote(pattern), "*")))
 }
 
 func (r *repl) listFunctions(ctx context.Context, name string) error {
 	if name = unquote(name); name == "" || strings.Contains(name, "*") {
-		return r.list(ctx, "SHOW FUNCTIONS LIKE "+parser.Quote(cmp.Or(name, "*")))
+		return r.list(ctx, "SHOW FUNCTIONS LIKE "+text.Quote(cmp.Or(name, "*")))
 	}
 	return r.list(ctx, "DESCRIBE FUNCTION EXTENDED "+name)
 }
