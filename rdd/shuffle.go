@@ -281,13 +281,6 @@ func (s *shuffle) uses(file *scratch.File) bool {
 	})
 }
 
-// drop forgets the outputs of the map tasks for which lost is true.
-func (s *shuffle) drop(lost func(partition int) bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.dropLocked(lost)
-}
-
 func (s *shuffle) dropLocked(lost func(partition int) bool) {
 	if s.present == 0 {
 		return

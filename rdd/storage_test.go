@@ -184,3 +184,10 @@ func TestAnswersAndAccumulatorsSurviveRandomFaults(t *testing.T) {
 		wantEqual(t, seen.Value(), 1200)
 	}
 }
+
+// drop forgets the outputs of the map tasks for which lost is true.
+func (s *shuffle) drop(lost func(partition int) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.dropLocked(lost)
+}

@@ -24,14 +24,6 @@ type Opener interface {
 	Open(ctx context.Context) (FileReader, error)
 }
 
-// An OpenerFunc is a function as an [Opener].
-type OpenerFunc func(ctx context.Context) (FileReader, error)
-
-// Open calls f.
-func (f OpenerFunc) Open(ctx context.Context) (FileReader, error) {
-	return f(ctx)
-}
-
 // A FileReader reads any part of a file. It is safe for concurrent use.
 type FileReader interface {
 	io.ReaderAt

@@ -22,8 +22,8 @@ func (r Rules) Castable(from, to *types.Type) bool {
 	}
 }
 
-// CheckCast is [Rules.Castable] with Spark's error for a cast that is not allowed.
-func (r Rules) CheckCast(from, to *types.Type) error {
+// checkCast is [Rules.Castable] with Spark's error for a cast that is not allowed.
+func (r Rules) checkCast(from, to *types.Type) error {
 	if r.Castable(from, to) {
 		return nil
 	}
@@ -125,11 +125,11 @@ func fitsVariant(t *types.Type, objects bool) bool {
 	return t.IsNested() || isAtomic(t) && !t.IsInterval()
 }
 
-// Explicit is a CAST that the user wrote: [Rules.Cast] after [Rules.CheckCast]. Its result never passes
+// Explicit is a CAST that the user wrote: [Rules.Cast] after [Rules.checkCast]. Its result never passes
 // for an integer literal, which would count fewer digits beside a decimal.
 func (r Rules) Explicit(e expr.Expr, t *types.Type, pos sqlerr.Pos) (expr.Expr, error) {
 	if _, literal := e.(*expr.Literal); literal && t.IsIntegral() && e.Type().Equal(t) {
 		return &expr.Cast{Arg: e, To: t, Settings: expr.Settings{Mode: r.Mode}, Pos: pos}, nil
 	}
-	return r.Cast(e, t, pos), r.CheckCast(e.Type(), t)
+	return r.Cast(e, t, pos), r.checkCast(e.Type(), t)
 }

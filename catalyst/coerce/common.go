@@ -27,11 +27,6 @@ func (r Rules) CommonWithoutStrings(list ...*types.Type) (*types.Type, bool) {
 	return fold(list, r.widerWithoutStrings)
 }
 
-// Tightest is like [Rules.CommonWithoutStrings], but makes no new decimal type: one of two decimals must hold the other.
-func (r Rules) Tightest(list ...*types.Type) (*types.Type, bool) {
-	return fold(list, r.tightest)
-}
-
 func fold(list []*types.Type, merge merger) (*types.Type, bool) {
 	common := types.Null
 	for _, t := range list {
@@ -90,7 +85,7 @@ func (r Rules) widerWithoutStrings(a, b *types.Type) *types.Type {
 	case a.IsFloating(), b.IsFloating():
 		return types.Double
 	default:
-		return WiderDecimal(DecimalFor(a), DecimalFor(b))
+		return widerDecimal(DecimalFor(a), DecimalFor(b))
 	}
 }
 

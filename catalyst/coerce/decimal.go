@@ -39,8 +39,8 @@ func DecimalForOperand(e expr.Expr) *types.Type {
 	return types.Decimal(len(digits), 0)
 }
 
-// WiderDecimal returns the decimal type that holds both a and b. Past 38 digits it gives up fraction digits.
-func WiderDecimal(a, b *types.Type) *types.Type {
+// widerDecimal returns the decimal type that holds both a and b. Past 38 digits it gives up fraction digits.
+func widerDecimal(a, b *types.Type) *types.Type {
 	whole := max(a.Precision-a.Scale, b.Precision-b.Scale)
 	scale := min(max(a.Scale, b.Scale), types.MaxPrecision-whole)
 	return types.Decimal(whole+scale, scale)

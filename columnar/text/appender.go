@@ -140,7 +140,7 @@ func appendHexList(dst []byte, v *columnar.Vector, i int) []byte {
 func decimalAppender(scale int, style Style) Appender {
 	write := decimal.Append
 	if style == LegacyCast || style == CSV {
-		write = AppendScientific
+		write = appendScientific
 	}
 	return func(dst []byte, v *columnar.Vector, i int) []byte {
 		const alwaysPlain = 6 // no style gives an exponent at this scale

@@ -80,8 +80,8 @@ func appendLargeWhole(dst []byte, x int64, width int) []byte {
 	return strconv.AppendInt(append(dst, 'E'), int64(len(digits)-1), 10)
 }
 
-// AppendScientific appends a decimal as Java's BigDecimal does: with an exponent if it is below 0.000001.
-func AppendScientific(dst []byte, x decimal.Int128, scale int) []byte {
+// appendScientific appends a decimal as Java's BigDecimal does: with an exponent if it is below 0.000001.
+func appendScientific(dst []byte, x decimal.Int128, scale int) []byte {
 	fraction := x.Digits() - 1
 	if fraction-scale >= -6 {
 		return decimal.Append(dst, x, scale)

@@ -7,12 +7,12 @@ import (
 	"errors"
 )
 
-// ErrDamaged tells that encoded data ends early or contradicts itself.
-var ErrDamaged = errors.New("its packed values are cut short or malformed")
+// errDamaged tells that encoded data ends early or contradicts itself.
+var errDamaged = errors.New("its packed values are cut short or malformed")
 
-// Unpack fills dst with the values of width bits, at most 32, that start at value first of src.
+// unpack fills dst with the values of width bits, at most 32, that start at value first of src.
 // It returns the greatest. The caller has checked that src holds them all.
-func Unpack(dst []int32, src []byte, width, first int) uint32 {
+func unpack(dst []int32, src []byte, width, first int) uint32 {
 	head := min(-first&7, len(dst))
 	greatest := unpackPortable(dst[:head], src, width, first)
 	dst, first = dst[head:], first+head
@@ -54,8 +54,8 @@ func load(src []byte, at int) uint64 {
 	return binary.LittleEndian.Uint64(word[:])
 }
 
-// Pack appends values, which fit width bits, padded with zeros to a multiple of eight values.
-func Pack(dst []byte, values []int32, width int) []byte {
+// pack appends values, which fit width bits, padded with zeros to a multiple of eight values.
+func pack(dst []byte, values []int32, width int) []byte {
 	end := len(dst) + (len(values)+7)>>3*width
 	var pending uint64
 	bits := 0

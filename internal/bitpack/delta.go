@@ -12,14 +12,14 @@ func DecodeDeltas[T int32 | int64](dst []T, src []byte) ([]byte, error) {
 	for i := range header {
 		x, size := binary.Uvarint(src)
 		if size <= 0 {
-			return nil, ErrDamaged
+			return nil, errDamaged
 		}
 		header[i], src = x, src[size:]
 	}
 	block, parts, total := header[0], header[1], header[2]
 	first, size := binary.Varint(src)
 	if size <= 0 || block == 0 || block > maxDeltaBlock || parts == 0 || parts > block || block%(parts*8) != 0 || total != uint64(len(dst)) {
-		return nil, ErrDamaged
+		return nil, errDamaged
 	}
 	if src = src[size:]; total == 0 {
 		return src, nil
@@ -30,14 +30,14 @@ func DecodeDeltas[T int32 | int64](dst []T, src []byte) ([]byte, error) {
 	for len(dst) > 0 {
 		least, size := binary.Varint(src)
 		if size <= 0 || size+int(parts) > len(src) {
-			return nil, ErrDamaged
+			return nil, errDamaged
 		}
 		widths := src[size:][:parts]
 		src = src[size+int(parts):]
 		for i := 0; i < len(widths) && len(dst) > 0; i++ {
 			width, part := int(widths[i]), dst[:min(partLength, len(dst))]
 			if width > 64 || len(part)*width > len(src)*8 {
-				return nil, ErrDamaged
+				return nil, errDamaged
 			}
 			if width <= 32 {
 				last = addNarrow(part, src, width, last, T(least), scratch[:])
@@ -54,7 +54,7 @@ func DecodeDeltas[T int32 | int64](dst []T, src []byte) ([]byte, error) {
 func addNarrow[T int32 | int64](dst []T, src []byte, width int, last, least T, scratch []int32) T {
 	for at := 0; at < len(dst); at += len(scratch) {
 		deltas := scratch[:min(len(scratch), len(dst)-at)]
-		Unpack(deltas, src, width, at)
+		unpack(deltas, src, width, at)
 		out := dst[at:][:len(deltas)]
 		for i, delta := range deltas {
 			last += least + T(uint32(delta))

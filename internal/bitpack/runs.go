@@ -26,7 +26,7 @@ func (r *Runs) advance() error {
 	for r.left == 0 {
 		header, size := binary.Uvarint(r.data)
 		if size <= 0 || header > math.MaxUint32 {
-			return ErrDamaged
+			return errDamaged
 		}
 		data, count := r.data[size:], int(header>>1)
 		r.packed, r.value, r.at = nil, 0, 0
@@ -34,7 +34,7 @@ func (r *Runs) advance() error {
 		case header&1 == 0:
 			size = (r.width + 7) >> 3
 			if size > len(data) {
-				return ErrDamaged
+				return errDamaged
 			}
 			r.left, r.value = count, int32(load(data, 0)&(1<<(size*8)-1))
 		case r.width == 0:
@@ -65,7 +65,7 @@ func (r *Runs) Read(dst []int32) (greatest uint32, err error) {
 		}
 		step := dst[:min(r.left, len(dst))]
 		if r.packed != nil {
-			greatest = max(greatest, Unpack(step, r.packed, r.width, r.at))
+			greatest = max(greatest, unpack(step, r.packed, r.width, r.at))
 		} else {
 			fill(step, r.value)
 			greatest = max(greatest, uint32(r.value))
@@ -111,7 +111,7 @@ func (r *Runs) ReadBits(bitmap []uint64, n int) error {
 			return err
 		}
 		if r.value > 1 {
-			return ErrDamaged
+			return errDamaged
 		}
 		count := min(r.left, n-at)
 		for i := 0; i < count && (r.packed != nil || r.value == 1); i += piece {
@@ -163,5 +163,5 @@ func appendPacked(dst []byte, values []int32, width int) []byte {
 	if len(values) == 0 {
 		return dst
 	}
-	return Pack(binary.AppendUvarint(dst, uint64(len(values)+7)>>3<<1|1), values, width)
+	return pack(binary.AppendUvarint(dst, uint64(len(values)+7)>>3<<1|1), values, width)
 }

@@ -240,25 +240,25 @@ func (e *encoder) fail(err error) {
 	}
 }
 
-// A FieldError says where in a value its encoding failed.
-type FieldError struct {
+// A fieldError says where in a value its encoding failed.
+type fieldError struct {
 	// Field is the innermost field that held the culprit, and Struct its struct.
 	Field  string
 	Struct reflect.Type
 	Err    error
 }
 
-func (e *FieldError) Error() string {
+func (e *fieldError) Error() string {
 	return fmt.Sprintf("field %s of %v: %v", e.Field, e.Struct, e.Err)
 }
 
-func (e *FieldError) Unwrap() error {
+func (e *fieldError) Unwrap() error {
 	return e.Err
 }
 
 func (e *encoder) blame(field string, t reflect.Type) {
-	if _, placed := e.err.(*FieldError); !placed {
-		e.err = &FieldError{field, t, e.err}
+	if _, placed := e.err.(*fieldError); !placed {
+		e.err = &fieldError{field, t, e.err}
 	}
 }
 

@@ -27,7 +27,7 @@ func Find(ctx context.Context, location string) ([]File, error) {
 	case err == nil && entry.Folder:
 		return Folder{System: system, Path: name}.List(ctx, IsData)
 	case err == nil:
-		return []File{FileAt(system, name, entry)}, nil
+		return []File{fileAt(system, name, entry)}, nil
 	case isGlob(name):
 		return glob(ctx, system, name)
 	case errors.Is(err, fs.ErrNotExist):

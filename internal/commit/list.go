@@ -28,8 +28,8 @@ type File struct {
 	staged string
 }
 
-// FileAt returns the file that entry describes.
-func FileAt(system fs.FileSystem, location string, entry fs.Entry) File {
+// fileAt returns the file that entry describes.
+func fileAt(system fs.FileSystem, location string, entry fs.Entry) File {
 	return File{Name: entry.Name, Path: location, Size: entry.Size, Modified: entry.Modified, system: system}
 }
 
@@ -167,7 +167,7 @@ func (l *lister) walk(name string, files []File, top bool) ([]File, error) {
 				return nil, err
 			}
 		default:
-			files = append(files, FileAt(l.root.System, l.root.join(entry.Name), entry))
+			files = append(files, fileAt(l.root.System, l.root.join(entry.Name), entry))
 		}
 	}
 	return files, nil
@@ -200,7 +200,7 @@ func (l *lister) apply(files []File, owner Folder, m *manifest, prefix, folder s
 			return nil, fmt.Errorf("a committed file is missing: %w", err)
 		}
 		entry.Name, hidden[name] = name, true
-		added = append(added, FileAt(owner.System, l.root.join(name), entry))
+		added = append(added, fileAt(owner.System, l.root.join(name), entry))
 		added[len(added)-1].staged = staged
 	}
 	return append(slices.DeleteFunc(files, func(f File) bool { return hidden[f.Name] }), added...), nil

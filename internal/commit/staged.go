@@ -15,7 +15,7 @@ func (w *Write) Files(ctx context.Context, parts []Part) ([]File, error) {
 			return nil, err
 		}
 		entry.Name = path.Join(part.Partition, fmt.Sprintf("%s%s-%s%s", partPrefix, w.id, part.Staged, part.Extension))
-		files[i] = FileAt(w.folder.System, w.folder.join(entry.Name), entry)
+		files[i] = fileAt(w.folder.System, w.folder.join(entry.Name), entry)
 		files[i].staged = w.staging(part.Staged)
 	}
 	return files, nil

@@ -33,11 +33,6 @@ func NewClock(zone *time.Location) *Clock {
 	return c
 }
 
-// Zone returns the clock's zone.
-func (c *Clock) Zone() *time.Location {
-	return c.zone
-}
-
 // Fixed returns the zone's offset in microseconds, and whether that holds at all times.
 func (c *Clock) Fixed() (int64, bool) {
 	return c.current.offset * MicrosPerSecond, c.current.from == math.MinInt64 && c.current.to == math.MaxInt64

@@ -60,7 +60,7 @@ func TestClockMatchesGo(t *testing.T) {
 		clock := clockIn(t, name)
 		for range 20000 {
 			instant := random.Int64N(8e15) - 4e15
-			want := time.UnixMicro(instant).In(clock.Zone()).Format("2006-01-02 15:04:05.999999")
+			want := time.UnixMicro(instant).In(clock.zone).Format("2006-01-02 15:04:05.999999")
 			if got := string(clock.AppendTimestamp(nil, instant)); got != want {
 				t.Fatalf("%d in %s is %s, want %s", instant, name, got, want)
 			}

@@ -87,7 +87,7 @@ func TestParseExact(t *testing.T) {
 			t.Errorf("ParseExact(%q) = %s, %v; want %s", text, got, err, want)
 		}
 	}
-	for text, want := range map[string]error{"": ErrSyntax, ".": ErrSyntax, "1e": ErrSyntax, "1.2.3": ErrSyntax, "1 ": ErrSyntax, "NaN": ErrSyntax, "1e38": ErrRange, "1e-39": ErrRange} {
+	for text, want := range map[string]error{"": ErrSyntax, ".": ErrSyntax, "1e": ErrSyntax, "1.2.3": ErrSyntax, "1 ": ErrSyntax, "NaN": ErrSyntax, "1e38": errRange, "1e-39": errRange} {
 		if _, _, _, err := ParseExact(text); !errors.Is(err, want) {
 			t.Errorf("ParseExact(%q) fails with %v; want %v", text, err, want)
 		}

@@ -12,7 +12,7 @@ import (
 // The errors of parsing.
 var (
 	ErrSyntax = errors.New("not a decimal number")
-	ErrRange  = errors.New("more than 38 digits")
+	errRange  = errors.New("more than 38 digits")
 )
 
 // maxExponent caps a written exponent, far past any that gives a decimal.
@@ -72,7 +72,7 @@ func (n *numeral) at(scale int) (Int128, error) {
 		return Int128{}, nil
 	}
 	if keep > MaxDigits {
-		return Int128{}, ErrRange
+		return Int128{}, errRange
 	}
 	var x Int128
 	for i, taken := 0, 0; taken < n.digits; i++ {
@@ -94,7 +94,7 @@ func (n *numeral) at(scale int) (Int128, error) {
 		x, _ = x.Mul(powers[keep-n.digits])
 	}
 	if !x.below(powers[MaxDigits]) {
-		return Int128{}, ErrRange
+		return Int128{}, errRange
 	}
 	return x.negatedIf(n.negative), nil
 }
@@ -118,7 +118,7 @@ func ParseExact(text string) (x Int128, precision, scale int, err error) {
 	}
 	scale = max(n.scale, 0)
 	if scale > MaxDigits {
-		return x, 0, 0, ErrRange
+		return x, 0, 0, errRange
 	}
 	x, err = n.at(scale)
 	return x, max(x.Digits(), scale), scale, err

@@ -111,7 +111,7 @@ func (s *Shredder) predict(from *state) *state {
 					break
 				}
 				switch {
-				case end >= len(s.Text) || c < ' ' || end-start > MaxValue/2:
+				case end >= len(s.Text) || c < ' ' || end-start > maxValue/2:
 					goto unfit
 				case c != '\\':
 				case unescapes[byteAt(text, end+1)] != 0:

@@ -134,7 +134,7 @@ var nonFinite = [...]string{"NaN", "Infinity", "+Infinity", "-Infinity", "+INF",
 // token returns the token from the position to end, and moves there.
 func (s *Scanner) token(kind Kind, end int) Token {
 	start := s.At
-	if end-start > MaxValue {
+	if end-start > maxValue {
 		return s.Fail(start, "a value is past the limit of 256 MB")
 	}
 	s.At = end

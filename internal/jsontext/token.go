@@ -35,8 +35,8 @@ func (k Kind) IsString() bool {
 const (
 	// MaxDepth is how deeply arrays and objects may nest.
 	MaxDepth = 1000
-	// MaxValue is the most bytes in one string or number.
-	MaxValue = 1<<28 - 1
+	// maxValue is the most bytes in one string or number.
+	maxValue = 1<<28 - 1
 	// MaxText is the most bytes in one text.
 	MaxText = 1<<31 - 1
 )

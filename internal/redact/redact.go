@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// Mask stands for a secret.
-const Mask = "***"
+// mask stands for a secret.
+const mask = "***"
 
 const (
 	word   = `(?:password|passwd|pwd|passphrase|secret|token|credential|authorization|jaas|(?:access|api|account|private|encryption)[._ -]?key)`
@@ -27,11 +27,11 @@ func newRule(pattern, replacement string) rule {
 
 var rules = sync.OnceValue(func() []rule {
 	return []rule{
-		newRule(`(\bSET\s+[^\s=;]*`+name+"`?"+`\s*=\s*)(?:`+quoted+`|[^;])+`, "${1}"+Mask),
-		newRule(`(`+name+"[`'\"]?"+`(?:\s*(?:=>|==?|:)\s*|\s+)|`+name+`['"]\s*,\s*|\bIDENTIFIED\s+BY\s+)r?`+quoted, "${1}'"+Mask+"'"),
-		newRule(`((?:`+name+`|[?&](?:sig|key|[\w-]*signature))=)[^\s&;'"]+`, "${1}"+Mask),
-		newRule(`(://[^\s/:@'"]*:)[^\s'"]*@`, "${1}"+Mask+"@"),
-		newRule(`(\w:)[^\s'"]*(@(?:tcp|unix)\()`, "${1}"+Mask+"${2}"),
+		newRule(`(\bSET\s+[^\s=;]*`+name+"`?"+`\s*=\s*)(?:`+quoted+`|[^;])+`, "${1}"+mask),
+		newRule(`(`+name+"[`'\"]?"+`(?:\s*(?:=>|==?|:)\s*|\s+)|`+name+`['"]\s*,\s*|\bIDENTIFIED\s+BY\s+)r?`+quoted, "${1}'"+mask+"'"),
+		newRule(`((?:`+name+`|[?&](?:sig|key|[\w-]*signature))=)[^\s&;'"]+`, "${1}"+mask),
+		newRule(`(://[^\s/:@'"]*:)[^\s'"]*@`, "${1}"+mask+"@"),
+		newRule(`(\w:)[^\s'"]*(@(?:tcp|unix)\()`, "${1}"+mask+"${2}"),
 	}
 })
 
@@ -47,14 +47,14 @@ func Text(text string) string {
 		text = r.pattern.ReplaceAllString(text, r.replacement)
 	}
 	return cipherCall().ReplaceAllStringFunc(text, func(rest string) string {
-		return anyString().ReplaceAllString(rest, "'"+Mask+"'")
+		return anyString().ReplaceAllString(rest, "'"+mask+"'")
 	})
 }
 
 // Setting returns what may be shown of the value of a setting.
 func Setting(key, value string) string {
 	if value != "" && secretName().MatchString(key) {
-		return Mask
+		return mask
 	}
 	return Text(value)
 }

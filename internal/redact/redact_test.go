@@ -22,11 +22,11 @@ func TestSecretsAreMasked(t *testing.T) {
 		"SELECT aes_encrypt(name, 'hunter2')",
 		"password 'cut off in hunter2",
 	} {
-		if got := Text(text); strings.Contains(got, "hunter2") || !strings.Contains(got, Mask) {
+		if got := Text(text); strings.Contains(got, "hunter2") || !strings.Contains(got, mask) {
 			t.Errorf("Text(%q) = %q", text, got)
 		}
 	}
-	if got := Setting("fs.s3a.access.key", "hunter2"); got != Mask {
+	if got := Setting("fs.s3a.access.key", "hunter2"); got != mask {
 		t.Errorf("the setting shows as %q", got)
 	}
 }

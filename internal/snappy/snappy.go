@@ -13,20 +13,20 @@ import (
 // blockSize is how much the usual encoders compress at a time. No copy reaches into another block.
 const blockSize = 64 << 10
 
-// ErrDamaged tells that the data is not Snappy, or is not of the expected size.
-var ErrDamaged = errors.New("it does not decompress to its declared size")
+// errDamaged tells that the data is not Snappy, or is not of the expected size.
+var errDamaged = errors.New("it does not decompress to its declared size")
 
 // Decode fills dst exactly from src.
 func Decode(dst, src []byte) error {
 	size, header := binary.Uvarint(src)
 	if header <= 0 || size != uint64(len(dst)) {
-		return ErrDamaged
+		return errDamaged
 	}
 	if decodeBlocks(dst, src[header:]) {
 		return nil
 	}
 	if _, err := s2.Decode(dst, src); err != nil {
-		return ErrDamaged
+		return errDamaged
 	}
 	return nil
 }

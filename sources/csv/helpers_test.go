@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"bytes"
 	"context"
 	"strings"
 	"testing"
@@ -12,20 +11,6 @@ import (
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/sources"
 )
-
-type memoryFile struct {
-	*bytes.Reader
-}
-
-func (memoryFile) Close() error {
-	return nil
-}
-
-func fileOf(name string, content []byte) sources.File {
-	return sources.File{Path: name, Size: int64(len(content)), Opener: sources.OpenerFunc(func(context.Context) (sources.FileReader, error) {
-		return memoryFile{bytes.NewReader(content)}, nil
-	})}
-}
 
 // withSplitSize cuts files into parts of the given size until the test ends.
 func withSplitSize(t testing.TB, size int64) {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/cockroachdb/datadriven"
 	"github.com/klauspost/compress/gzip"
-
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/cpu"
 	"github.com/gosql/gosql/sources"
+	"github.com/gosql/gosql/sources/internal/sourcetest"
 )
 
 // TestRead takes the options as arguments, in which _ is a space, and schema=(name:type, ...).
@@ -40,7 +40,7 @@ func TestRead(t *testing.T) {
 			}
 			var files []sources.File
 			for i, content := range strings.Split(d.Input, "\n==\n") {
-				files = append(files, fileOf(fmt.Sprintf("%c.csv", 'a'+i), []byte(unescape.Replace(content))))
+				files = append(files, sourcetest.File(fmt.Sprintf("%c.csv", 'a'+i), []byte(unescape.Replace(content))))
 			}
 			options := sources.NewOptions(values)
 			options.Stored = d.Cmd == "stored"
@@ -74,7 +74,7 @@ func TestAgreesWithEncodingCSV(t *testing.T) {
 			schema = types.Schema{{Name: "x", Type: types.String}, {Name: "y", Type: types.String}, {Name: "z", Type: types.String}}
 		}
 		cpu.Each(func(level cpu.Level) {
-			_, rows, err := read([]sources.File{fileOf("a.csv", file.Bytes())}, schema, sources.NewOptions(nil))
+			_, rows, err := read([]sources.File{sourcetest.File("a.csv", file.Bytes())}, schema, sources.NewOptions(nil))
 			if err != nil || rows.Rows != len(records)-1 {
 				t.Fatalf("round %d, level %d: wrong number of rows, or %v", round, level, err)
 			}
@@ -100,7 +100,7 @@ func TestLateValuesAndErrors(t *testing.T) {
 		"1,\"2\n":                "a.csv, line 30002: the quote that opens column 2",
 		"1,\xE9\n":               "a.csv, line 30002: the byte 0xE9",
 	} {
-		schema, _, err := read([]sources.File{fileOf("a.csv", []byte(rows+last))}, nil, sources.NewOptions(nil))
+		schema, _, err := read([]sources.File{sourcetest.File("a.csv", []byte(rows+last))}, nil, sources.NewOptions(nil))
 		if got := show(schema, &columnar.Batch{}, err); !strings.Contains(got, want) {
 			t.Errorf("after %q: got %s, want %s", last, got, want)
 		}
@@ -118,11 +118,11 @@ func TestCompressed(t *testing.T) {
 	if _, err := writer.Write(plain); err != nil || writer.Close() != nil {
 		t.Fatal(err)
 	}
-	want := show(read([]sources.File{fileOf("a.csv", plain)}, nil, sources.NewOptions(nil)))
-	if got := show(read([]sources.File{fileOf("a.csv.gz", file.Bytes())}, nil, sources.NewOptions(nil))); got != want || len(want) < len(plain) {
+	want := show(read([]sources.File{sourcetest.File("a.csv", plain)}, nil, sources.NewOptions(nil)))
+	if got := show(read([]sources.File{sourcetest.File("a.csv.gz", file.Bytes())}, nil, sources.NewOptions(nil))); got != want || len(want) < len(plain) {
 		t.Errorf("got %.200s, want %.200s", got, want)
 	}
-	cut := fileOf("a.csv.gz", file.Bytes()[:file.Len()-3])
+	cut := sourcetest.File("a.csv.gz", file.Bytes()[:file.Len()-3])
 	if got := show(read([]sources.File{cut}, nil, sources.NewOptions(nil))); !strings.Contains(got, "a.csv.gz: it is cut short") {
 		t.Errorf("a cut file gave %.200s", got)
 	}
@@ -141,7 +141,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte, knobs uint8) {
 		values := map[string]string{"mode": []string{failFast, permissive, dropMalformed, permissive}[knobs%4], "keepTotalRow": "true"}
 		result := func() string {
-			schema, rows, err := read([]sources.File{fileOf("part-0.csv", content)}, nil, sources.NewOptions(values))
+			schema, rows, err := read([]sources.File{sourcetest.File("part-0.csv", content)}, nil, sources.NewOptions(values))
 			if err != nil && !strings.Contains(err.Error(), "INTERNAL_ERROR") {
 				return "an error"
 			} else if err != nil {

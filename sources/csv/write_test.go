@@ -10,6 +10,7 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/datetime"
 	"github.com/gosql/gosql/sources"
+	"github.com/gosql/gosql/sources/internal/sourcetest"
 )
 
 func write(t *testing.T, schema types.Schema, batch *columnar.Batch, options *sources.Options) sources.File {
@@ -28,7 +29,7 @@ func write(t *testing.T, schema types.Schema, batch *columnar.Batch, options *so
 	if err := writer.Close(); err != nil {
 		t.Fatal(err)
 	}
-	return fileOf("out"+writing.Extension, out.Bytes())
+	return sourcetest.File("out"+writing.Extension, out.Bytes())
 }
 
 func randomValue(random *rand.Rand, t *types.Type) columnar.Value {

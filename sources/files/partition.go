@@ -47,8 +47,8 @@ func (p *partitions) without(schema types.Schema) types.Schema {
 	return slices.DeleteFunc(slices.Clone(schema), func(f types.Field) bool { return indexOf(p.columns, f.Name) >= 0 })
 }
 
-// SplitPartition returns the names and the unescaped values in the path of a folder.
-func SplitPartition(folder string) (names, values []string) {
+// splitPartition returns the names and the unescaped values in the path of a folder.
+func splitPartition(folder string) (names, values []string) {
 	for segment := range strings.SplitSeq(folder, "/") {
 		if name, value, ok := strings.Cut(segment, "="); ok && name != "" {
 			names, values = append(names, unescape(name)), append(values, unescape(value))
@@ -98,7 +98,7 @@ func (s *Source) partitions(files []commit.File) (*partitions, error) {
 		}
 		p.columns = append(p.columns, column)
 		for i, file := range files {
-			value, ok := ParsePartitionValue(texts[i][c], column.Type, s.Options.Zone)
+			value, ok := parsePartitionValue(texts[i][c], column.Type, s.Options.Zone)
 			if !ok {
 				return nil, sqlerr.New("INVALID_PARTITION_VALUE", "%s has %q for %s, which is not a value of %s",
 					file.Path, texts[i][c], name, column.Type.SQL())
@@ -120,7 +120,7 @@ func (s *Source) partitionTexts(files []commit.File) (names []string, texts [][]
 				return nil, nil, err
 			}
 		}
-		own, values := SplitPartition(path.Dir(name))
+		own, values := splitPartition(path.Dir(name))
 		if i == 0 && !s.Stored {
 			names = own
 		}
@@ -145,7 +145,7 @@ func inferPartitionType(texts [][]string, column int) *types.Type {
 	candidates := []*types.Type{types.Int, types.BigInt, types.Decimal(types.MaxPrecision, 0), types.Double, types.Date}
 	for written := range distinct {
 		candidates = slices.DeleteFunc(candidates, func(t *types.Type) bool {
-			value, ok := ParsePartitionValue(written, t, time.UTC)
+			value, ok := parsePartitionValue(written, t, time.UTC)
 			return !ok || value.Null || text.Format(value, text.Cast, time.UTC) != written || math.IsNaN(value.Float) || math.IsInf(value.Float, 0)
 		})
 	}
@@ -155,8 +155,8 @@ func inferPartitionType(texts [][]string, column int) *types.Type {
 	return candidates[0]
 }
 
-// ParsePartitionValue reads a value of type t from a folder's name, and reports whether it is one.
-func ParsePartitionValue(written string, t *types.Type, zone *time.Location) (x columnar.Value, ok bool) {
+// parsePartitionValue reads a value of type t from a folder's name, and reports whether it is one.
+func parsePartitionValue(written string, t *types.Type, zone *time.Location) (x columnar.Value, ok bool) {
 	x.Type = t
 	if written == nullPartition || written == "" && t.Kind != types.KindString && t.Kind != types.KindBinary {
 		return columnar.NullValue(t), true

@@ -164,7 +164,7 @@ func (w *Write) prepare(ctx context.Context) (err error) {
 func (w *Write) checkLayout(ctx context.Context, folder commit.Folder) error {
 	existing, err := folder.Snapshot(ctx)
 	for _, file := range existing {
-		if names, _ := SplitPartition(path.Dir(file.Name)); !slices.EqualFunc(names, w.PartitionBy, strings.EqualFold) {
+		if names, _ := splitPartition(path.Dir(file.Name)); !slices.EqualFunc(names, w.PartitionBy, strings.EqualFold) {
 			return sqlerr.New("CONFLICTING_PARTITION_COLUMN_NAMES", "%s is partitioned by (%s), and this write by (%s)",
 				file.Path, strings.Join(names, ", "), strings.Join(w.PartitionBy, ", "))
 		}
@@ -175,14 +175,14 @@ func (w *Write) checkLayout(ctx context.Context, folder commit.Folder) error {
 // Partition returns the folder that this target would write the partition of a file to. Other
 // engines may have spelled the same values otherwise.
 func (t *Target) Partition(file string) string {
-	names, written := SplitPartition(path.Dir(file))
+	names, written := splitPartition(path.Dir(file))
 	segments := make([]string, len(names))
 	for i, name := range names {
 		at := indexOf(t.Schema, name)
 		if at < 0 {
 			return path.Dir(file)
 		}
-		value, ok := ParsePartitionValue(written[i], t.Schema[at].Type, t.Options.Zone)
+		value, ok := parsePartitionValue(written[i], t.Schema[at].Type, t.Options.Zone)
 		segment, err := PartitionSegment(t.Schema[at].Name, value)
 		if !ok || err != nil {
 			return path.Dir(file)

@@ -32,11 +32,6 @@ func readKeys(options *sources.Options) types.Schema {
 	return keys
 }
 
-// Upserts reports whether a row that is written replaces the one with the same key.
-func (t *Table) Upserts() bool {
-	return t.keys != nil
-}
-
 // keyPositions returns where schema has the columns of the option upsertKeys.
 func (t *Table) keyPositions(schema types.Schema) ([]int, error) {
 	var positions []int

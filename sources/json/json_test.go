@@ -1,7 +1,6 @@
 package json
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/cockroachdb/datadriven"
-
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar/types"
@@ -18,20 +16,13 @@ import (
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources"
+	"github.com/gosql/gosql/sources/internal/sourcetest"
 )
-
-type memoryFile struct {
-	*bytes.Reader
-}
-
-func (memoryFile) Close() error { return nil }
 
 func open(content string, schema types.Schema, values map[string]string) (sources.Relation, error) {
 	options := sources.NewOptions(values)
 	options.Threads = 2
-	file := sources.File{Path: "t.json", Size: int64(len(content)), Opener: sources.OpenerFunc(func(context.Context) (sources.FileReader, error) {
-		return memoryFile{bytes.NewReader([]byte(content))}, nil
-	})}
+	file := sourcetest.File("t.json", []byte(content))
 	relation, err := Format.Open(context.Background(), []sources.File{file}, schema, options)
 	if err != nil {
 		return nil, err

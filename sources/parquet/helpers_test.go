@@ -30,11 +30,14 @@ func (*memoryFile) Close() error {
 	return nil
 }
 
+func (f *memoryFile) Open(context.Context) (sources.FileReader, error) {
+	return f, nil
+}
+
 func openFiles(schema types.Schema, options map[string]string, contents ...*memoryFile) (sources.Relation, error) {
 	var files []sources.File
 	for i, f := range contents {
-		open := func(context.Context) (sources.FileReader, error) { return f, nil }
-		files = append(files, sources.File{Path: fmt.Sprintf("file%d.parquet", i), Size: int64(len(f.data)), Opener: sources.OpenerFunc(open)})
+		files = append(files, sources.File{Path: fmt.Sprintf("file%d.parquet", i), Size: int64(len(f.data)), Opener: f})
 	}
 	o := sources.NewOptions(options)
 	o.Threads = 2

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -12,20 +11,11 @@ import (
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources"
+	"github.com/gosql/gosql/sources/internal/sourcetest"
 )
 
-type memoryFile struct {
-	*bytes.Reader
-}
-
-func (memoryFile) Close() error {
-	return nil
-}
-
 func lines(ctx context.Context, content string, options map[string]string, batchSize int) (rows []string, err error) {
-	file := sources.File{Path: "a.txt", Size: int64(len(content)), Opener: sources.OpenerFunc(func(context.Context) (sources.FileReader, error) {
-		return memoryFile{bytes.NewReader([]byte(content))}, nil
-	})}
+	file := sourcetest.File("a.txt", []byte(content))
 	relation, err := Format.Open(ctx, []sources.File{file}, nil, sources.NewOptions(options))
 	if err != nil {
 		return nil, err

@@ -13,8 +13,8 @@ import (
 // PostgresPrefix starts the name of each function that the postgres dialect brings along.
 const PostgresPrefix = "postgres."
 
-// MaxParameter is the highest n of a parameter $n.
-const MaxParameter = 65535
+// maxParameter is the highest n of a parameter $n.
+const maxParameter = 65535
 
 // postgresState is what reading PostgreSQL's spelling has to remember.
 type postgresState struct {
@@ -370,8 +370,8 @@ func (p *parser) arrayLiteral() ast.Expr {
 func (p *parser) numbered() *ast.Parameter {
 	pos := p.next().pos(p.source)
 	index, err := strconv.Atoi(pos.Text()[1:])
-	if err != nil || index < 1 || index > MaxParameter {
-		panic(p.errorSince(pos, "UNBOUND_SQL_PARAMETER", "parameters are numbered from $1 to $%d", MaxParameter))
+	if err != nil || index < 1 || index > maxParameter {
+		panic(p.errorSince(pos, "UNBOUND_SQL_PARAMETER", "parameters are numbered from $1 to $%d", maxParameter))
 	}
 	p.positional = max(p.positional, index)
 	return &ast.Parameter{At: ast.At{Pos: pos}, Index: index}

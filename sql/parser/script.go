@@ -40,16 +40,6 @@ func Next(source *sqlerr.Source, offset int, opts Options) (statement ast.Statem
 	return statement, script.lexer.offset, err
 }
 
-// Skip passes over the next statement without parsing it, for another front end to read.
-// It returns the statement's span without its semicolon, or false after the last.
-func (s *Script) Skip(opts Options) (sqlerr.Pos, bool) {
-	tokens := s.nextTokens(opts)
-	if tokens == nil {
-		return sqlerr.Pos{}, false
-	}
-	return s.span(tokens), true
-}
-
 func (s *Script) span(tokens []token) sqlerr.Pos {
 	return sqlerr.Pos{Source: s.lexer.source, Start: tokens[0].start, End: tokens[len(tokens)-2].end}
 }

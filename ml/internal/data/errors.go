@@ -16,8 +16,8 @@ const (
 	CannotFit      sqlerr.Class = "ML_CANNOT_FIT"
 )
 
-// RemoveMissing is the hint for a value that is missing.
-const RemoveMissing = "Filter such rows out, or fill the values in."
+// removeMissing is the hint for a value that is missing.
+const removeMissing = "Filter such rows out, or fill the values in."
 
 // ErrEmpty is the error for an input with no rows.
 var ErrEmpty error = &sqlerr.Error{Class: EmptyInput, Msg: "the input is empty: it has no rows"}
@@ -40,9 +40,9 @@ func AllFinite(values []float64) bool {
 	return carried>>63 == 0
 }
 
-// Flaw returns what is wrong with the first of the rows [from, to) of a DOUBLE vector that is not a
+// firstFlaw returns what is wrong with the first of the rows [from, to) of a DOUBLE vector that is not a
 // finite number, and that row. It returns "" if all are.
-func Flaw(v *columnar.Vector, from, to int) (flaw string, row int) {
+func firstFlaw(v *columnar.Vector, from, to int) (flaw string, row int) {
 	values := columnar.Values[float64](v)
 	if v.Valid == nil && AllFinite(values[from:to]) {
 		return "", 0
@@ -62,7 +62,7 @@ func Flaw(v *columnar.Vector, from, to int) (flaw string, row int) {
 
 // Numbers returns the values of a DOUBLE column, which must all be finite.
 func Numbers(v *columnar.Vector, column string, class sqlerr.Class) ([]float64, error) {
-	if flaw, _ := Flaw(v, 0, v.Len()); flaw != "" {
+	if flaw, _ := firstFlaw(v, 0, v.Len()); flaw != "" {
 		return nil, Missing(class, column, flaw)
 	}
 	return columnar.Values[float64](v), nil
@@ -70,7 +70,7 @@ func Numbers(v *columnar.Vector, column string, class sqlerr.Class) ([]float64, 
 
 // Missing returns the error for a column that has a flaw, such as "NULL".
 func Missing(class sqlerr.Class, column, flaw string) error {
-	return sqlerr.New(class, "the column %s has %s", column, flaw).WithHint(RemoveMissing)
+	return sqlerr.New(class, "the column %s has %s", column, flaw).WithHint(removeMissing)
 }
 
 // CheckVectors requires each row of an ARRAY<DOUBLE> column to have width numbers, all finite.
@@ -82,8 +82,8 @@ func CheckVectors(v *columnar.Vector, column string, width int) error {
 		if span.Len() != width {
 			return errWidth(column, span.Len(), width)
 		}
-		if flaw, at := Flaw(v.Children[0], span.Start(), span.End()); flaw != "" {
-			return sqlerr.New(InvalidFeature, "the column %s has %s at index %d of a vector", column, flaw, at-span.Start()).WithHint(RemoveMissing)
+		if flaw, at := firstFlaw(v.Children[0], span.Start(), span.End()); flaw != "" {
+			return sqlerr.New(InvalidFeature, "the column %s has %s at index %d of a vector", column, flaw, at-span.Start()).WithHint(removeMissing)
 		}
 	}
 	return nil

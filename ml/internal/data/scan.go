@@ -65,8 +65,8 @@ func Number(ctx context.Context, df *sql.DataFrame, column string) (sql.Column, 
 	return sql.Col(column).Cast(types.Double), err
 }
 
-// Vector returns a column of df as ARRAY<DOUBLE>, if it is of arrays of numbers.
-func Vector(ctx context.Context, df *sql.DataFrame, column string) (sql.Column, error) {
+// asVector returns a column of df as ARRAY<DOUBLE>, if it is of arrays of numbers.
+func asVector(ctx context.Context, df *sql.DataFrame, column string) (sql.Column, error) {
 	t, err := TypeOf(ctx, df, column)
 	if err == nil && !IsVector(t) {
 		err = NotVector(column, t)
@@ -76,7 +76,7 @@ func Vector(ctx context.Context, df *sql.DataFrame, column string) (sql.Column, 
 
 // scan returns the blocks of df. If transient is set, each is good only until the next.
 func scan(ctx context.Context, df *sql.DataFrame, spec Spec, transient bool) (source, error) {
-	features, err := Vector(ctx, df, spec.Features)
+	features, err := asVector(ctx, df, spec.Features)
 	if err != nil {
 		return source{}, err
 	}
@@ -189,7 +189,7 @@ func (p *packer) addLabels(v *columnar.Vector, from, to int) error {
 		}
 		return nil
 	}
-	if flaw, _ := Flaw(v, from, to); flaw != "" {
+	if flaw, _ := firstFlaw(v, from, to); flaw != "" {
 		return Missing(InvalidLabel, p.Label, flaw)
 	}
 	labels := columnar.Values[float64](v)[from:to]

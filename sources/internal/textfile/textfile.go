@@ -25,8 +25,8 @@ import (
 	"github.com/gosql/gosql/sources"
 )
 
-// ByteOrderMark is the mark that some programs put before UTF-8.
-const ByteOrderMark = "\uFEFF"
+// byteOrderMark is the mark that some programs put before UTF-8.
+const byteOrderMark = "\uFEFF"
 
 // End is an offset past the end of any text.
 const End = math.MaxInt64
@@ -77,12 +77,12 @@ func Open(ctx context.Context, file sources.File, encoding encoding.Encoding) (*
 		return nil, t.failed(err)
 	}
 	defer func() { _ = opened.Close() }() // nothing was written
-	var mark [len(ByteOrderMark)]byte
+	var mark [len(byteOrderMark)]byte
 	if _, err := opened.ReadAt(mark[:], 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, t.failed(err)
 	}
 	t.plain = mark[0] < 0xFE // 0xFE and 0xFF begin the marks of UTF-16
-	if string(mark[:]) == ByteOrderMark {
+	if string(mark[:]) == byteOrderMark {
 		t.skip = int64(len(mark))
 	}
 	return t, nil
@@ -174,7 +174,7 @@ func (t *Text) decode(file io.Reader) (raw io.ReadCloser, err error) {
 	switch {
 	case t.encoding != nil:
 		text = transform.NewReader(text, unicode.BOMOverride(t.encoding.NewDecoder()))
-	case first.String() >= ByteOrderMark[:1]: // others need not pay for the copying
+	case first.String() >= byteOrderMark[:1]: // others need not pay for the copying
 		text = transform.NewReader(text, unicode.BOMOverride(transform.Nop))
 	}
 	return readCloser{text, raw.Close}, nil

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// WindowSize is how much text is read at a time: with its index, it stays in the processor's cache.
-	WindowSize = 256 << 10
-	// MaxRecord is the size of the largest record.
-	MaxRecord = 256 << 20
+	// windowSize is how much text is read at a time: with its index, it stays in the processor's cache.
+	windowSize = 256 << 10
+	// maxRecord is the size of the largest record.
+	maxRecord = 256 << 20
 	// Padding is the spare capacity after [Window.Data], which kernels may read and write.
 	Padding = 128
 )
@@ -56,11 +56,11 @@ func (w *Window) Advance(n int) error {
 	if err := w.ctx.Err(); err != nil || w.EOF {
 		return err
 	}
-	if len(rest) >= MaxRecord {
-		return w.text.Errorf(w.ctx, sqlerr.LimitExceeded, w.Offset, '\n', "a record is longer than %d MB", MaxRecord>>20).
+	if len(rest) >= maxRecord {
+		return w.text.Errorf(w.ctx, sqlerr.LimitExceeded, w.Offset, '\n', "a record is longer than %d MB", maxRecord>>20).
 			WithHint("A quote or a bracket that opens there may never close.")
 	}
-	size := min(max(WindowSize, 2*len(rest)), MaxRecord)
+	size := min(max(windowSize, 2*len(rest)), maxRecord)
 	if total, seekable := w.text.Size(); seekable {
 		size = int(min(int64(size), max(total-w.Offset, 0)+1))
 	}

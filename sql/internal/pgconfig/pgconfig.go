@@ -19,7 +19,7 @@ import (
 // The version of PostgreSQL that gosql reports.
 const (
 	Version       = "15.0"
-	VersionNumber = "150000"
+	versionNumber = "150000"
 )
 
 // The names that code refers to. Database is not PostgreSQL's: it is the name that the client connected to.
@@ -31,7 +31,7 @@ const (
 	ReadOnly         = "transaction_read_only"
 	DefaultReadOnly  = "default_transaction_read_only"
 	Isolation        = "transaction_isolation"
-	DefaultIsolation = "default_transaction_isolation"
+	defaultIsolation = "default_transaction_isolation"
 	StatementTimeout = "statement_timeout"
 	IdleTimeout      = "idle_in_transaction_session_timeout"
 	MinMessages      = "client_min_messages"
@@ -59,7 +59,7 @@ var all = sync.OnceValue(func() []Setting {
 		reported(choice("client_encoding", "The encoding of text.", "UTF8=UTF-8=UNICODE", "SQL_ASCII")),
 		choice(MinMessages, "The least level of the notices that are sent.", "notice", "debug5", "debug4", "debug3", "debug2=debug", "debug1", "log", "info", "warning", "error"),
 		reported(choice("DateStyle", "The form of dates.", "ISO, MDY=ISO=MDY=ISO,MDY", "ISO, YMD=ISO,YMD", "ISO, DMY=ISO,DMY")),
-		isolation(DefaultIsolation, "The isolation of new transactions."),
+		isolation(defaultIsolation, "The isolation of new transactions."),
 		reported(flag(DefaultReadOnly, "New transactions refuse to write.")),
 		choice("bytea_output", "The form of binary strings.", "hex"),
 		choice("extra_float_digits", "Floating-point numbers always have the fewest digits that read back.", "1", "2", "3"),
@@ -83,7 +83,7 @@ var all = sync.OnceValue(func() []Setting {
 		{Name: "max_index_keys", Default: "32", Doc: "The most columns in an index."},
 		{Name: "server_encoding", Default: "UTF8", Doc: "The encoding of stored text.", Reported: true},
 		{Name: "server_version", Default: Version, Doc: "The version of PostgreSQL that gosql follows.", Reported: true},
-		{Name: "server_version_num", Default: VersionNumber, Doc: "That version as a number."},
+		{Name: "server_version_num", Default: versionNumber, Doc: "That version as a number."},
 		{Name: User, Default: "postgres", Doc: "The user who logged in.", Reported: true},
 	}
 })
@@ -189,7 +189,7 @@ func Get(settings *config.Settings, name string) (string, error) {
 	case ReadOnly:
 		return Get(settings, DefaultReadOnly)
 	case Isolation:
-		return Get(settings, DefaultIsolation)
+		return Get(settings, defaultIsolation)
 	}
 	if setting := Find(name); setting != nil {
 		return setting.Default, nil

@@ -115,7 +115,7 @@ func (d *Decoder) text(value *columnar.Value, data []byte) (err error) {
 		value.Int, ok = d.parseTime(memory.String(trimmed))
 	case types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval:
 		var x columnar.CalendarInterval
-		if x, ok = ParseInterval(memory.String(trimmed)); ok {
+		if x, ok = parseInterval(memory.String(trimmed)); ok {
 			return d.setInterval(value, x)
 		}
 	case types.KindArray:
@@ -386,7 +386,7 @@ func (d *Decoder) binaryArray(value *columnar.Value, data []byte) error {
 	}
 	count, rest := wire.Uint32(data[header:]), data[header+dimension:]
 	for range count {
-		item, after, ok := CutField(rest)
+		item, after, ok := cutField(rest)
 		if !ok {
 			return errMalformed
 		}
@@ -399,8 +399,8 @@ func (d *Decoder) binaryArray(value *columnar.Value, data []byte) error {
 	return require(len(rest) == 0, errMalformed)
 }
 
-// CutField undoes [AppendField]. It reports false if data does not hold the whole field.
-func CutField(data []byte) (field, rest []byte, ok bool) {
+// cutField undoes [AppendField]. It reports false if data does not hold the whole field.
+func cutField(data []byte) (field, rest []byte, ok bool) {
 	if len(data) < 4 {
 		return nil, nil, false
 	}

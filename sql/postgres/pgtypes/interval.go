@@ -28,8 +28,8 @@ func intervalAt(v *columnar.Vector, i int) columnar.CalendarInterval {
 	return columnar.Values[columnar.CalendarInterval](v)[i]
 }
 
-// AppendInterval appends x as in 1 year 2 mons -3 days +04:05:06.5.
-func AppendInterval(dst []byte, x columnar.CalendarInterval) []byte {
+// appendInterval appends x as in 1 year 2 mons -3 days +04:05:06.5.
+func appendInterval(dst []byte, x columnar.CalendarInterval) []byte {
 	start, afterNegative := len(dst), false
 	begin := func(negative bool) {
 		if len(dst) > start {
@@ -68,8 +68,8 @@ var intervalTerm = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[\s,]*([+-]?)\s*(?:(\d+):([0-5]?\d)(?::([0-5]?\d(?:\.\d*)?))?|(\d+\.?\d*|\.\d+)\s*([a-z]*))`)
 })
 
-// ParseInterval reads terms such as "1 year 2.5 days 03:04:05 ago", or ISO 8601's P1Y2DT3H.
-func ParseInterval(input string) (columnar.CalendarInterval, bool) {
+// parseInterval reads terms such as "1 year 2.5 days 03:04:05 ago", or ISO 8601's P1Y2DT3H.
+func parseInterval(input string) (columnar.CalendarInterval, bool) {
 	rest, ago := strings.CutSuffix(strings.ToLower(strings.TrimSpace(input)), " ago")
 	if iso, ok := strings.CutPrefix(rest, "p"); ok {
 		date, clock, _ := strings.Cut(iso, "t")

@@ -49,11 +49,11 @@ func textEncoder(t *types.Type, zone *time.Location) text.Appender {
 		}
 	case types.KindFloat:
 		return func(dst []byte, v *columnar.Vector, i int) []byte {
-			return AppendFloat(dst, float64(columnar.Values[float32](v)[i]), 32)
+			return appendFloat(dst, float64(columnar.Values[float32](v)[i]), 32)
 		}
 	case types.KindDouble:
 		return func(dst []byte, v *columnar.Vector, i int) []byte {
-			return AppendFloat(dst, columnar.Values[float64](v)[i], 64)
+			return appendFloat(dst, columnar.Values[float64](v)[i], 64)
 		}
 	case types.KindBinary:
 		return func(dst []byte, v *columnar.Vector, i int) []byte {
@@ -83,15 +83,15 @@ func textEncoder(t *types.Type, zone *time.Location) text.Appender {
 			return appendEra(dst, days)
 		}
 	case types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval:
-		return func(dst []byte, v *columnar.Vector, i int) []byte { return AppendInterval(dst, intervalAt(v, i)) }
+		return func(dst []byte, v *columnar.Vector, i int) []byte { return appendInterval(dst, intervalAt(v, i)) }
 	case types.KindArray:
 		return textArray(NewEncoder(t.Elem, Text, zone))
 	}
 	return text.Scalar(t, text.Cast, zone)
 }
 
-// AppendFloat appends the fewest digits that read back as x, which has 32 or 64 bits.
-func AppendFloat(dst []byte, x float64, bits int) []byte {
+// appendFloat appends the fewest digits that read back as x, which has 32 or 64 bits.
+func appendFloat(dst []byte, x float64, bits int) []byte {
 	least, limit := 1e-4, 1e15
 	if bits == 32 {
 		least, limit = float64(float32(least)), 1e6

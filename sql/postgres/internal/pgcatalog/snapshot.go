@@ -23,7 +23,6 @@ const (
 const (
 	ownerOID        = 10
 	systemSchemaOID = 11
-	databaseOID     = 5
 	classOID        = 1259
 	namespaceOID    = 2615
 	collationOID    = 100
