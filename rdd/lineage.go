@@ -2,6 +2,7 @@ package rdd
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -41,4 +42,20 @@ func describe(text *strings.Builder, n *node, indent string, newBranch bool, see
 	for _, parent := range n.parents {
 		describe(text, parent, indent+"    ", true, seen)
 	}
+}
+
+// steps names the RDDs of a stage that ends in n, inputs first. Neighbours of one name count once.
+func (n *node) steps() []string {
+	var names []string
+	n.walk(func(ancestor *node) bool {
+		names = append(names, ancestor.name)
+		return ancestor.shuffle == nil && !ancestor.whollyCached()
+	})
+	slices.Reverse(names)
+	return slices.Compact(names)
+}
+
+// Name returns what r is called in events and in its lineage.
+func (r *RDD[T]) Name() string {
+	return r.node.name
 }

@@ -49,19 +49,3 @@ func (s *store) notePersisted(c *cache, n *node) {
 	defer s.mu.Unlock()
 	s.persisted[c] = weak.Make(n)
 }
-
-// steps names the RDDs of a stage that ends in n, inputs first. Neighbours of one name count once.
-func (n *node) steps() []string {
-	var names []string
-	n.walk(func(ancestor *node) bool {
-		names = append(names, ancestor.name)
-		return ancestor.shuffle == nil && !ancestor.whollyCached()
-	})
-	slices.Reverse(names)
-	return slices.Compact(names)
-}
-
-// Name returns what r is called in events and in its lineage.
-func (r *RDD[T]) Name() string {
-	return r.node.name
-}

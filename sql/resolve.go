@@ -231,3 +231,16 @@ func (df *DataFrame) deferred(at ast.At) ast.Query {
 		return result, err
 	})}
 }
+
+// streamFrame returns the DataFrame of a query over streams, which each micro-batch analyzes again.
+func (s *Session) streamFrame(tree ast.Query, parameters engine.Parameters) *DataFrame {
+	df := s.newFrame(func(b *builder, at ast.At) ast.Query {
+		analyzer := *b.statement.Analyzer
+		analyzer.Positional, analyzer.Named = parameters.Positional, parameters.Named
+		result, err := analyzer.Query(tree)
+		check(err, at)
+		return &ast.ResolvedQuery{At: at, Plan: result}
+	})
+	df.reads = true
+	return df
+}

@@ -1,11 +1,14 @@
 package analyzer
 
 import (
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/catalyst/expr"
+	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
@@ -167,4 +170,63 @@ func (e *env) constantArgument(c *ast.Call, param Parameter, arg ast.Expr) colum
 		fail(pos, "UNEXPECTED_INPUT_TYPE", "%s: the argument %s must not be NULL", c.Name, param.Name)
 	}
 	return value
+}
+
+func (e *env) tableFunction(c *ast.Call) *relation {
+	kind, function, ok := e.findFunction(c)
+	switch {
+	case function != nil:
+		return e.tableFunctionBody(function, c)
+	case c.Name == "range" && c.Qualifier == nil:
+		return e.rangeTable(c)
+	case !ok || kind != catalyst.GeneratorFunction:
+		if rel := e.libraryTable(c); rel != nil {
+			return rel
+		}
+		refuseLeftOut(c.Name, c.Pos)
+		fail(c.Pos, "UNRESOLVABLE_TABLE_VALUED_FUNCTION", "no table function named %s", quoted(functionName(c)))
+	}
+	input := unit()
+	return relationOf(e.scope(input, inFrom).generator(c, nil, "").over(input.node), nil)
+}
+
+// rangeTable binds range([start,] end [, step [, partitions]]).
+func (e *env) rangeTable(c *ast.Call) *relation {
+	if len(c.Args) < 1 || len(c.Args) > 4 {
+		fail(c.Pos, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "range: got %d arguments; the form is range([start, ]end[, step[, partitions]])", len(c.Args))
+	}
+	args := []int64{0, 0, 1, 0}
+	given := args
+	if len(c.Args) == 1 {
+		given = args[1:]
+	}
+	for i, arg := range e.scope(unit(), inFrom).bindAll(c.Args) {
+		pos := c.Args[i].Position()
+		if !foldable(arg) {
+			fail(pos, "NON_FOLDABLE_ARGUMENT", "range: argument %d must be a constant", i+1)
+		}
+		if !e.rules.Implicit(arg.Type(), types.BigInt) {
+			fail(pos, "UNEXPECTED_INPUT_TYPE", "range: argument %d must be a BIGINT, but is %s", i+1, arg.Type().SQL())
+		}
+		value := e.evaluate(e.rules.Cast(arg, types.BigInt, pos), pos)
+		if value.Null {
+			fail(pos, "UNEXPECTED_INPUT_TYPE", "range: argument %d must not be NULL", i+1)
+		}
+		given[i] = value.Int
+	}
+	if args[2] == 0 || len(c.Args) == 4 && (args[3] < 1 || args[3] > math.MaxInt32) {
+		fail(c.Pos, "FAILED_FUNCTION_CALL", "range: the step must not be 0, and the number of partitions must be a positive INT")
+	}
+	return relationOf(&plan.Range{Column: expr.NewColumn("id", types.BigInt), Start: args[0], End: args[1], Step: args[2], Partitions: int(args[3])}, nil)
+}
+
+func (e *env) lateralView(q *ast.LateralView) *relation {
+	input := e.from(q.Input)
+	if kind, _ := e.lookup(q.Generator); kind != catalyst.GeneratorFunction {
+		fail(q.Generator.Pos, "UNSUPPORTED_GENERATOR.NOT_GENERATOR", "LATERAL VIEW needs a generator, such as explode, and %s is not one", q.Generator.Name)
+	}
+	g := e.scope(input, inFrom).generator(q.Generator, q.Columns, "UDTF_ALIAS_NUMBER_MISMATCH")
+	g.outer = g.outer || q.Outer
+	attrs := slices.Concat(input.attrs, attributesOf(g.columns, qualifierOf(q.Name)))
+	return &relation{node: g.over(input.node), attrs: attrs, hidden: input.hidden}
 }

@@ -223,3 +223,11 @@ func matchesAtMostOnce(side plan.Node, cond expr.Expr) bool {
 	}
 	return uniqueOn(side, keys)
 }
+
+func sameColumns(a, b []*expr.Column) bool {
+	return slices.EqualFunc(a, b, func(x, y *expr.Column) bool { return x.ID == y.ID })
+}
+
+func outputSet(n plan.Node) expr.Set {
+	return expr.SetOf(n.Output())
+}

@@ -32,19 +32,6 @@ func (bridge) Frame(session any, build func(*engine.Statement, []ast.Query, ast.
 	return df
 }
 
-// streamFrame returns the DataFrame of a query over streams, which each micro-batch analyzes again.
-func (s *Session) streamFrame(tree ast.Query, parameters engine.Parameters) *DataFrame {
-	df := s.newFrame(func(b *builder, at ast.At) ast.Query {
-		analyzer := *b.statement.Analyzer
-		analyzer.Positional, analyzer.Named = parameters.Positional, parameters.Named
-		result, err := analyzer.Query(tree)
-		check(err, at)
-		return &ast.ResolvedQuery{At: at, Plan: result}
-	})
-	df.reads = true
-	return df
-}
-
 func (bridge) Result(session any, statement *engine.Statement, q *engine.Query) any {
 	return session.(*Session).frameOf(statement, q, "")
 }
