@@ -215,6 +215,16 @@ func (v *Vector) Int64(i int) int64 {
 	return Values[int64](v)[i]
 }
 
+// SetInt64 sets row i of a vector of int32 or int64 slots, and reports whether x fits the slot.
+func (v *Vector) SetInt64(i int, x int64) bool {
+	if v.Layout() == LayoutInt32 {
+		Values[int32](v)[i] = int32(x)
+		return int64(int32(x)) == x
+	}
+	Values[int64](v)[i] = x
+	return true
+}
+
 // Float64 returns row i of a FLOAT or DOUBLE vector.
 func (v *Vector) Float64(i int) float64 {
 	if v.Type.Kind == types.KindFloat {

@@ -171,13 +171,3 @@ func unless(ok bool, why fault) fault {
 	}
 	return why
 }
-
-// setInteger sets row i of a vector of int32 or int64 slots, and reports whether x fits the slot.
-func setInteger(v *columnar.Vector, i int, x int64) bool {
-	if v.Layout() == columnar.LayoutInt32 {
-		columnar.Values[int32](v)[i] = int32(x)
-		return int64(int32(x)) == x
-	}
-	columnar.Values[int64](v)[i] = x
-	return true
-}

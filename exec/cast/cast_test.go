@@ -117,7 +117,7 @@ func TestPlainAndCheckedPathsAgree(t *testing.T) {
 		}
 		in := fitted.Clone()
 		if !in.Wide() {
-			setInteger(in, in.Len()-1, -1<<63|1<<31)
+			in.SetInt64(in.Len()-1, -1<<63|1<<31)
 		}
 		in.SetNull(in.Len() - 1)
 		for _, to := range exact {

@@ -68,7 +68,7 @@ func toIntegerSlots[D simd.Integer](c *caster) converter {
 // storeInteger sets row i to x, wrapped around, and reports whether that was needed.
 func (c *caster) storeInteger(out *columnar.Vector, i int, x int64) fault {
 	wrapped := wrap(x, c.to)
-	setInteger(out, i, wrapped)
+	out.SetInt64(i, wrapped)
 	return unless(wrapped == x, overflow)
 }
 

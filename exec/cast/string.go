@@ -116,7 +116,7 @@ func (c *caster) parseIntervals(out, in *columnar.Vector) error {
 		}
 		switch x, err := datetime.ParseInterval(in.Text(i), datetime.Field(c.to.From), datetime.Field(c.to.To)); {
 		case err == nil:
-			setInteger(out, i, x)
+			out.SetInt64(i, x)
 		case c.mode == expr.Try:
 			out.SetNull(i)
 		default:

@@ -103,14 +103,14 @@ func (c *caster) toInterval() converter {
 		return c.relabel
 	case c.from.Kind == c.to.Kind:
 		return c.eachRow(func(out, in *columnar.Vector, i int) fault {
-			setInteger(out, i, in.Int64(i)/unit*unit)
+			out.SetInt64(i, in.Int64(i)/unit*unit)
 			return converted
 		})
 	case c.from.IsIntegral(), c.from.Kind == types.KindDecimal:
 		return c.eachRow(func(out, in *columnar.Vector, i int) fault {
 			product, computed := decimal.Multiply(exactAt(in, i), decimal.FromInt64(unit), c.from.Scale)
 			x, fits := product.Int64()
-			return unless(computed && fits && setInteger(out, i, x), overflow)
+			return unless(computed && fits && out.SetInt64(i, x), overflow)
 		})
 	default:
 		return nil

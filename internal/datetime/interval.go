@@ -69,7 +69,7 @@ func (v Interval) AppendHive(dst []byte) []byte {
 	}
 	whole := Interval{Value: v.Value - v.Value%MicrosPerSecond}
 	dst = whole.appendFields(dst, FieldDay, FieldSecond)
-	return appendPadded(append(dst, '.'), magnitude(v.Value)%MicrosPerSecond*1000, 9)
+	return AppendPadded(append(dst, '.'), magnitude(v.Value)%MicrosPerSecond*1000, 9)
 }
 
 func magnitude(x int64) uint64 {
@@ -86,7 +86,7 @@ func (v Interval) appendFields(dst []byte, from, to Field) []byte {
 		if f >= FieldHour {
 			width = 2
 		}
-		dst = appendPadded(dst, rest/uint64(f.Size()), width)
+		dst = AppendPadded(dst, rest/uint64(f.Size()), width)
 		rest %= uint64(f.Size())
 	}
 	if to == FieldSecond {

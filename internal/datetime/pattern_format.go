@@ -48,7 +48,7 @@ func (p *Pattern) append(dst []byte, days int32, micros int64, clock *Clock, ins
 		case 'd':
 			dst = s.appendNumber(dst, day)
 		case 'D':
-			dst = appendPadded(dst, uint64(DayOfYear(days)), s.count)
+			dst = AppendPadded(dst, uint64(DayOfYear(days)), s.count)
 		case 'E':
 			dst = append(dst, s.name(WeekdayName(Weekday(days)))...)
 		case 'F':
@@ -68,7 +68,7 @@ func (p *Pattern) append(dst []byte, days int32, micros int64, clock *Clock, ins
 		case 's':
 			dst = s.appendNumber(dst, second%60)
 		case 'S':
-			dst = appendPadded(dst, uint64(micros%MicrosPerSecond*1000/powersOfTen[9-s.count]), s.count)
+			dst = AppendPadded(dst, uint64(micros%MicrosPerSecond*1000/powersOfTen[9-s.count]), s.count)
 		case 'V':
 			dst = append(dst, clock.zone.String()...)
 		case 'z':

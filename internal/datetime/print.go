@@ -6,8 +6,8 @@ func appendTwo(dst []byte, n int) []byte {
 	return append(dst, byte('0'+uint(n)/10), byte('0'+uint(n)%10))
 }
 
-// appendPadded writes n with zeros before it up to width digits.
-func appendPadded(dst []byte, n uint64, width int) []byte {
+// AppendPadded writes n with zeros before it up to width digits.
+func AppendPadded(dst []byte, n uint64, width int) []byte {
 	for rest := n / 10; rest > 0; rest /= 10 {
 		width--
 	}
@@ -21,13 +21,13 @@ func appendPadded(dst []byte, n uint64, width int) []byte {
 func appendYear(dst []byte, year, width int) []byte {
 	switch {
 	case year < 0:
-		return appendPadded(append(dst, '-'), uint64(-year), width)
+		return AppendPadded(append(dst, '-'), uint64(-year), width)
 	case width == 4 && year < 10000:
 		return appendTwo(appendTwo(dst, year/100), year%100)
 	case width >= 4 && int64(year) >= powersOfTen[width]:
 		dst = append(dst, '+')
 	}
-	return appendPadded(dst, uint64(year), width)
+	return AppendPadded(dst, uint64(year), width)
 }
 
 // AppendDate writes a date as CAST does.
@@ -52,7 +52,7 @@ func appendFraction(dst []byte, micros uint64) []byte {
 	if micros == 0 {
 		return dst
 	}
-	dst = appendPadded(append(dst, '.'), micros, 6)
+	dst = AppendPadded(append(dst, '.'), micros, 6)
 	for dst[len(dst)-1] == '0' {
 		dst = dst[:len(dst)-1]
 	}

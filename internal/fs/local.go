@@ -15,7 +15,8 @@ import (
 // Local is this machine's file system. It follows symbolic links, and keeps to the [Limits] of a context.
 type Local struct{}
 
-func entryOf(info os.FileInfo) Entry {
+// EntryOf returns the entry that info describes.
+func EntryOf(info os.FileInfo) Entry {
 	return Entry{Name: info.Name(), Folder: info.IsDir(), Size: info.Size(), Modified: info.ModTime()}
 }
 
@@ -31,7 +32,7 @@ func (Local) Stat(ctx context.Context, path string) (Entry, error) {
 	if !info.IsDir() && !info.Mode().IsRegular() {
 		return Entry{}, fmt.Errorf("%s is neither a regular file nor a folder", path)
 	}
-	return entryOf(info), nil
+	return EntryOf(info), nil
 }
 
 // List implements [FileSystem]. A link that leads nowhere is listed, so that opening it fails.
@@ -57,7 +58,7 @@ func (Local) List(ctx context.Context, folder string) ([]Entry, error) {
 		case err != nil:
 			return nil, err
 		case info.Mode()&(os.ModeNamedPipe|os.ModeSocket|os.ModeDevice) == 0:
-			entries = append(entries, entryOf(info))
+			entries = append(entries, EntryOf(info))
 		}
 	}
 	return entries, nil
@@ -76,7 +77,7 @@ func (Local) Open(ctx context.Context, path string) (Reader, Entry, error) {
 	if err != nil {
 		return nil, Entry{}, errors.Join(err, file.Close())
 	}
-	return file, entryOf(info), nil
+	return file, EntryOf(info), nil
 }
 
 // Create implements [FileSystem].

@@ -78,7 +78,7 @@ func (p *pipeCopy) fill(path string) (err error) {
 	if p.file, err = CreateTemporary("", "gosql-pipe-"); err != nil {
 		return err
 	}
-	p.entry = entryOf(p.source)
+	p.entry = EntryOf(p.source)
 	p.entry.Size, err = io.Copy(p.file, source)
 	return err
 }

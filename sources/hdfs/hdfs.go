@@ -121,10 +121,6 @@ func nameNodes(conf hadoopconf.HadoopConf, authority string) (addresses []string
 	return []string{authority}
 }
 
-func entryOf(info os.FileInfo) fs.Entry {
-	return fs.Entry{Name: info.Name(), Folder: info.IsDir(), Size: info.Size(), Modified: info.ModTime()}
-}
-
 func (c *cluster) Stat(ctx context.Context, name string) (fs.Entry, error) {
 	h, err := c.connect(ctx, name, fs.CheckRead)
 	if err != nil {
@@ -134,7 +130,7 @@ func (c *cluster) Stat(ctx context.Context, name string) (fs.Entry, error) {
 	if err != nil {
 		return fs.Entry{}, err
 	}
-	return entryOf(info), nil
+	return fs.EntryOf(info), nil
 }
 
 func (c *cluster) List(ctx context.Context, folder string) ([]fs.Entry, error) {
@@ -145,7 +141,7 @@ func (c *cluster) List(ctx context.Context, folder string) ([]fs.Entry, error) {
 	infos, err := h.ReadDir(folder)
 	entries := make([]fs.Entry, len(infos))
 	for i, info := range infos {
-		entries[i] = entryOf(info)
+		entries[i] = fs.EntryOf(info)
 	}
 	slices.SortFunc(entries, func(a, b fs.Entry) int { return strings.Compare(a.Name, b.Name) })
 	return entries, err
@@ -160,7 +156,7 @@ func (c *cluster) Open(ctx context.Context, name string) (fs.Reader, fs.Entry, e
 	if err != nil {
 		return nil, fs.Entry{}, err
 	}
-	return &reader{file: file}, entryOf(file.Stat()), nil
+	return &reader{file: file}, fs.EntryOf(file.Stat()), nil
 }
 
 // A reader takes turns, because the client's ReadAt moves the file's one position.

@@ -205,18 +205,10 @@ func (p *Parser) parseCell(out *columnar.Vector, i int, cell []byte) (ok bool) {
 		return err == nil
 	case t.IsInterval():
 		x, err := datetime.ParseInterval(memory.String(cell), datetime.Field(t.From), datetime.Field(t.To))
-		setInteger(out, i, x)
+		out.SetInt64(i, x)
 		return err == nil
 	default:
 		return false
-	}
-}
-
-func setInteger(out *columnar.Vector, i int, x int64) {
-	if out.Layout() == columnar.LayoutInt32 {
-		columnar.Values[int32](out)[i] = int32(x)
-	} else {
-		columnar.Values[int64](out)[i] = x
 	}
 }
 
@@ -284,7 +276,7 @@ func (p *Parser) parseNumber(out *columnar.Vector, i int, cell []byte) (ok bool)
 	default:
 		x, whole := text.ParseInt(cell)
 		unused := 64 - 8<<(t.Kind-types.KindTinyInt)
-		setInteger(out, i, x)
+		out.SetInt64(i, x)
 		ok = whole && x<<unused>>unused == x
 	}
 	return ok
@@ -298,7 +290,7 @@ func (p *Parser) parseDatetime(out *columnar.Vector, i int, cell []byte) bool {
 	} else {
 		x, ok = p.timestamp(cell, out.Type.Kind == types.KindTimestamp)
 	}
-	setInteger(out, i, x)
+	out.SetInt64(i, x)
 	return ok
 }
 

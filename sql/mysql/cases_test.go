@@ -73,13 +73,7 @@ func TestServer(t *testing.T) {
 // TestOwn has what MariaDB cannot answer: refusals, gosql's statements, and MySQL's features that it lacks.
 func TestOwn(t *testing.T) {
 	session := sessionWithTables(t)
-	datadriven.RunTest(t, "testdata/own", func(_ *testing.T, d *datadriven.TestData) string {
-		rows, err := run(session, d.Input)
-		if failure, ok := err.(*sql.Error); ok {
-			return fmt.Sprintf("%s at %q: %s\n", failure.Class, failure.Pos.Text(), failure.Msg)
-		}
-		return dialecttest.Show(d, rows, err)
-	})
+	dialecttest.Own(t, func(script string) ([][]string, error) { return run(session, script) })
 }
 
 var printer = dialecttest.Printer{Heading: func(field types.Field) string { return field.Name }, Cell: cell}

@@ -60,13 +60,7 @@ func TestServer(t *testing.T) {
 // TestOwn has what PostgreSQL cannot answer: Spark's syntax, refusals, and the differences that the manual lists.
 func TestOwn(t *testing.T) {
 	session := sessionWithTables(t)
-	datadriven.RunTest(t, "testdata/own", func(_ *testing.T, d *datadriven.TestData) string {
-		rows, err := printer.Run(session.NewSession(), d.Input)
-		if failure, ok := err.(*sql.Error); ok {
-			return fmt.Sprintf("%s at %q: %s\n", failure.Class, failure.Pos.Text(), failure.Msg)
-		}
-		return dialecttest.Show(d, rows, err)
-	})
+	dialecttest.Own(t, func(script string) ([][]string, error) { return printer.Run(session.NewSession(), script) })
 }
 
 func sessionWithTables(t *testing.T) *sql.Session {

@@ -15,7 +15,7 @@ func arrayBuilders() []function.Def {
 			Name:         "array",
 			Usage:        "array(x, ...)",
 			Doc:          "Returns an array of the arguments, widened to one type.",
-			Examples:     example("array(1, 2.5)", "[1.0,2.5]"),
+			Examples:     function.Shows("array(1, 2.5)", "[1.0,2.5]"),
 			HandlesNulls: true,
 			Infallible:   true,
 			Bind:         func(b *function.Binder) (expr.Expr, error) { return b.Call(types.Array(b.Unify(b.Args))), nil },
@@ -25,7 +25,7 @@ func arrayBuilders() []function.Def {
 			Name:         "array_repeat",
 			Usage:        "array_repeat(x, count)",
 			Doc:          "Returns an array that has x count times.",
-			Examples:     example("array_repeat('ho', 3)", `["ho","ho","ho"]`),
+			Examples:     function.Shows("array_repeat('ho', 3)", `["ho","ho","ho"]`),
 			HandlesNulls: true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(2, 2)
@@ -46,7 +46,7 @@ func arrayBuilders() []function.Def {
 			Name:     "flatten",
 			Usage:    "flatten(arrays)",
 			Doc:      "Joins an array of arrays into one. It is NULL if any of them is.",
-			Examples: example("flatten(array(array(1), array(2, 3)))", "[1,2,3]"),
+			Examples: function.Shows("flatten(array(array(1), array(2, 3)))", "[1,2,3]"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				if b.Arity(1, 1); expectKind(b, 0, types.KindArray).Elem.Kind != types.KindArray {
 					b.Mismatch(0, "an array of arrays")
@@ -59,7 +59,7 @@ func arrayBuilders() []function.Def {
 			Name:     "arrays_zip",
 			Usage:    "arrays_zip(array, ...)",
 			Doc:      "Returns an array whose nth struct has the nth element of each array, or NULL past its end.",
-			Examples: example("arrays_zip(array(1, 2), array('a'))", `[{"0":1,"1":"a"},{"0":2,"1":null}]`),
+			Examples: function.Shows("arrays_zip(array(1, 2), array('a'))", `[{"0":1,"1":"a"},{"0":2,"1":null}]`),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				fields := make([]types.Field, len(b.Args))
 				for i := range fields {
@@ -73,7 +73,7 @@ func arrayBuilders() []function.Def {
 			Name:     "array_join",
 			Usage:    "array_join(array, separator[, null_text])",
 			Doc:      "Joins the elements into one string. NULLs are left out, unless null_text is given for them.",
-			Examples: example("array_join(array('a', NULL, 'c'), '-', '?')", "a-?-c"),
+			Examples: function.Shows("array_join(array('a', NULL, 'c'), '-', '?')", "a-?-c"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(2, 3)
 				b.Expect(0, types.Array(types.String))

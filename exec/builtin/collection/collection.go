@@ -20,10 +20,6 @@ func Functions() []function.Def {
 		mapFunctions(), lambdaFunctions(), folds(), generators())
 }
 
-func example(sql, want string) []function.Example {
-	return []function.Example{{SQL: sql, Want: want}}
-}
-
 // scratch returns the Compile of a kernel that works in a zero S of its own.
 func scratch[S any](kernel func(s *S, site *function.Site, out *columnar.Vector, args []*columnar.Vector) error) func(*function.Site) (function.Kernel, error) {
 	return func(site *function.Site) (function.Kernel, error) {

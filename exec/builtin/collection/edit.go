@@ -14,7 +14,7 @@ func arrayEdits() []function.Def {
 			Name:         "array_insert",
 			Usage:        "array_insert(array, place, x)",
 			Doc:          "Puts x at a place that counts from 1, or from -1 at the end. A gap is filled with NULLs.",
-			Examples:     example("array_insert(array(4, 5), 4, 7)", "[4,5,null,7]"),
+			Examples:     function.Shows("array_insert(array(4, 5), 4, 7)", "[4,5,null,7]"),
 			HandlesNulls: true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(3, 3)
@@ -29,7 +29,7 @@ func arrayEdits() []function.Def {
 			Name:       "array_remove",
 			Usage:      "array_remove(array, x)",
 			Doc:        "Drops every element that equals x.",
-			Examples:   example("array_remove(array(4, 5, 4), 4)", "[5]"),
+			Examples:   function.Shows("array_remove(array(4, 5, 4), 4)", "[5]"),
 			Infallible: true,
 			Bind:       bindSearch(nil),
 			Compile:    scratch(remove),
@@ -38,7 +38,7 @@ func arrayEdits() []function.Def {
 			Name:       "array_compact",
 			Usage:      "array_compact(array)",
 			Doc:        "Drops the NULL elements.",
-			Examples:   example("array_compact(array(4, NULL, 5))", "[4,5]"),
+			Examples:   function.Shows("array_compact(array(4, NULL, 5))", "[4,5]"),
 			Infallible: true,
 			Bind:       bindArray,
 			Compile:    scratch(compact),
@@ -48,7 +48,7 @@ func arrayEdits() []function.Def {
 			Name:     "slice",
 			Usage:    "slice(array, start, length)",
 			Doc:      "Returns at most length elements from start, which counts from 1, or from -1 at the end.",
-			Examples: example("slice(array(4, 5, 6, 7), -3, 2)", "[5,6]"),
+			Examples: function.Shows("slice(array(4, 5, 6, 7), -3, 2)", "[5,6]"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(3, 3)
 				b.Expect(1, types.Int)
@@ -71,7 +71,7 @@ func insertAt(name, doc string, place int64, want string) function.Def {
 		Name:     name,
 		Usage:    name + "(array, x)",
 		Doc:      doc,
-		Examples: example(name+"(array(4, 5), 6)", want),
+		Examples: function.Shows(name+"(array(4, 5), 6)", want),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			b.Arity(2, 2)
 			return b.Apply("array_insert", b.Args[0], expr.Int(types.Int, place), b.Args[1]), nil

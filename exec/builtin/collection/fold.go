@@ -16,7 +16,7 @@ func folds() []function.Def {
 		Aliases:      []string{"reduce"},
 		Usage:        "aggregate(array, start, (state, x) -> state[, state -> result])",
 		Doc:          "Folds the elements into a state, from the first to the last, and then applies the second function, if given.",
-		Examples:     example("aggregate(array(4, 5), 1, (p, x) -> p * x, p -> -p)", "-20"),
+		Examples:     function.Shows("aggregate(array(4, 5), 1, (p, x) -> p * x, p -> -p)", "-20"),
 		HandlesNulls: true,
 		Bind:         bindFold,
 		Compile:      scratch(fold),

@@ -23,7 +23,7 @@ func generators() []function.Def {
 			Kind:     catalyst.GeneratorFunction,
 			Usage:    "inline(input)",
 			Doc:      "Yields the fields of each struct of an array as a row." + outerDoc,
-			Examples: example("SELECT inline(array(struct(1, 'a')))", "1\ta"),
+			Examples: function.Shows("SELECT inline(array(struct(1, 'a')))", "1\ta"),
 			Keywords: []function.Keyword{{Name: "input"}},
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				if b.Arity(1, 1); expectKind(b, 0, types.KindArray).Elem.Kind != types.KindStruct {
@@ -38,7 +38,7 @@ func generators() []function.Def {
 			Kind:     catalyst.GeneratorFunction,
 			Usage:    "stack(rows, x, ...)",
 			Doc:      "Lays the values out in that many rows, left to right, and pads the last with NULLs.",
-			Examples: example("SELECT stack(2, 1, 'a', 2)", "1\ta\n2\tNULL"),
+			Examples: function.Shows("SELECT stack(2, 1, 'a', 2)", "1\ta\n2\tNULL"),
 			Bind:     bindStack,
 			Generate: compileStack,
 		},
@@ -54,7 +54,7 @@ func explode(name, doc, want string, numbers bool) function.Def {
 		Kind:     catalyst.GeneratorFunction,
 		Usage:    name + "(collection)",
 		Doc:      doc + outerDoc,
-		Examples: example("SELECT "+name+"(array(4, 5))", want),
+		Examples: function.Shows("SELECT "+name+"(array(4, 5))", want),
 		Keywords: []function.Keyword{{Name: "collection"}},
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			b.Arity(1, 1)

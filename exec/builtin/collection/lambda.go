@@ -13,7 +13,7 @@ func lambdaFunctions() []function.Def {
 			Name:     "transform",
 			Usage:    "transform(array, (x[, index]) -> y)",
 			Doc:      "Returns the function's value for each element. The index counts from 0.",
-			Examples: example("transform(array(4, 5), (x, i) -> x * 10 + i)", "[40,51]"),
+			Examples: function.Shows("transform(array(4, 5), (x, i) -> x * 10 + i)", "[40,51]"),
 			Bind:     func(b *function.Binder) (expr.Expr, error) { return b.Call(types.Array(overElements(b).Type())), nil },
 			Compile: applying(func(w *workspace, out, results *columnar.Vector) error {
 				w.first.show(out, results)
@@ -24,7 +24,7 @@ func lambdaFunctions() []function.Def {
 			Name:     "filter",
 			Usage:    "filter(array, (x[, index]) -> condition)",
 			Doc:      "Keeps the elements for which the condition is true. The index counts from 0.",
-			Examples: example("filter(array(4, 5, 6), x -> x % 2 = 0)", "[4,6]"),
+			Examples: function.Shows("filter(array(4, 5, 6), x -> x % 2 = 0)", "[4,6]"),
 			Bind:     func(b *function.Binder) (expr.Expr, error) { return bindCondition(b, overElements(b), b.Type(0)) },
 			Compile:  applying(keepWhereTrue),
 		},
@@ -34,7 +34,7 @@ func lambdaFunctions() []function.Def {
 			Name:     "map_filter",
 			Usage:    "map_filter(map, (key, value) -> condition)",
 			Doc:      "Keeps the entries for which the condition is true.",
-			Examples: example("map_filter(map('a', 1, 'b', 2), (k, v) -> v > 1)", `{"b":2}`),
+			Examples: function.Shows("map_filter(map('a', 1, 'b', 2), (k, v) -> v > 1)", `{"b":2}`),
 			Bind:     func(b *function.Binder) (expr.Expr, error) { return bindCondition(b, overEntries(b), b.Type(0)) },
 			Compile:  applying(keepWhereTrue),
 		},
@@ -42,7 +42,7 @@ func lambdaFunctions() []function.Def {
 			Name:     "transform_keys",
 			Usage:    "transform_keys(map, (key, value) -> new_key)",
 			Doc:      "Replaces each key with the function's value.",
-			Examples: example("transform_keys(map('a', 1), (k, v) -> upper(k))", `{"A":1}`),
+			Examples: function.Shows("transform_keys(map('a', 1), (k, v) -> upper(k))", `{"A":1}`),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				key := overEntries(b).Type()
 				return newMap(b, mapOf(b, key, b.Type(0).Elem)), nil
@@ -58,7 +58,7 @@ func lambdaFunctions() []function.Def {
 			Name:     "transform_values",
 			Usage:    "transform_values(map, (key, value) -> new_value)",
 			Doc:      "Replaces each value with the function's value.",
-			Examples: example("transform_values(map('a', 1), (k, v) -> v + 1)", `{"a":2}`),
+			Examples: function.Shows("transform_values(map('a', 1), (k, v) -> v + 1)", `{"a":2}`),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				value := overEntries(b).Type()
 				return b.Call(types.Map(b.Type(0).Key, value)), nil
@@ -72,7 +72,7 @@ func lambdaFunctions() []function.Def {
 			Name:     "zip_with",
 			Usage:    "zip_with(a, b, (x, y) -> z)",
 			Doc:      "Returns the function's value for the elements at each place. The shorter array is padded with NULLs.",
-			Examples: example("zip_with(array(1, 2), array(10, 20), (x, y) -> x + y)", "[11,22]"),
+			Examples: function.Shows("zip_with(array(1, 2), array(10, 20), (x, y) -> x + y)", "[11,22]"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(3, 3)
 				first, second := expectKind(b, 0, types.KindArray), expectKind(b, 1, types.KindArray)
@@ -84,7 +84,7 @@ func lambdaFunctions() []function.Def {
 			Name:     "map_zip_with",
 			Usage:    "map_zip_with(a, b, (key, x, y) -> z)",
 			Doc:      "Maps each key of either map to the function's value. A map that lacks the key gives NULL.",
-			Examples: example("map_zip_with(map('a', 1), map('b', 2), (k, x, y) -> coalesce(x, -y))", `{"a":1,"b":-2}`),
+			Examples: function.Shows("map_zip_with(map('a', 1), map('b', 2), (k, x, y) -> coalesce(x, -y))", `{"a":1,"b":-2}`),
 			Bind:     bindMapZip,
 			Compile:  scratch(mapZipWith),
 		},
@@ -142,7 +142,7 @@ func quantifier(name, which string, decider bool) function.Def {
 		Name:     name,
 		Usage:    name + "(array, x -> condition)",
 		Doc:      "Returns whether the condition holds for " + which + " element, or NULL if that turns on a NULL.",
-		Examples: example(name+"(array(4, 5), x -> x > 3)", "true"),
+		Examples: function.Shows(name+"(array(4, 5), x -> x > 3)", "true"),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			b.Arity(2, 2)
 			return bindCondition(b, b.Lambda(1, 1, expectKind(b, 0, types.KindArray).Elem), types.Boolean)

@@ -20,7 +20,7 @@ func lookups() []function.Def {
 			Aliases:      []string{"cardinality"},
 			Usage:        "size(collection)",
 			Doc:          "Returns the number of elements of an array or a map. With ANSI mode off it is -1 for NULL.",
-			Examples:     example("size(array(4, 5, 6))", "3"),
+			Examples:     function.Shows("size(array(4, 5, 6))", "3"),
 			HandlesNulls: true,
 			Infallible:   true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
@@ -35,7 +35,7 @@ func lookups() []function.Def {
 			Name:     "array_size",
 			Usage:    "array_size(array)",
 			Doc:      "Returns the number of elements of an array.",
-			Examples: example("array_size(array(4, 5))", "2"),
+			Examples: function.Shows("array_size(array(4, 5))", "2"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(1, 1)
 				expectArray(b, 0)
@@ -59,7 +59,7 @@ func lookups() []function.Def {
 			Name:     "get",
 			Usage:    "get(array, index)",
 			Doc:      "Returns the element at index, counting from 0, or NULL if there is none.",
-			Examples: example("get(array(4, 5), 2)", "NULL"),
+			Examples: function.Shows("get(array(4, 5), 2)", "NULL"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(2, 2)
 				expectKind(b, 0, types.KindArray)
@@ -71,7 +71,7 @@ func lookups() []function.Def {
 			Name:     "element_at",
 			Usage:    "element_at(collection, key)",
 			Doc:      "Returns a map's value for key, or an array's element at that place, counting from 1, or from -1 at the end.",
-			Examples: example("element_at(array(4, 5, 6), -1)", "6"),
+			Examples: function.Shows("element_at(array(4, 5, 6), -1)", "6"),
 			Bind:     bindElementAt,
 			Compile:  scratch(elementAt),
 		},
@@ -79,7 +79,7 @@ func lookups() []function.Def {
 			Name:     "try_element_at",
 			Usage:    "try_element_at(collection, key)",
 			Doc:      "Is element_at, with NULL for a place past the end of an array.",
-			Examples: example("try_element_at(array(4, 5, 6), 9)", "NULL"),
+			Examples: function.Shows("try_element_at(array(4, 5, 6), 9)", "NULL"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Mode = expr.Try
 				return b.Apply("element_at", b.Args...), nil
@@ -99,7 +99,7 @@ func lookups() []function.Def {
 			Name:       "array_contains",
 			Usage:      "array_contains(array, x)",
 			Doc:        "Returns whether the array has x. It is NULL if it has not, but has a NULL.",
-			Examples:   example("array_contains(array(4, 5), 5)", "true"),
+			Examples:   function.Shows("array_contains(array(4, 5), 5)", "true"),
 			Infallible: true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				refuseUntypedNulls(b)
@@ -111,7 +111,7 @@ func lookups() []function.Def {
 			Name:       "array_position",
 			Usage:      "array_position(array, x)",
 			Doc:        "Returns the first place of x in the array, from 1, or 0 if it is not there.",
-			Examples:   example("array_position(array(4, 5, 5), 5)", "2"),
+			Examples:   function.Shows("array_position(array(4, 5, 5), 5)", "2"),
 			Infallible: true,
 			Bind:       bindSearch(types.BigInt),
 			Compile:    scratch(position),
@@ -120,7 +120,7 @@ func lookups() []function.Def {
 			Name:     "map_contains_key",
 			Usage:    "map_contains_key(map, key)",
 			Doc:      "Returns whether the map has the key.",
-			Examples: example("map_contains_key(map('a', 1), 'b')", "false"),
+			Examples: function.Shows("map_contains_key(map('a', 1), 'b')", "false"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(2, 2)
 				refuseUntypedNulls(b)

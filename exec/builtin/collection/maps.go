@@ -18,7 +18,7 @@ func mapFunctions() []function.Def {
 			Name:     "map",
 			Usage:    "map(key, value, ...)",
 			Doc:      "Returns a map of the given keys and values. A key may be neither NULL nor repeated.",
-			Examples: example("map('a', 1, 'b', 2)", `{"a":1,"b":2}`),
+			Examples: function.Shows("map('a', 1, 'b', 2)", `{"a":1,"b":2}`),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				expectPairs(b)
 				var halves [2][]expr.Expr
@@ -32,7 +32,7 @@ func mapFunctions() []function.Def {
 			Name:     "map_from_arrays",
 			Usage:    "map_from_arrays(keys, values)",
 			Doc:      "Returns the map from each of keys to the value at the same place.",
-			Examples: example("map_from_arrays(array('a'), array(1))", `{"a":1}`),
+			Examples: function.Shows("map_from_arrays(array('a'), array(1))", `{"a":1}`),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(2, 2)
 				return newMap(b, mapOf(b, expectArray(b, 0).Elem, expectArray(b, 1).Elem)), nil
@@ -43,7 +43,7 @@ func mapFunctions() []function.Def {
 			Name:     "map_from_entries",
 			Usage:    "map_from_entries(entries)",
 			Doc:      "Returns the map of an array of structs, each a key and a value.",
-			Examples: example("map_from_entries(array(struct('a', 1)))", `{"a":1}`),
+			Examples: function.Shows("map_from_entries(array(struct('a', 1)))", `{"a":1}`),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(1, 1)
 				fields := expectKind(b, 0, types.KindArray).Elem.Fields
@@ -58,7 +58,7 @@ func mapFunctions() []function.Def {
 			Name:     "map_concat",
 			Usage:    "map_concat(map, ...)",
 			Doc:      "Returns a map with the entries of all the maps, which may share no key.",
-			Examples: example("map_concat(map('a', 1), map('b', 2))", `{"a":1,"b":2}`),
+			Examples: function.Shows("map_concat(map('a', 1), map('b', 2))", `{"a":1,"b":2}`),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				if len(b.Args) == 0 {
 					return b.Call(types.Map(types.String, types.String)), nil
@@ -76,7 +76,7 @@ func mapFunctions() []function.Def {
 			Name:     "str_to_map",
 			Usage:    "str_to_map(str[, entry_separator[, key_separator]])",
 			Doc:      "Splits str into entries and each into a key and a value, at regular expressions that are ',' and ':' if left out.",
-			Examples: example("str_to_map('a=1;b', ';', '=')", `{"a":"1","b":null}`),
+			Examples: function.Shows("str_to_map('a=1;b', ';', '=')", `{"a":"1","b":null}`),
 			Bind:     bindTextToMap,
 		},
 		mapPart("map_keys", "keys", `["a"]`, 0),
@@ -85,7 +85,7 @@ func mapFunctions() []function.Def {
 			Name:       "map_entries",
 			Usage:      "map_entries(map)",
 			Doc:        "Returns the entries of a map, as an array of structs of key and value.",
-			Examples:   example("map_entries(map('a', 1))", `[{"key":"a","value":1}]`),
+			Examples:   function.Shows("map_entries(map('a', 1))", `[{"key":"a","value":1}]`),
 			Infallible: true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(1, 1)
@@ -130,7 +130,7 @@ func mapPart(name, part, want string, child int) function.Def {
 		Name:       name,
 		Usage:      name + "(map)",
 		Doc:        "Returns the " + part + " of a map, as an array.",
-		Examples:   example(name+"(map('a', 1))", want),
+		Examples:   function.Shows(name+"(map('a', 1))", want),
 		Infallible: true,
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			b.Arity(1, 1)

@@ -17,7 +17,7 @@ func arrayOrders() []function.Def {
 			Name:     "sort_array",
 			Usage:    "sort_array(array[, ascending])",
 			Doc:      "Sorts the elements. NULLs come first in ascending order, the default, and last in descending order.",
-			Examples: example("sort_array(array(5, NULL, 6), false)", "[6,5,null]"),
+			Examples: function.Shows("sort_array(array(5, NULL, 6), false)", "[6,5,null]"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(1, 2)
 				b.ExpectOrderable(expectArray(b, 0))
@@ -36,7 +36,7 @@ func arrayOrders() []function.Def {
 			Name:     "array_sort",
 			Usage:    "array_sort(array[, (a, b) -> order])",
 			Doc:      "Sorts the elements with NULLs last, or by a function that is negative when a comes before b.",
-			Examples: example("array_sort(array(5, 7, 6), (a, b) -> b - a)", "[7,6,5]"),
+			Examples: function.Shows("array_sort(array(5, 7, 6), (a, b) -> b - a)", "[7,6,5]"),
 			Bind:     bindArraySort,
 			Compile: scratch(func(s *arraySorter, site *function.Site, out *columnar.Vector, args []*columnar.Vector) error {
 				if len(args) == 1 {
@@ -51,7 +51,7 @@ func arrayOrders() []function.Def {
 			Name:         "shuffle",
 			Usage:        "shuffle(array[, seed])",
 			Doc:          "Puts the elements in a random order. A seed makes the orders of each partition repeatable.",
-			Examples:     example("shuffle(array(1, 2, 3, 4), 1)", "[2,1,3,4]"),
+			Examples:     function.Shows("shuffle(array(1, 2, 3, 4), 1)", "[2,1,3,4]"),
 			Volatile:     true,
 			HandlesNulls: true, // a NULL seed is 0
 			Bind: func(b *function.Binder) (expr.Expr, error) {
@@ -166,7 +166,7 @@ func extreme(name, which string, sign int, want string) function.Def {
 		Name:       name,
 		Usage:      name + "(array)",
 		Doc:        "Returns the " + which + " element that is not NULL.",
-		Examples:   example(name+"(array(5, NULL, 6, 4))", want),
+		Examples:   function.Shows(name+"(array(5, NULL, 6, 4))", want),
 		Infallible: true,
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			b.Arity(1, 1)

@@ -13,7 +13,7 @@ func setFunctions() []function.Def {
 			Name:       "array_distinct",
 			Usage:      "array_distinct(array)",
 			Doc:        "Keeps the first of each set of equal elements.",
-			Examples:   example("array_distinct(array(5, 4, 5))", "[5,4]"),
+			Examples:   function.Shows("array_distinct(array(5, 4, 5))", "[5,4]"),
 			Infallible: true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(1, 1)
@@ -38,7 +38,7 @@ func setFunctions() []function.Def {
 			Name:       "arrays_overlap",
 			Usage:      "arrays_overlap(a, b)",
 			Doc:        "Returns whether the arrays share an element. It is NULL if they do not, but neither is empty and one has a NULL.",
-			Examples:   example("arrays_overlap(array(4, 5), array(5, 6))", "true"),
+			Examples:   function.Shows("arrays_overlap(array(4, 5), array(5, 6))", "true"),
 			Infallible: true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				twoArrays(b)
@@ -67,7 +67,7 @@ func setOperation(name, doc, want string, combine func(s *sets, row int)) functi
 		Name:       name,
 		Usage:      name + "(a, b)",
 		Doc:        doc,
-		Examples:   example(name+"(array(4, 5, 4), array(5, 6))", want),
+		Examples:   function.Shows(name+"(array(4, 5, 4), array(5, 6))", want),
 		Infallible: true,
 		Bind:       func(b *function.Binder) (expr.Expr, error) { return b.Call(twoArrays(b)), nil },
 		Compile: scratch(func(s *sets, _ *function.Site, out *columnar.Vector, args []*columnar.Vector) error {

@@ -15,7 +15,7 @@ func structFunctions() []function.Def {
 			Name:         "struct",
 			Usage:        "struct(x, ...)",
 			Doc:          "Returns a struct of the arguments. A field has its column's name or alias, or else col1, col2 and so on.",
-			Examples:     example("struct(7, 'x' AS tag)", `{"col1":7,"tag":"x"}`),
+			Examples:     function.Shows("struct(7, 'x' AS tag)", `{"col1":7,"tag":"x"}`),
 			HandlesNulls: true,
 			Infallible:   true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
@@ -31,7 +31,7 @@ func structFunctions() []function.Def {
 			Name:     "named_struct",
 			Usage:    "named_struct(name, x, ...)",
 			Doc:      "Returns a struct with the given field names, which are constants, and values.",
-			Examples: example("named_struct('id', 7, 'tag', 'x')", `{"id":7,"tag":"x"}`),
+			Examples: function.Shows("named_struct('id', 7, 'tag', 'x')", `{"id":7,"tag":"x"}`),
 			Bind:     bindNamedStruct,
 		},
 		{

@@ -11,10 +11,6 @@ import (
 	"github.com/gosql/gosql/sources"
 )
 
-func example(sql, want string) []function.Example {
-	return []function.Example{{SQL: sql, Want: want}}
-}
-
 // schemaArgument requires argument i to be a constant that spells a type or a list of columns.
 func schemaArgument(b *function.Binder, i int) *types.Type {
 	if b.Type(i).Kind != types.KindString || !b.Foldable(i) || b.Constant(i).Null {

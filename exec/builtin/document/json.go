@@ -16,7 +16,7 @@ func jsonFunctions() []function.Def {
 			Name:     "from_json",
 			Usage:    "from_json(json, schema[, options])",
 			Doc:      "Parses JSON as a struct, array, map or variant. What does not fit is NULL, unless the option mode is FAILFAST.",
-			Examples: example(`from_json('{"n":4,"tags":["a"]}', 'n INT, tags ARRAY<STRING>')`, `{"n":4,"tags":["a"]}`),
+			Examples: function.Shows(`from_json('{"n":4,"tags":["a"]}', 'n INT, tags ARRAY<STRING>')`, `{"n":4,"tags":["a"]}`),
 			UsesZone: true,
 			Bind:     bindFromJSON,
 			Compile: func(site *function.Site) (function.Kernel, error) {
@@ -28,7 +28,7 @@ func jsonFunctions() []function.Def {
 			Name:     "to_json",
 			Usage:    "to_json(x[, options])",
 			Doc:      "Writes a struct, array, map or variant as JSON. NULL fields are left out, unless the option ignoreNullFields is false.",
-			Examples: example("to_json(named_struct('n', 4, 'tags', array('a')))", `{"n":4,"tags":["a"]}`),
+			Examples: function.Shows("to_json(named_struct('n', 4, 'tags', array('a')))", `{"n":4,"tags":["a"]}`),
 			UsesZone: true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(1, 2)
@@ -49,7 +49,7 @@ func jsonFunctions() []function.Def {
 			Name:     "schema_of_json",
 			Usage:    "schema_of_json(json[, options])",
 			Doc:      "Returns the type of a constant JSON text, in the form that from_json takes.",
-			Examples: example(`schema_of_json('{"n":4,"x":[0.5]}')`, "STRUCT<n: BIGINT, x: ARRAY<DOUBLE>>"),
+			Examples: function.Shows(`schema_of_json('{"n":4,"x":[0.5]}')`, "STRUCT<n: BIGINT, x: ARRAY<DOUBLE>>"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(1, 2)
 				t, err := json.SchemaOf(sampleArgument(b), optionsArgument(b, 1))

@@ -28,7 +28,7 @@ func variantFunctions() []function.Def {
 			Name:         "is_variant_null",
 			Usage:        "is_variant_null(v)",
 			Doc:          "Reports whether a variant holds JSON's null. It is false for SQL's NULL.",
-			Examples:     example("is_variant_null(parse_json('null'))", "true"),
+			Examples:     function.Shows("is_variant_null(parse_json('null'))", "true"),
 			HandlesNulls: true,
 			Infallible:   true,
 			Bind:         bindVariant(types.Boolean),
@@ -38,7 +38,7 @@ func variantFunctions() []function.Def {
 			Name:     "to_variant_object",
 			Usage:    "to_variant_object(x)",
 			Doc:      "Turns a struct, an array or a map with string keys into a variant. Structs and maps become objects.",
-			Examples: example("to_variant_object(map('b', 1, 'a', 2))", `{"a":2,"b":1}`),
+			Examples: function.Shows("to_variant_object(map('b', 1, 'a', 2))", `{"a":2,"b":1}`),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				if b.Arity(1, 1); !b.Type(0).IsNested() || !b.Coercion().Castable(types.Variant, b.Type(0)) {
 					b.Fail("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", "cannot cast %s to VARIANT", b.Type(0).SQL())
@@ -52,7 +52,7 @@ func variantFunctions() []function.Def {
 			Kind:     catalyst.GeneratorFunction,
 			Usage:    "variant_explode(input)",
 			Doc:      "Yields the place, key and value of each member of a variant array or object. The _outer form yields a row of NULLs where there is none.",
-			Examples: example(`SELECT * FROM variant_explode(parse_json('{"n":4}'))`, "0\tn\t4"),
+			Examples: function.Shows(`SELECT * FROM variant_explode(parse_json('{"n":4}'))`, "0\tn\t4"),
 			Keywords: []function.Keyword{{Name: "input"}},
 			Bind: bindVariant(types.Struct(
 				types.Field{Name: "pos", Type: types.Int}, types.Field{Name: "key", Type: types.String}, types.Field{Name: "value", Type: types.Variant})),
@@ -74,7 +74,7 @@ func parseJSON(name, doc string, strict bool) function.Def {
 		Name:       name,
 		Usage:      name + "(json)",
 		Doc:        doc,
-		Examples:   example(name+`('{"n": 4.50, "a": [null]}')`, `{"a":[null],"n":4.5}`),
+		Examples:   function.Shows(name+`('{"n": 4.50, "a": [null]}')`, `{"a":[null],"n":4.5}`),
 		Infallible: !strict,
 		Bind:       bindJSONText(types.Variant),
 		Compile: func(*function.Site) (function.Kernel, error) {
@@ -104,7 +104,7 @@ func variantGet(name, doc string, mode expr.Mode) function.Def {
 		Name:     name,
 		Usage:    name + "(v, path[, type])",
 		Doc:      doc,
-		Examples: example(name+`(parse_json('{"a":[7,"8"]}'), '$.a[1]', 'INT')`, "8"),
+		Examples: function.Shows(name+`(parse_json('{"a":[7,"8"]}'), '$.a[1]', 'INT')`, "8"),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			b.Arity(2, 3)
 			expectExactly(b, 0, types.Variant)

@@ -21,7 +21,7 @@ func variantSchemaFunctions() []function.Def {
 			Name:       "schema_of_variant",
 			Usage:      "schema_of_variant(v)",
 			Doc:        "Returns the type of what a variant holds.",
-			Examples:   example(`schema_of_variant(parse_json('{"a":[1,"x"],"n":0.5}'))`, "OBJECT<a: ARRAY<VARIANT>, n: DECIMAL(1,1)>"),
+			Examples:   function.Shows(`schema_of_variant(parse_json('{"a":[1,"x"],"n":0.5}'))`, "OBJECT<a: ARRAY<VARIANT>, n: DECIMAL(1,1)>"),
 			Infallible: true,
 			Bind:       bindVariant(types.String),
 			Compile: func(*function.Site) (function.Kernel, error) {
@@ -36,7 +36,7 @@ func variantSchemaFunctions() []function.Def {
 			Kind:     catalyst.AggregateFunction,
 			Usage:    "schema_of_variant_agg(v)",
 			Doc:      "Returns the type that covers all the variants of a group.",
-			Examples: example("SELECT schema_of_variant_agg(parse_json(j)) FROM VALUES ('[]'), ('[true]') t(j)", "ARRAY<BOOLEAN>"),
+			Examples: function.Shows("SELECT schema_of_variant_agg(parse_json(j)) FROM VALUES ('[]'), ('[true]') t(j)", "ARRAY<BOOLEAN>"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(1, 1)
 				expectExactly(b, 0, types.Variant)

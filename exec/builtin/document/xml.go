@@ -22,7 +22,7 @@ func xmlFunctions() []function.Def {
 			Name:     "from_xml",
 			Usage:    "from_xml(xml, schema[, options])",
 			Doc:      "Parses an XML element as a struct or a variant. The attribute a is the field _a, and the element's own text is _VALUE.",
-			Examples: example(`from_xml('<r id="7"><n>4</n><n>5</n></r>', '_id INT, n ARRAY<INT>')`, `{"_id":7,"n":[4,5]}`),
+			Examples: function.Shows(`from_xml('<r id="7"><n>4</n><n>5</n></r>', '_id INT, n ARRAY<INT>')`, `{"_id":7,"n":[4,5]}`),
 			UsesZone: true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(2, 3)
@@ -43,7 +43,7 @@ func xmlFunctions() []function.Def {
 			Name:     "schema_of_xml",
 			Usage:    "schema_of_xml(xml[, options])",
 			Doc:      "Returns the type of a constant XML text, in the form that from_xml takes.",
-			Examples: example(`schema_of_xml('<r id="7"><n>4</n><n>0.5</n></r>')`, "STRUCT<_id: BIGINT, n: ARRAY<DOUBLE>>"),
+			Examples: function.Shows(`schema_of_xml('<r id="7"><n>4</n><n>0.5</n></r>')`, "STRUCT<_id: BIGINT, n: ARRAY<DOUBLE>>"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(1, 2)
 				sample := []byte(sampleArgument(b))
@@ -60,7 +60,7 @@ func xmlFunctions() []function.Def {
 			Name:     "to_xml",
 			Usage:    "to_xml(x[, options])",
 			Doc:      "Writes a struct or a variant as an XML element, named by the option rowTag.",
-			Examples: example("rtrim('\\n', to_xml(named_struct('_id', 7, 'n', 4), map('indent', '')))", `<ROW id="7"><n>4</n></ROW>`),
+			Examples: function.Shows("rtrim('\\n', to_xml(named_struct('_id', 7, 'n', 4), map('indent', '')))", `<ROW id="7"><n>4</n></ROW>`),
 			UsesZone: true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(1, 2)

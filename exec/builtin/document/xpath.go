@@ -38,7 +38,7 @@ func xpathFunction(name, doc, path, want string, result *types.Type) function.De
 		Name:     name,
 		Usage:    name + "(xml, xpath)",
 		Doc:      doc,
-		Examples: example(name+"('<r><n>4</n><n>5</n></r>', '"+path+"')", want),
+		Examples: function.Shows(name+"('<r><n>4</n><n>5</n></r>', '"+path+"')", want),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			b.Arity(2, 2)
 			expectExactly(b, 0, types.String)

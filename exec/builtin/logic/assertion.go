@@ -14,7 +14,7 @@ func assertions() []function.Def {
 			Name:         "raise_error",
 			Usage:        "raise_error(message)",
 			Doc:          "Fails the query with the message.",
-			Examples:     example("if(1 < 2, 'fine', raise_error('out of order'))", "fine"),
+			Examples:     function.Shows("if(1 < 2, 'fine', raise_error('out of order'))", "fine"),
 			HandlesNulls: true,
 			Overloads:    []function.Overload{{Params: function.Takes(types.String), Result: types.Null, Kernel: raiseError}},
 		},
@@ -28,7 +28,7 @@ func assertions() []function.Def {
 			Name:     "assert_true",
 			Usage:    "assert_true(condition[, message])",
 			Doc:      "Returns NULL if the condition is true, and otherwise fails the query.",
-			Examples: example("assert_true(2 > 1, 'out of order')", "NULL"),
+			Examples: function.Shows("assert_true(2 > 1, 'out of order')", "NULL"),
 			Bind:     bindAssertTrue,
 		},
 	}

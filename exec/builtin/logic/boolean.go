@@ -15,14 +15,14 @@ func booleans() []function.Def {
 			Name:     expr.OpAnd,
 			Usage:    "a AND b",
 			Doc:      "Is false if either operand is false, else NULL if either is NULL, else true.",
-			Examples: example("NULL AND false", "false"),
+			Examples: function.Shows("NULL AND false", "false"),
 			Bind:     bindConnective(expr.And),
 		},
 		{
 			Name:     expr.OpOr,
 			Usage:    "a OR b",
 			Doc:      "Is true if either operand is true, else NULL if either is NULL, else false.",
-			Examples: example("NULL OR 1 < 2", "true"),
+			Examples: function.Shows("NULL OR 1 < 2", "true"),
 			Bind:     bindConnective(expr.Or),
 		},
 		{
@@ -30,15 +30,15 @@ func booleans() []function.Def {
 			Aliases:    []string{"!"},
 			Usage:      "NOT a",
 			Doc:        "Negates a boolean.",
-			Examples:   example("NOT 1 > 2", "true"),
+			Examples:   function.Shows("NOT 1 > 2", "true"),
 			Infallible: true,
 			Overloads:  []function.Overload{function.Unary(types.Boolean, types.Boolean, invert)},
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				return expr.Not(b.Overloaded().Args[0]), nil
 			},
 		},
-		nullTest(expr.OpIsNull, "Tests whether x is NULL.", example("isnull('')", "false"), expr.IsNull),
-		nullTest(expr.OpIsNotNull, "Tests whether x is not NULL.", example("isnotnull(array(NULL))", "true"), expr.IsNotNull),
+		nullTest(expr.OpIsNull, "Tests whether x is NULL.", function.Shows("isnull('')", "false"), expr.IsNull),
+		nullTest(expr.OpIsNotNull, "Tests whether x is not NULL.", function.Shows("isnotnull(array(NULL))", "true"), expr.IsNotNull),
 	}
 }
 
@@ -81,7 +81,7 @@ func nullTest(name, doc string, examples []function.Example, build func(expr.Exp
 			b.Arity(1, 1)
 			return build(b.Args[0]), nil
 		},
-		Compile: stateless(func(out *columnar.Vector, args []*columnar.Vector) error {
+		Compile: function.Stateless(func(out *columnar.Vector, args []*columnar.Vector) error {
 			flagBits(columnar.Values[bool](out), args[0].Valid, name == expr.OpIsNotNull)
 			return nil
 		}),

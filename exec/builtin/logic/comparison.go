@@ -11,25 +11,25 @@ import (
 func comparisons() []function.Def {
 	const order = " NaN equals itself and is greater than every number; arrays and structs compare member by member."
 	return []function.Def{
-		comparison(expr.OpEqual, "Tests whether a equals b."+order, example("2 = 2.0", "true"), "=="),
-		comparison(expr.OpNotEqual, "Tests whether a differs from b.", example("'tea' != 'Tea'", "true"), "<>"),
-		comparison(expr.OpLess, "Tests whether a is less than b."+order, example("array(1, 2) < array(1, 3)", "true")),
-		comparison(expr.OpLessOrEqual, "Tests whether a is at most b.", example("DATE'2024-03-01' <= '2024-02-29'", "false")),
-		comparison(expr.OpGreater, "Tests whether a is greater than b."+order, example("double('NaN') > 1e300", "true")),
-		comparison(expr.OpGreaterOrEqual, "Tests whether a is at least b.", example("3 >= NULL", "NULL")),
-		comparison(expr.OpNullSafeEqual, "Like =, but never NULL: NULL equals NULL and nothing else.", example("NULL <=> NULL", "true")),
+		comparison(expr.OpEqual, "Tests whether a equals b."+order, function.Shows("2 = 2.0", "true"), "=="),
+		comparison(expr.OpNotEqual, "Tests whether a differs from b.", function.Shows("'tea' != 'Tea'", "true"), "<>"),
+		comparison(expr.OpLess, "Tests whether a is less than b."+order, function.Shows("array(1, 2) < array(1, 3)", "true")),
+		comparison(expr.OpLessOrEqual, "Tests whether a is at most b.", function.Shows("DATE'2024-03-01' <= '2024-02-29'", "false")),
+		comparison(expr.OpGreater, "Tests whether a is greater than b."+order, function.Shows("double('NaN') > 1e300", "true")),
+		comparison(expr.OpGreaterOrEqual, "Tests whether a is at least b.", function.Shows("3 >= NULL", "NULL")),
+		comparison(expr.OpNullSafeEqual, "Like =, but never NULL: NULL equals NULL and nothing else.", function.Shows("NULL <=> NULL", "true")),
 		{
 			Name:     "equal_null",
 			Usage:    "equal_null(a, b)",
 			Doc:      "Returns a <=> b.",
-			Examples: example("equal_null(4, NULL)", "false"),
+			Examples: function.Shows("equal_null(4, NULL)", "false"),
 			Bind:     bindComparison(expr.OpNullSafeEqual),
 		},
 		{
 			Name:     "between",
 			Usage:    "x [NOT] BETWEEN lo AND hi",
 			Doc:      "Tests whether x is at least lo and at most hi.",
-			Examples: example("7 BETWEEN 1 AND 7", "true"),
+			Examples: function.Shows("7 BETWEEN 1 AND 7", "true"),
 			Bind:     bindBetween,
 		},
 		{
@@ -38,7 +38,7 @@ func comparisons() []function.Def {
 			Hidden:     true,
 			Infallible: true,
 			Bind:       func(b *function.Binder) (expr.Expr, error) { return b.Call(types.Boolean), nil },
-			Compile:    stateless(inRange),
+			Compile:    function.Stateless(inRange),
 		},
 	}
 }

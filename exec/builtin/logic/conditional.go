@@ -15,7 +15,7 @@ func conditionals() []function.Def {
 			Name:     expr.OpCoalesce,
 			Usage:    "coalesce(x, ...)",
 			Doc:      "Returns the first argument that is not NULL, and evaluates none after it.",
-			Examples: example("coalesce(NULL, 4, 1 / 0)", "4.0"),
+			Examples: function.Shows("coalesce(NULL, 4, 1 / 0)", "4.0"),
 			Bind:     bindCoalesce(1, function.Many),
 		},
 		{
@@ -23,28 +23,28 @@ func conditionals() []function.Def {
 			Aliases:  []string{"ifnull"},
 			Usage:    "nvl(x, fallback)",
 			Doc:      "Returns x, or fallback if x is NULL.",
-			Examples: example("nvl(NULL, 'unknown')", "unknown"),
+			Examples: function.Shows("nvl(NULL, 'unknown')", "unknown"),
 			Bind:     bindCoalesce(2, 2),
 		},
 		{
 			Name:     "zeroifnull",
 			Usage:    "zeroifnull(x)",
 			Doc:      "Returns x, or 0 if x is NULL.",
-			Examples: example("zeroifnull(CAST(NULL AS DOUBLE))", "0.0"),
+			Examples: function.Shows("zeroifnull(CAST(NULL AS DOUBLE))", "0.0"),
 			Bind:     withZero(expr.OpCoalesce),
 		},
 		{
 			Name:     "if",
 			Usage:    "if(condition, then, otherwise)",
 			Doc:      "Returns then if the condition is true, and otherwise if it is false or NULL.",
-			Examples: example("if(3 > 4, 'up', 'down')", "down"),
+			Examples: function.Shows("if(3 > 4, 'up', 'down')", "down"),
 			Bind:     bindIf,
 		},
 		{
 			Name:     "nvl2",
 			Usage:    "nvl2(x, then, otherwise)",
 			Doc:      "Returns then if x is not NULL, and otherwise if it is.",
-			Examples: example("nvl2(0, 'set', 'unset')", "set"),
+			Examples: function.Shows("nvl2(0, 'set', 'unset')", "set"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(3, 3)
 				b.Args[0] = expr.IsNotNull(b.Args[0])
@@ -55,14 +55,14 @@ func conditionals() []function.Def {
 			Name:     "nullif",
 			Usage:    "nullif(x, marker)",
 			Doc:      "Returns x, or NULL if x equals marker.",
-			Examples: example("nullif('n/a', 'n/a')", "NULL"),
+			Examples: function.Shows("nullif('n/a', 'n/a')", "NULL"),
 			Bind:     bindNullIf,
 		},
 		{
 			Name:     "nullifzero",
 			Usage:    "nullifzero(x)",
 			Doc:      "Returns x, or NULL if x is 0.",
-			Examples: example("10 / nullifzero(0)", "NULL"),
+			Examples: function.Shows("10 / nullifzero(0)", "NULL"),
 			Bind:     withZero("nullif"),
 		},
 		{Name: "decode_case", Hidden: true, Usage: "decode(x, search, result[, search, result]...[, default])", Bind: bindDecode},

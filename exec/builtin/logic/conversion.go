@@ -24,7 +24,7 @@ func conversions() []function.Def {
 			Name:     "typeof",
 			Usage:    "typeof(x)",
 			Doc:      "Returns the name of the type of x, without evaluating x.",
-			Examples: example("typeof(map('a', 1.5))", "map<string,decimal(2,1)>"),
+			Examples: function.Shows("typeof(map('a', 1.5))", "map<string,decimal(2,1)>"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(1, 1)
 				return expr.Text(b.Type(0).String()), nil
@@ -40,7 +40,7 @@ func conversion(t *types.Type, sample, want string) function.Def {
 		Name:     name,
 		Usage:    name + "(x)",
 		Doc:      "Returns CAST(x AS " + t.SQL() + ").",
-		Examples: example(name+"("+sample+")", want),
+		Examples: function.Shows(name+"("+sample+")", want),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			b.Arity(1, 1)
 			return b.Coercion().Explicit(b.Args[0], t, b.Pos)

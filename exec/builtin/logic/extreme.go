@@ -12,8 +12,8 @@ import (
 
 func extremes() []function.Def {
 	return []function.Def{
-		extreme("greatest", expr.OpGreater, example("greatest(3, NULL, 7.5)", "7.5")),
-		extreme("least", expr.OpLess, example("least('pear', 'fig', NULL)", "fig")),
+		extreme("greatest", expr.OpGreater, function.Shows("greatest(3, NULL, 7.5)", "7.5")),
+		extreme("least", expr.OpLess, function.Shows("least('pear', 'fig', NULL)", "fig")),
 	}
 }
 

@@ -13,12 +13,3 @@ func Functions() []function.Def {
 	return slices.Concat(comparisons(), memberships(), booleans(), conditionals(), nanFunctions(),
 		extremes(), conversions(), assertions(), sessionFunctions())
 }
-
-func example(sql, want string) []function.Example {
-	return []function.Example{{SQL: sql, Want: want}}
-}
-
-// stateless is the Compile of a kernel that keeps no state.
-func stateless(kernel function.Kernel) func(*function.Site) (function.Kernel, error) {
-	return func(*function.Site) (function.Kernel, error) { return kernel, nil }
-}

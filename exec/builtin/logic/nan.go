@@ -26,7 +26,7 @@ func nanFunctions() []function.Def {
 			Name:     "nanvl",
 			Usage:    "nanvl(x, fallback)",
 			Doc:      "Returns x, or fallback if x is NaN.",
-			Examples: example("nanvl(sqrt(-4), 0)", "0.0"),
+			Examples: function.Shows("nanvl(sqrt(-4), 0)", "0.0"),
 			Bind:     bindNaNFallback,
 		},
 	}

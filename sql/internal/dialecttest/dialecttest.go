@@ -125,3 +125,14 @@ func (p Printer) Collect(frame *sql.DataFrame) ([][]string, error) {
 	}
 	return rows, nil
 }
+
+// Own runs the cases of testdata/own, whose answers are gosql's own. It shows an error with its place.
+func Own(t *testing.T, run func(script string) ([][]string, error)) {
+	datadriven.RunTest(t, "testdata/own", func(_ *testing.T, d *datadriven.TestData) string {
+		rows, err := run(d.Input)
+		if failure, ok := err.(*sql.Error); ok {
+			return fmt.Sprintf("%s at %q: %s\n", failure.Class, failure.Pos.Text(), failure.Msg)
+		}
+		return Show(d, rows, err)
+	})
+}

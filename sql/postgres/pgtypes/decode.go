@@ -182,7 +182,7 @@ func (d *Decoder) parseTime(written string) (int64, bool) {
 		if err != nil || year == 0 {
 			return 0, false
 		}
-		return d.parseStamp("-" + string(appendPadded(nil, uint64(year-1), 4)) + "-" + rest)
+		return d.parseStamp("-" + string(datetime.AppendPadded(nil, uint64(year-1), 4)) + "-" + rest)
 	}
 	// JDBC sends a date with only a zone after it.
 	if len(written) > dateLength+1 && written[dateLength] == ' ' && strings.IndexByte("+-", written[dateLength+1]) >= 0 {
@@ -308,7 +308,7 @@ func numericText(data []byte) (string, error) {
 		if wire.Uint16(groups) >= groupBase {
 			return "", errMalformed
 		}
-		number = appendPadded(number, uint64(wire.Uint16(groups)), 4)
+		number = datetime.AppendPadded(number, uint64(wire.Uint16(groups)), 4)
 	}
 	// The digits that are written are to be exactly those that the scale shows.
 	fraction := 4 * ((len(data)-header)/2 - weight - 1)

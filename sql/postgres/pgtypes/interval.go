@@ -60,7 +60,7 @@ func appendInterval(dst []byte, x columnar.CalendarInterval) []byte {
 	}
 	var clock [len("00:00:00.000000")]byte
 	rest := datetime.AppendTime(clock[:0], int64(micros%datetime.MicrosPerHour))
-	return append(appendPadded(dst, micros/datetime.MicrosPerHour, 2), rest[len("00"):]...)
+	return append(datetime.AppendPadded(dst, micros/datetime.MicrosPerHour, 2), rest[len("00"):]...)
 }
 
 // intervalTerm matches a time of day, or a number with any unit.

@@ -118,9 +118,9 @@ func appendDate(dst []byte, days int32) []byte {
 	if year <= 0 {
 		year = 1 - year
 	}
-	dst = appendPadded(dst, uint64(year), 4)
-	dst = appendPadded(append(dst, '-'), uint64(month), 2)
-	return appendPadded(append(dst, '-'), uint64(day), 2)
+	dst = datetime.AppendPadded(dst, uint64(year), 4)
+	dst = datetime.AppendPadded(append(dst, '-'), uint64(month), 2)
+	return datetime.AppendPadded(append(dst, '-'), uint64(day), 2)
 }
 
 func appendLocal(dst []byte, days int32, micros int64) []byte {
@@ -132,15 +132,6 @@ func appendEra(dst []byte, days int32) []byte {
 		return append(dst, " BC"...)
 	}
 	return dst
-}
-
-func appendPadded(dst []byte, x uint64, width int) []byte {
-	for bound := uint64(10); width > 1; width, bound = width-1, bound*10 {
-		if x < bound {
-			dst = append(dst, '0')
-		}
-	}
-	return strconv.AppendUint(dst, x, 10)
 }
 
 func textArray(element text.Appender) text.Appender {
