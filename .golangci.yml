@@ -24,6 +24,14 @@ linters:
           files: ["$all", "!${base-path}/cmd/**"]
           deny:
             - {pkg: github.com/gosql/gosql/cmd, desc: &layers "a folder imports only from the rows below its own; see docs/architecture.md"}
+        ml:
+          files: ["${base-path}/ml/**", "!$test"]
+          deny:
+            - {pkg: github.com/gosql/gosql/graph, desc: *layers}
+        graph:
+          files: ["${base-path}/graph/**", "!$test"]
+          deny:
+            - {pkg: github.com/gosql/gosql/ml, desc: *layers}
         sql:
           files: ["${base-path}/sql/**", "!$test"]
           deny:
