@@ -32,9 +32,10 @@ type Error struct {
 }
 
 // New returns an error of the given class. A %w verb in format sets its cause.
+// The password of a URL is left out of the message, as it is of a hint.
 func New(class Class, format string, args ...any) *Error {
 	formatted := fmt.Errorf(format, args...)
-	return &Error{Class: class, Msg: formatted.Error(), Cause: errors.Unwrap(formatted)}
+	return &Error{Class: class, Msg: redactURLs(formatted.Error()), Cause: errors.Unwrap(formatted)}
 }
 
 // At returns a copy of e that points at pos.
@@ -47,7 +48,7 @@ func (e *Error) At(pos Pos) *Error {
 // WithHint returns a copy of e that suggests a remedy.
 func (e *Error) WithHint(hint string) *Error {
 	hinted := *e
-	hinted.Hint = hint
+	hinted.Hint = redactURLs(hint)
 	return &hinted
 }
 

@@ -40,3 +40,13 @@ func Redact(text string) string {
 	}
 	return string(masked)
 }
+
+var urls = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://\S+`) })
+
+// redactURLs is like [Redact] for the URLs within prose.
+func redactURLs(text string) string {
+	if !strings.Contains(text, "://") {
+		return text
+	}
+	return urls().ReplaceAllStringFunc(text, Redact)
+}
