@@ -120,6 +120,27 @@ func (d Date) String() string {
 	return "invalid date"
 }
 
+// MarshalText implements [encoding.TextMarshaler], so that JSON has a date as in "2024-01-31".
+func (d Date) MarshalText() ([]byte, error) {
+	days, ok := datetime.Date(d.Year, int(d.Month), d.Day)
+	if !ok {
+		return nil, sqlerr.New("DATETIME_FIELD_OUT_OF_BOUNDS", "%d-%02d-%02d is not in the calendar", d.Year, d.Month, d.Day)
+	}
+	return datetime.AppendDate(nil, days), nil
+}
+
+// UnmarshalText implements [encoding.TextUnmarshaler]. It takes only what [Date.MarshalText] gives.
+func (d *Date) UnmarshalText(text []byte) error {
+	const secondsPerDay = 24 * 60 * 60
+	days, ok := datetime.ParseDate(string(text))
+	date := DateOf(time.Unix(int64(days)*secondsPerDay, 0).UTC())
+	if !ok || date.String() != string(text) {
+		return sqlerr.New("CAST_INVALID_INPUT", "%.100q is not a date such as 2024-01-31", text)
+	}
+	*d = date
+	return nil
+}
+
 // Months is a year-month interval.
 type Months int32
 
