@@ -92,9 +92,9 @@ func (d *detector) skipPreamble(text []byte, base *dialect) (at int) {
 func (d *detector) sample(base dialect, sep string, text []byte, at int) *sample {
 	read := func(dialect dialect) *sample {
 		s := &sample{dialect: dialect, parser: &d.parser, notation: &d.notation}
-		s.null = "" // a name may be spelled like NULL
+		s.null, s.otherNulls = "", nil // a name may be spelled like NULL
 		s.read(text, at, d.window.EOF)
-		s.null = dialect.null
+		s.null, s.otherNulls = dialect.null, dialect.otherNulls
 		return s
 	}
 	base.sep, base.escape = sep, cmp.Or(base.escape, base.quote)
@@ -223,7 +223,7 @@ func (d *detector) layOut(ctx context.Context, f *file, s *sample) (err error) {
 
 func withoutNulls(s *sample, rows []row, field int) []row {
 	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
-		return field < len(r.cells) && string(r.cells[field].Of(s.heap)) == s.null
+		return field < len(r.cells) && s.isNull(r.cells[field].Of(s.heap))
 	})
 }
 

@@ -202,7 +202,7 @@ func (e *Encoder) format(f *fields, v *columnar.Vector, appender text.Appender) 
 	heap = slices.Grow(heap, blockSize)
 	e.blocks = classifyPadded(e.blocks, heap, [4]byte{e.sep[0], e.newline, e.quote, '\r'}, ' ')
 	isText := v.Type.Kind == types.KindString
-	careful := e.quoteAll || e.null != "" || e.comment != 0 || e.newline != '\n' ||
+	careful := e.quoteAll || e.spellsNull() || e.comment != 0 || e.newline != '\n' ||
 		isText && (e.trimLeading || e.trimTrailing || e.guardsFormulas || e.guardsDetection && len(e.columns) == 1)
 	if special := e.nextSpecial(0); special < len(heap) || careful || isText {
 		for row, span := range f.spans {
@@ -251,7 +251,7 @@ func (e *Encoder) appendField(dst, value []byte, needsQuotes, isText bool) []byt
 	if isText && e.guardsFormulas && len(value) > 0 && strings.IndexByte("=+-@\t\r", value[0]) >= 0 {
 		value = append([]byte{'\''}, value...)
 	}
-	needsQuotes = needsQuotes || len(value) == 0 || string(value) == e.null || value[0] == e.comment && e.comment != 0 ||
+	needsQuotes = needsQuotes || len(value) == 0 || e.isNull(value) || value[0] == e.comment && e.comment != 0 ||
 		e.newline != '\n' && bytes.IndexByte(value, '\n') >= 0
 	if e.quote == 0 && needsQuotes {
 		e.err = sqlerr.New("INVALID_OPTIONS", "the value %.80q cannot be written without quotes", value).WithHint("Leave the option quote unset.")

@@ -55,7 +55,7 @@ func (p *RecordParser) split(record string) bool {
 		next, _ = t.record(p.line, 0, true)
 	}
 	for i, cell := range t.cells[first:] {
-		if string(cell.Of(t.heap)) == p.null {
+		if p.isNull(cell.Of(t.heap)) {
 			t.cells[first+i] = infer.Null
 		}
 	}

@@ -206,7 +206,7 @@ func (s *scanner) cells(out []columnar.Span, field, first int, rows []int32) {
 			}
 		}
 	}
-	cleans := d.trimLeading || d.trimTrailing || d.null != ""
+	cleans := d.trimLeading || d.trimTrailing || d.spellsNull()
 	if !quoted && !cleans {
 		return
 	}

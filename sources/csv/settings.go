@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -24,6 +25,26 @@ type dialect struct {
 	trimLeading, trimTrailing bool
 	// null is the spelling of NULL, besides nothing at all, and empty is what "" stands for.
 	null, empty string
+	// otherNulls are further spellings of NULL, which may have spaces around them.
+	otherNulls []string
+}
+
+// isNull reports whether a field that has no quotes spells NULL.
+func (d *dialect) isNull(field []byte) bool {
+	if string(field) == d.null {
+		return true
+	}
+	for _, spelling := range d.otherNulls {
+		if string(bytes.TrimSpace(field)) == spelling {
+			return true
+		}
+	}
+	return false
+}
+
+// spellsNull reports whether anything but an empty field is NULL.
+func (d *dialect) spellsNull() bool {
+	return d.null != "" || d.otherNulls != nil
 }
 
 // The values of the option mode.
@@ -95,6 +116,11 @@ func readDialect(options *sources.Options, defaults dialect) dialect {
 		trimTrailing: options.Bool("ignoreTrailingWhiteSpace", defaults.trimTrailing),
 		null:         options.String("nullValue", ""),
 		empty:        options.String("emptyValue", ""),
+	}
+	if list, given := options.Lookup("nullValues"); given {
+		for spelling := range strings.SplitSeq(list, ",") {
+			d.otherNulls = append(d.otherNulls, strings.TrimSpace(spelling))
+		}
 	}
 	for _, name := range []string{"delimiter", "sep"} {
 		if written, given := options.Lookup(name); given {

@@ -170,7 +170,7 @@ func (d *dialect) bare(heap []byte, start, end int) columnar.Span {
 	for d.trimTrailing && start < end && d.isSpace(heap[end-1]) {
 		end--
 	}
-	if start == end || string(heap[start:end]) == d.null {
+	if start == end || d.isNull(heap[start:end]) {
 		return infer.Null
 	}
 	return columnar.MakeSpan(start, end-start)

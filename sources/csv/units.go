@@ -33,7 +33,7 @@ func (s *sample) mayBeUnits(row int) bool {
 	var labels, texts int
 	for field := range s.rows[row].cells {
 		switch cell := strings.TrimSpace(s.cell(row, field)); {
-		case cell == "", cell == s.null:
+		case cell == "", s.isNull([]byte(cell)):
 		case s.isValue(row, field), s.typed(s.rows[row:], field), utf8.RuneCountInString(cell) > longestLabel:
 			return false
 		case !s.typed(below, field):
