@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -58,7 +59,7 @@ func (e *env) lookup(c *ast.Call) (catalyst.FunctionKind, *catalyst.SQLFunction)
 	if !ok {
 		refuseLeftOut(c.Name, c.Pos)
 		panic(sqlerr.New("UNRESOLVED_ROUTINE", "no function named %s", quoted(functionName(c))).
-			At(c.Pos).WithHint(sqlerr.DidYouMean(c.Name, e.Functions.Names())))
+			At(c.Pos).WithHint(cmp.Or(namesakeHint(c.Name), sqlerr.DidYouMean(c.Name, e.Functions.Names()))))
 	}
 	return kind, function
 }

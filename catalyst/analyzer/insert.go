@@ -51,7 +51,7 @@ func (a *Analyzer) Insert(insert *ast.Insert, target Target) (rows plan.Node, st
 		if insert.FirstColumns && insert.Columns == nil {
 			positions = positions[:min(len(positions), len(rel.attrs))]
 		}
-		in.requireArity(len(rel.attrs), len(positions))
+		in.requireArity(len(rel.attrs), positions)
 	}
 	values := make([]expr.Expr, len(target.Columns))
 	for i, at := range positions {
@@ -141,7 +141,8 @@ func (in *insertion) positionsOf(names []string, unknown sqlerr.Class) []int {
 	for i, name := range names {
 		positions[i] = in.position(name)
 		if positions[i] < 0 {
-			panic(sqlerr.New(unknown, "%s has no column named %s", in.Name, name).At(in.Pos).WithHint(suggest(name, fieldNames(in.Target.Columns))))
+			hint := strings.TrimSpace(sqlerr.DidYouMean(name, fieldNames(in.Target.Columns)) + " ALTER TABLE ... ADD COLUMN adds a new one.")
+			panic(sqlerr.New(unknown, "%s has no column named %s", in.Name, name).At(in.Pos).WithHint(hint))
 		}
 		if _, static := in.static[positions[i]]; static {
 			fail(in.Pos, "STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST", "the column %s already has its value from PARTITION", name)
@@ -150,14 +151,21 @@ func (in *insertion) positionsOf(names []string, unknown sqlerr.Class) []int {
 	return positions
 }
 
-func (in *insertion) requireArity(given, wanted int) {
+func (in *insertion) requireArity(given int, positions []int) {
+	wanted := len(positions)
+	if given == wanted {
+		return
+	}
 	class := sqlerr.Class("INSERT_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS")
 	if given > wanted {
 		class = "INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS"
 	}
-	if given != wanted {
-		fail(in.Query.Position(), class, "this gives %d columns, but the INSERT into %s takes %d", given, in.Name, wanted)
+	names := make([]string, wanted)
+	for i, at := range positions {
+		names[i] = types.QuoteIfNeeded(in.Target.Columns[at].Name)
 	}
+	panic(sqlerr.New(class, "this gives %d columns, but the INSERT into %s takes %d", given, in.Name, wanted).
+		At(in.Query.Position()).WithHint("It takes, by position: " + firstFew(names)))
 }
 
 // withDefaults replaces the keyword DEFAULT among the values or the select list of q.
@@ -213,7 +221,11 @@ func (s *statement) store(value expr.Expr, column types.Field, byName bool, pos 
 		value = s.reordered(value, to, pos)
 	}
 	if !rules.Assignable(value.Type(), to) {
-		fail(pos, "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST", "%s is %s, and cannot take a %s without a CAST", column.Name, column.Type.SQL(), value.Type().SQL())
+		err := sqlerr.New("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST", "%s is %s, and cannot take a %s without a CAST", column.Name, column.Type.SQL(), value.Type().SQL())
+		if to.Kind == types.KindString && value.Type().IsNested() {
+			err = err.WithHint("to_json gives its text as JSON, which CAST does not.")
+		}
+		panic(err.At(pos))
 	}
 	converted := rules.Cast(value, to, pos)
 	if cast, ok := converted.(*expr.Cast); ok && converted != value {

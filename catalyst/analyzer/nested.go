@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/expr"
@@ -36,19 +37,45 @@ func (s *statement) subscript(e, index expr.Expr, pos sqlerr.Pos) expr.Expr {
 	case t.Kind == types.KindMap:
 		return s.apply("get_map_value", pos, e, index)
 	}
-	panic(sqlerr.New("INVALID_EXTRACT_BASE_FIELD_TYPE", "only a struct, an array or a map has parts, and this is %s", t.SQL()).At(pos))
+	err := sqlerr.New("INVALID_EXTRACT_BASE_FIELD_TYPE", "only a struct, an array or a map has parts, and this is %s", t.SQL()).At(pos)
+	if t.Kind == types.KindString {
+		err = err.WithHint("If it holds JSON, as a field of mixed types does, use get_json_object(text, '$.key').")
+	}
+	panic(err)
 }
 
 func (s *statement) fieldIndex(t *types.Type, name string, pos sqlerr.Pos) int {
 	matches := func(field types.Field) bool { return s.sameName(field.Name, name) }
 	at := slices.IndexFunc(t.Fields, matches)
 	if at < 0 {
-		panic(sqlerr.New("FIELD_NOT_FOUND", "the struct has no field named %s", name).At(pos).WithHint(suggest(name, fieldNames(t.Fields))))
+		panic(sqlerr.New("FIELD_NOT_FOUND", "the struct has no field named %s", name).At(pos).WithHint(suggestField(name, t.Fields)))
 	}
 	if slices.ContainsFunc(t.Fields[at+1:], matches) {
 		fail(pos, "AMBIGUOUS_REFERENCE_TO_FIELDS", "the struct has several fields named %s", name)
 	}
 	return at
+}
+
+// suggestField is like suggest, with the names as they must be written.
+func suggestField(word string, fields []types.Field) string {
+	names := fieldNames(fields)
+	for i, name := range names {
+		names[i] = types.QuoteIfNeeded(name)
+	}
+	return suggest(word, names)
+}
+
+// pathTo returns the way from a value of type t to a field with a name at any depth, as in ".a.name", or "".
+func pathTo(t *types.Type, name string) string {
+	if t.Kind != types.KindStruct {
+		return ""
+	}
+	for _, field := range t.Fields {
+		if rest := pathTo(field.Type, name); rest != "" || strings.EqualFold(field.Name, name) {
+			return "." + types.QuoteIfNeeded(field.Name) + rest
+		}
+	}
+	return ""
 }
 
 func fieldNames(fields []types.Field) []string {

@@ -31,3 +31,22 @@ func refuseLeftOut(name string, pos sqlerr.Pos) {
 		}
 	}
 }
+
+// namesakeHint says what to write for a function that other engines have, or returns "".
+func namesakeHint(name string) string {
+	switch name {
+	case "read_csv", "read_csv_auto", "read_json", "read_json_auto", "read_ndjson", "read_parquet", "read_text", "read_files":
+		return "A path in quotes is a table, as in FROM 'sales.csv' WITH (sep ';')."
+	case "strftime":
+		return "Use date_format(t, 'yyyy-MM-dd')."
+	case "strptime", "str_to_date":
+		return "Use to_date(text, 'dd.MM.yyyy'), or to_timestamp."
+	case "json_extract", "json_extract_string", "json_value":
+		return "Use get_json_object(text, '$.key')."
+	case "unnest":
+		return "Use explode."
+	case "generate_series":
+		return "Use range(start, end), or explode(sequence(start, stop))."
+	}
+	return ""
+}

@@ -221,16 +221,20 @@ func failUnresolved(name ast.Name, attrs []attribute, pos sqlerr.Pos) {
 	if len(attrs) == 0 {
 		fail(pos, "UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "no column named %s", quoted(name))
 	}
+	err := sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "no column named %s", quoted(name)).At(pos)
+	whole := strings.Join(name, ".")
 	var names []string
 	for _, attr := range attrs {
+		if path := pathTo(attr.column.Type(), whole); path != "" || len(name) > 1 && strings.EqualFold(attr.name, whole) {
+			panic(err.WithHint("Did you mean " + types.QuoteIfNeeded(attr.name) + path + "?"))
+		}
 		if len(name) > 1 {
 			names = append(names, attr.String())
 		} else {
 			names = append(names, types.QuoteIfNeeded(attr.name))
 		}
 	}
-	panic(sqlerr.New("UNRESOLVED_COLUMN.WITH_SUGGESTION", "no column named %s", quoted(name)).
-		At(pos).WithHint(suggest(quoted(name), names)))
+	panic(err.WithHint(suggest(quoted(name), names)))
 }
 
 // suggest returns a hint with the name closest to word, or failing that the first few names.
@@ -238,9 +242,13 @@ func suggest(word string, names []string) string {
 	if hint := sqlerr.DidYouMean(word, names); hint != "" {
 		return hint
 	}
+	return "The names here are " + firstFew(names)
+}
+
+func firstFew(names []string) string {
 	const shown = 10
 	if len(names) > shown {
 		names = append(names[:shown:shown], "...")
 	}
-	return "The names here are " + strings.Join(names, ", ")
+	return strings.Join(names, ", ")
 }

@@ -184,7 +184,8 @@ func (e *env) tableFunction(c *ast.Call) *relation {
 			return rel
 		}
 		refuseLeftOut(c.Name, c.Pos)
-		fail(c.Pos, "UNRESOLVABLE_TABLE_VALUED_FUNCTION", "no table function named %s", quoted(functionName(c)))
+		panic(sqlerr.New("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "no table function named %s", quoted(functionName(c))).
+			At(c.Pos).WithHint(namesakeHint(c.Name)))
 	}
 	input := unit()
 	return relationOf(e.scope(input, inFrom).generator(c, nil, "").over(input.node), nil)

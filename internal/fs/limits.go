@@ -83,7 +83,7 @@ func CheckWrite(ctx context.Context, location string) error {
 		return nil
 	}
 	return sqlerr.New(Denied, "clients cannot write to %s", location).
-		WithHint("Write to a table, or ask the server's operator for --allow-write.")
+		WithHint("Write to a table that has no LOCATION, or ask the server's operator for --allow-write.")
 }
 
 // CheckRemote is like [CheckRead] for a connection to another host.

@@ -68,6 +68,19 @@ func Open(ctx context.Context, source Source, earlier *Table) (table *Table, err
 	return table, nil
 }
 
+// Implied returns what formatOf says of every file at a location, or "" if they differ or there is none.
+func Implied(ctx context.Context, location string, formatOf func(name string) string) (string, error) {
+	found, err := commit.Find(ctx, location)
+	if err != nil || len(found) == 0 {
+		return "", classify(err, "FAILED_READ_FILE.NO_HINT")
+	}
+	format := formatOf(found[0].Name)
+	if slices.ContainsFunc(found, func(file commit.File) bool { return formatOf(file.Name) != format }) {
+		return "", nil
+	}
+	return format, nil
+}
+
 func (t *Table) describes(files []commit.File) bool {
 	return slices.EqualFunc(t.files, files, func(then, now commit.File) bool {
 		return then.Same(now) && t.listed.Sub(then.Modified) > clockTick

@@ -69,7 +69,7 @@ func (t *Table) planLoad(ctx context.Context, conn Conn, schema types.Schema, mo
 		load.Action = CreateTable
 	case mode == ErrorIfExists:
 		return nil, sqlerr.New("TABLE_OR_VIEW_ALREADY_EXISTS", "%s exists already in %s", t.name(), t.address).
-			WithHint("Append to it, or overwrite it.")
+			WithHint("CREATE OR REPLACE TABLE replaces it. To add rows, define the table without AS, and INSERT. In Go, set the Mode.")
 	case mode == Ignore:
 		return nil, nil
 	case mode == OverwriteRows || mode == Overwrite && t.truncate:

@@ -119,7 +119,7 @@ func (r *reader) Column(i int, rows []int32) (*columnar.Vector, error) {
 		rows = r.picks
 	}
 	if r.decode(r.columns[i], out, rows); d.problem != "" && d.mode == failFast {
-		return nil, r.records.errorAt(d.problemAt, d.problem, "The option mode 'PERMISSIVE' or 'DROPMALFORMED' passes over such records.")
+		return nil, r.records.errorAt(d.problemAt, d.problem, misfitHint)
 	}
 	return out, nil
 }
@@ -146,3 +146,5 @@ func (r *reader) Close() error {
 	r.records.lines.Memory.Release()
 	return r.records.lines.Close()
 }
+
+const misfitHint = "A field that is declared STRING or VARIANT takes every value. The option mode 'PERMISSIVE' makes such values NULL, and 'DROPMALFORMED' drops their records."

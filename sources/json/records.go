@@ -235,7 +235,7 @@ func firstLine(text []byte) []byte {
 }
 
 func (r *records) syntaxError() error {
-	hint := "In a file of one record a line, the option mode 'PERMISSIVE' or 'DROPMALFORMED' passes over such records."
+	hint := "In a file of one record a line, the option mode 'PERMISSIVE' or 'DROPMALFORMED' passes over such records, as in FROM 'file.json' WITH (mode 'PERMISSIVE')."
 	s := &r.shredder
 	before, rest := bytes.TrimSpace(s.Text[:s.At]), string(s.Text[s.At:min(s.At+2, len(s.Text))])
 	switch {

@@ -21,7 +21,10 @@ func (p *parser) create(at ast.At) ast.Statement {
 		return p.createStream(h)
 	}
 	external := p.accept("EXTERNAL")
-	p.refuse("INDEX", "ROLE", "MATERIALIZED VIEW", "FLOW", "PROCEDURE")
+	if p.at("INDEX") || p.at("UNIQUE", "INDEX") {
+		panic(p.unsupported("INDEX").WithHint("Scans skip data by statistics and partitions instead. In pandas, call to_sql with index=False."))
+	}
+	p.refuse("ROLE", "MATERIALIZED VIEW", "FLOW", "PROCEDURE")
 	object := p.objectKind("TABLE", "VIEW", "FUNCTION", "DATABASE", "SCHEMA", "NAMESPACE")
 	h.ifNotExists = p.accept("IF", "NOT", "EXISTS")
 	switch {
@@ -155,7 +158,7 @@ func (p *parser) opensTableQuery() bool {
 
 func (p *parser) partitionColumn() ast.ColumnDef {
 	if p.peek(1).word == "(" {
-		panic(p.unsupported("partitioning by a transform"))
+		panic(p.unsupported("partitioning by a transform").WithHint("Select it as a column, as in date(ts) AS day, and partition by that."))
 	}
 	return p.columnDef(false)
 }

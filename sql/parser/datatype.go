@@ -54,6 +54,9 @@ func (p *parser) sparkType() *types.Type {
 	}
 	if t == nil {
 		err := p.errorSince(start, "UNSUPPORTED_DATATYPE", "there is no data type %s", p.since(start).Pos.Text())
+		if oneOf(word, "JSON", "JSONB") {
+			panic(err.WithHint("Use VARIANT and parse_json, or in the postgres dialect json."))
+		}
 		panic(err.WithHint(sqlerr.DidYouMean(word, commonTypeNames[:])))
 	}
 	if t.Kind == types.KindString && p.accept("COLLATE") {

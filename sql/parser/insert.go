@@ -99,6 +99,9 @@ func (p *parser) copyTo(at ast.At) *ast.CopyTo {
 		return statement
 	}
 	options := p.propertyList(func() string {
+		if p.token(p.cursor-1).word == "PARTITION_BY" {
+			panic(p.unsupported("COPY to partitions").WithHint("Use CREATE TABLE name PARTITIONED BY (...) LOCATION 'folder' AS SELECT."))
+		}
 		if p.at(",") || p.at(")") {
 			return "true"
 		}

@@ -82,6 +82,9 @@ func (p *parser) wordExpr() ast.Expr {
 func (p *parser) star(start sqlerr.Pos, qualifier ast.Name) *ast.Star {
 	p.expect("*")
 	star := &ast.Star{Qualifier: qualifier}
+	if p.at("EXCLUDE", "(") {
+		panic(p.unexpected("").WithHint("Write * EXCEPT (...)."))
+	}
 	if p.at("EXCEPT", "(") && !p.peek(1).opensQuery {
 		p.skip(1)
 		star.Except = parenList(p, p.column)

@@ -41,6 +41,9 @@ func (p *parser) selectList() *ast.Select {
 	}
 	p.expect("SELECT")
 	block := &ast.Select{Hints: p.hints(), Distinct: p.distinct()}
+	if block.Distinct && p.at("ON", "(") {
+		panic(p.unexpected("").WithHint("Only the postgres dialect has DISTINCT ON. Use QUALIFY row_number() OVER (PARTITION BY ... ORDER BY ...) = 1."))
+	}
 	if p.at("TRANSFORM", "(") && oneOf(p.token(p.peek(1).closer+1).word, "USING", "ROW", "RECORDWRITER") {
 		panic(p.unsupported("TRANSFORM with a script"))
 	}

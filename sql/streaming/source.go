@@ -68,17 +68,18 @@ func (extension) Source(s *engine.Statement, stream *ast.Stream, from catalyst.O
 	if o.View != nil {
 		return s.Table(stream.Name, stream.Options, from)
 	}
-	options, schema := engine.OptionValues(stream.Options), stream.Schema
-	if text, given := options["schema"]; given {
-		if schema, err = parser.Schema(text, s.Settings.Parser); err != nil {
-			return nil, err
-		}
+	options := engine.OptionValues(stream.Options)
+	schema, err := s.TakeSchema(options)
+	if err != nil {
+		return nil, err
+	}
+	if schema == nil {
+		schema = stream.Schema
 	}
 	if path, given := options["path"]; given && o.Location == "" {
 		o.Location = path
 		delete(options, "path")
 	}
-	delete(options, "schema")
 	r, ok := s.Context.Value(resolutionKey{}).(*resolution)
 	if !ok {
 		r = &resolution{}
@@ -98,12 +99,11 @@ func (extension) Source(s *engine.Statement, stream *ast.Stream, from catalyst.O
 func objectOf(s *engine.Statement, stream *ast.Stream, from catalyst.Origin) (*engine.Object, error) {
 	name := stream.Name
 	if name == nil {
-		format, err := engine.FormatOf(stream.Location)
-		if err != nil && stream.Format == "" {
-			return nil, sqlerr.New("DATA_SOURCE_NOT_FOUND", "the name %s does not tell its format", stream.Location).
-				WithHint("Name the format, as in STREAM json.`" + stream.Location + "`.")
+		format := cmp.Or(stream.Format, engine.FormatOf(stream.Location))
+		if format == "" {
+			return nil, engine.UnknownFormat(stream.Location, "Name the format, as in STREAM json.`"+stream.Location+"`.")
 		}
-		return engine.FilesAt(cmp.Or(stream.Format, format), stream.Location), nil
+		return engine.FilesAt(format, stream.Location), nil
 	}
 	if o, err := s.Find(name, from); o != nil || err != nil {
 		return o, err

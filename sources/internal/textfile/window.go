@@ -156,7 +156,7 @@ func (t *Text) CheckUTF8(ctx context.Context, data []byte, offset int64, newline
 		r, size := utf8.DecodeRune(data[at:])
 		if r == utf8.RuneError && size == 1 {
 			return t.Errorf(ctx, "MALFORMED_CHARACTER_CODING", offset+int64(at), newline, "the byte 0x%X is not UTF-8", data[at]).
-				WithHint("Name the file's encoding, as in the option encoding 'windows-1252'.")
+				WithHint("Name the file's encoding, as in FROM 'file.csv' WITH (encoding 'windows-1252').")
 		}
 		at += size
 	}

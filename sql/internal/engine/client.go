@@ -127,7 +127,7 @@ func (s *Statement) servedFormat(location string, entry fs.Entry) string {
 		return ""
 	}
 	if !entry.Folder {
-		if format, _ := FormatOf(entry.Name); format != "" && format != "text" && fs.CheckRead(s.Context, location) == nil {
+		if format := FormatOf(entry.Name); format != "" && format != "text" && fs.CheckRead(s.Context, location) == nil {
 			return format
 		}
 		return ""
@@ -149,7 +149,7 @@ func stemOf(entry fs.Entry) string {
 		return entry.Name
 	}
 	stem := strings.TrimSuffix(entry.Name, path.Ext(entry.Name))
-	if _, err := FormatOf(stem); err == nil { // that was the compression's extension
+	if FormatOf(stem) != "" { // that was the compression's extension
 		return strings.TrimSuffix(stem, path.Ext(stem))
 	}
 	return stem

@@ -20,6 +20,7 @@ import (
 	"github.com/gosql/gosql/sources/parquet"
 	"github.com/gosql/gosql/sources/text"
 	"github.com/gosql/gosql/sql/internal/catalog"
+	"github.com/gosql/gosql/sql/parser"
 )
 
 // formats has the file formats by the name that USING takes.
@@ -50,16 +51,50 @@ func Format(name string) (sources.FileFormat, error) {
 		WithHint("The formats are " + strings.Join(slices.Sorted(maps.Keys(formats)), ", ") + " and jdbc.")
 }
 
-// FormatOf returns the name of the format that a file's extension implies, before any of compression.
-func FormatOf(file string) (string, error) {
+// FormatOf returns the name of the format that a file's extension implies, before any of compression, or "".
+func FormatOf(file string) string {
 	if file == "-" || file == fs.StandardInput {
-		return "csv", nil
+		return "csv"
 	}
 	name := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(file), ".gz"), ".zst"), ".bz2")
-	if format := extensions[path.Ext(strings.TrimSuffix(name, "/"))]; format != "" {
+	return extensions[path.Ext(strings.TrimSuffix(name, "/"))]
+}
+
+// UnknownFormat returns the error for a location that implies no format.
+func UnknownFormat(location, hint string) error {
+	return sqlerr.New("DATA_SOURCE_NOT_FOUND", "the name %s does not tell its format", location).WithHint(hint)
+}
+
+// formatAt is like [FormatOf]. If the name of a folder or a pattern implies nothing, those of its files must agree.
+func (s *Statement) formatAt(location string) (string, error) {
+	if format := FormatOf(location); format != "" {
 		return format, nil
 	}
-	return "", sqlerr.New("DATA_SOURCE_NOT_FOUND", "the name %s does not tell its format", file)
+	scheme, _, _ := strings.Cut(location, ":")
+	if slices.Contains([]string{JDBC, "postgres", "postgresql", "mysql", "mariadb", "sqlite"}, scheme) {
+		return "", UnknownFormat(location, "For a database, write CREATE TEMP VIEW name USING jdbc OPTIONS (url '...', dbtable '...').")
+	}
+	if slices.Contains([]string{".xls", ".xlsx", ".ods"}, strings.ToLower(path.Ext(location))) {
+		return "", UnknownFormat(location, "gosql reads no workbooks. Save the sheet as CSV.")
+	}
+	if err := s.checkRead(s.Locate(location)); err != nil {
+		return "", err
+	}
+	implied, err := files.Implied(s.Context, s.Locate(location), FormatOf)
+	if err == nil && implied == "" {
+		err = UnknownFormat(location, "Name the format, as in csv.`"+location+"` or json.`"+location+"`.")
+	}
+	return implied, err
+}
+
+// TakeSchema removes the option schema, and returns its columns, or nil if it is not given.
+func (s *Statement) TakeSchema(options map[string]string) (types.Schema, error) {
+	text, given := options["schema"]
+	if !given {
+		return nil, nil
+	}
+	delete(options, "schema")
+	return parser.Schema(text, s.Settings.Parser)
 }
 
 // OptionValues returns options by their lower-case names.

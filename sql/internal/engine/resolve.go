@@ -122,7 +122,7 @@ func (s *Statement) notFound(name ast.Name) error {
 		candidates = append(candidates, slices.Sorted(maps.Keys(s.catalog.Databases[database].Tables))...)
 	}
 	hint := sqlerr.DidYouMean(name.Last(), candidates)
-	if _, err := FormatOf(name.String()); err == nil {
+	if FormatOf(name.String()) != "" {
 		hint = "To read a file, put its path in single quotes."
 	}
 	return sqlerr.New(NotFound, "there is no table or view named %s", name).WithHint(hint)
@@ -160,10 +160,9 @@ func (s *Statement) Table(name ast.Name, options []ast.Property, from catalyst.O
 
 // File implements [catalyst.Catalog].
 func (s *Statement) File(path string, options []ast.Property) (*catalyst.Table, error) {
-	format, err := FormatOf(path)
+	format, err := s.formatAt(path)
 	if err != nil {
-		return nil, sqlerr.New(sqlerr.ClassOf(err), "the name %s does not tell its format", path).
-			WithHint("Name the format, as in parquet.`" + path + "`.")
+		return nil, err
 	}
 	return s.resolve(FilesAt(format, path), options)
 }
@@ -187,7 +186,17 @@ func (s *Statement) resolve(o *Object, options []ast.Property) (*catalyst.Table,
 		view, err := s.view(o)
 		return &catalyst.Table{Name: o.Qualified(), View: view}, err
 	}
-	relation, err := s.Relation(o, OptionValues(options))
+	values := OptionValues(options)
+	if o.Kind == Files && o.Columns == nil {
+		schema, err := s.TakeSchema(values)
+		if err != nil {
+			return nil, err
+		}
+		if schema != nil {
+			o.Columns = catalog.ColumnsOf(schema) // the object is this query's own
+		}
+	}
+	relation, err := s.Relation(o, values)
 	if err != nil {
 		return nil, err
 	}
@@ -195,7 +204,7 @@ func (s *Statement) resolve(o *Object, options []ast.Property) (*catalyst.Table,
 	if o.Format == JDBC {
 		return table, nil
 	}
-	opened, err := s.Open(o, OptionValues(options)) // the statement has kept it
+	opened, err := s.Open(o, values) // the statement has kept it
 	table.WithPaths = func() catalyst.Relation { return opened.WithPaths() }
 	return table, err
 }

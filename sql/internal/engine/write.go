@@ -97,8 +97,8 @@ func (s *Statement) WriteFile(q *Query, location, formatName string, options map
 		return err
 	}
 	if formatName == "" {
-		if formatName, err = FormatOf(location); err != nil {
-			return err
+		if formatName = FormatOf(location); formatName == "" {
+			return UnknownFormat(location, "End it with .csv, .json or .parquet, or add (FORMAT csv). INSERT OVERWRITE DIRECTORY writes a folder.")
 		}
 	}
 	format, err := Format(formatName)
