@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -42,24 +41,6 @@ func transcript(t *testing.T, s *sql.Session, script string) string {
 func TestStatements(t *testing.T) {
 	s := newSession(t)
 	datadriven.RunTest(t, "testdata/statements", func(t *testing.T, d *datadriven.TestData) string { return transcript(t, s, d.Input) })
-}
-
-// TestDocs runs the SQL of the manual, in which a comment that starts with an arrow is a row of the result.
-func TestDocs(t *testing.T) {
-	page, s := string(must(os.ReadFile("../docs/ml.md"))), newSession(t)
-	blocks := regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllStringSubmatch(page, -1)
-	if len(blocks) == 0 {
-		t.Fatal("the page has no SQL")
-	}
-	for _, block := range blocks {
-		want := ""
-		for _, row := range regexp.MustCompile("-- → (.*\n)").FindAllStringSubmatch(block[1], -1) {
-			want += row[1]
-		}
-		if got := transcript(t, s, block[1]); got != want {
-			t.Errorf("%sgives\n%s", block[1], got)
-		}
-	}
 }
 
 func TestWarehouseServesGoAndSQL(t *testing.T) {

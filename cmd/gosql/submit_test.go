@@ -14,7 +14,11 @@ import (
 // TestMain lets the test's binary stand for the command, and for its executors.
 func TestMain(m *testing.M) {
 	cluster.Init()
-	if os.Getenv("TEST_AS_COMMAND") != "" {
+	switch os.Getenv("TEST_AS_COMMAND") {
+	case "options": // only check them
+		must(parseFlags(os.Args[1:]))
+		return
+	case "1":
 		main()
 	}
 	os.Exit(m.Run())

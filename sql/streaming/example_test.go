@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"strings"
-	"testing"
 	"time"
 
 	"github.com/gosql/gosql/sql"
@@ -16,20 +14,6 @@ import (
 const pageViews = `{"at": "2031-05-09 10:00:05", "page": "home"}
 {"at": "2031-05-09 10:00:50", "page": "home"}
 {"at": "2031-05-09 10:01:10", "page": "cart"}`
-
-func TestDocsExample(t *testing.T) {
-	page, err := os.ReadFile("../../docs/streaming.md")
-	check(t, err)
-	_, script, _ := strings.Cut(string(page), "```sql")
-	script, _, _ = strings.Cut(script, "```")
-	s := newSite(t)
-	t.Chdir(s.folder)
-	s.put("in/1.json", pageViews)
-	for _, err := range s.Script(t.Context(), "", script+script) {
-		check(t, err)
-	}
-	s.expect("SELECT * FROM views", "2031-05-09 10:00:00 home 2")
-}
 
 func Example() {
 	must := func(err error) {

@@ -1,0 +1,1 @@
+SELECT region, sum(qty) AS qty FROM 'sales.csv' GROUP BY region;

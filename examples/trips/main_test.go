@@ -1,0 +1,6 @@
+package main
+
+func Example() {
+	main()
+	// Output: [{Lima 12} {Oslo 11.5}]
+}
