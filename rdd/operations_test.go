@@ -184,6 +184,8 @@ func TestActions(t *testing.T) {
 	c, ctx := newTestContext(t, Config{}), t.Context()
 	letters := Parallelize(c, []string{"a", "b", "c"}, 5)
 	wantEqual(t, must(letters.Reduce(ctx, func(a, b string) string { return a + b })), "abc")
+	length := func(n int, letter string) int { return n + len(letter) }
+	wantEqual(t, must(Aggregate(ctx, letters, func() int { return 0 }, length, add)), 3)
 	empty := counting(c, 2, 0)
 	for _, err := range []error{errorOf(empty.First(ctx)), errorOf(empty.Reduce(ctx, add)), errorOf(Mean(ctx, empty))} {
 		wantEqual(t, err, ErrEmpty)

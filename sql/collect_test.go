@@ -238,3 +238,27 @@ func TestDataset(t *testing.T) {
 	wantError(t, failureOf(sql.As[badge](paid.DF()).Filter(func(badge) bool { return true }).DF()), "UNRESOLVED_COLUMN")
 	wantError(t, failureOf(sql.Map(sql.As[int](staff(newSession(t)).Select("boss")), func(n int) int { return n }).DF()), "NOT_NULL_ASSERT_VIOLATION")
 }
+
+func TestDatasetSteps(t *testing.T) {
+	s, ctx := newSession(t), t.Context()
+	type word struct{ Text string }
+	words := sql.As[word](sql.FromSlice(s, []word{{"b"}, {"c"}, {"a"}}))
+	sorted := words.Union(words).Distinct().OrderBy("text")
+	if count, first := must(sorted.Count(ctx)), must(sorted.First(ctx)); count != 3 || first.Text != "a" {
+		t.Errorf("there are %d words, from %v", count, first)
+	}
+	var streamed []word
+	for w, err := range sorted.Limit(2).All(ctx) {
+		streamed = append(streamed, must(w, err))
+	}
+	if taken := must(sorted.Take(ctx, 2)); !slices.Equal(taken, []word{{"a"}, {"b"}}) || !slices.Equal(streamed, taken) {
+		t.Errorf("Take gives %v, and All %v", taken, streamed)
+	}
+	refusal := errors.New("refused")
+	if _, err := sql.MapErr(words, func(word) (int, error) { return 0, refusal }).Collect(ctx); !errors.Is(err, refusal) {
+		t.Errorf("a function's error became %v", err)
+	}
+	if schema := must(sql.SchemaOf[word]()); len(schema) != 1 || schema[0].Name != "Text" || schema[0].Type.String() != "string" {
+		t.Errorf("the schema is %v", schema)
+	}
+}

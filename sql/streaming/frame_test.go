@@ -93,6 +93,10 @@ func TestWritersAppend(t *testing.T) {
 	if got := finish(t, streaming.Write(copied)); !slices.Equal(got, []string{"00:01 x; 00:02 y"}) {
 		t.Errorf("the output streams as %q", got)
 	}
+	logged := streaming.Read(s.Session).Options(map[string]string{"maxFilesPerTrigger": "9"}).Table("log").Select("k")
+	if got := finish(t, streaming.Write(logged)); !slices.Equal(got, []string{"w; x; y"}) {
+		t.Errorf("the table streams as %q", got)
+	}
 	if _, err := w.Option("colour", "red").Start(t.Context(), s.path("other")); sql.ErrorClass(err) != "INVALID_OPTIONS" {
 		t.Errorf("an unknown option gives %v", err)
 	}
