@@ -15,6 +15,4 @@ type ColumnStatistics struct {
 	Nulls float64
 	// Distinct is the number of different values, or 0 if unknown.
 	Distinct float64
-	// Width is the mean size of a value in bytes, or 0 if unknown.
-	Width float64
 }

@@ -14,7 +14,7 @@ const markingPenalty = 1.5
 
 func (p *planner) join(n *plan.Join, needed expr.Set) Node {
 	used := with(needed, n.Cond, n.Test)
-	join := &Join{Kind: n.Kind, Probe: p.plan(n.Left, used), Build: p.plan(n.Right, used), Test: n.Test, Mark: n.Mark}
+	join := &Join{Kind: n.Kind, Probe: p.plan(n.Left, used), Build: p.plan(n.Right, used), Test: n.Test}
 	join.Columns = among(n.Output(), needed)
 	join.ProbeRows = p.estimator.Rows(n.Left)
 	if p.buildsLeft(n) {

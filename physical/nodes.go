@@ -75,9 +75,8 @@ type Join struct {
 	Below, Above *JoinKey
 	// Residual is the rest of the condition, or nil.
 	Residual expr.Expr
-	// Test and Mark are as in [plan.Join].
+	// Test is as in [plan.Join].
 	Test    expr.Expr
-	Mark    *expr.Column
 	Columns []*expr.Column
 	// ProbeRows is the planner's estimate, against which the true size of the build side is held.
 	ProbeRows float64

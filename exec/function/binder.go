@@ -244,7 +244,7 @@ func (b *Binder) Overloaded() *expr.Call {
 		for k := range b.def.Overloads {
 			if overload := &b.def.Overloads[k]; overload.matches(args, test) {
 				for i := range args {
-					b.Expect(i, overload.param(i))
+					b.Expect(i, overload.Params[i])
 				}
 				return b.Call(overload.Result)
 			}

@@ -10,8 +10,6 @@ type Overload struct {
 	Params []*types.Type
 	// Optional is how many of the last parameters may be left out. The kernel then gets fewer arguments.
 	Optional int
-	// Variadic lets the last parameter repeat.
-	Variadic bool
 	Result   *types.Type
 	// Either Kernel is set, if it keeps no state, or Compile.
 	Kernel  Kernel
@@ -58,11 +56,7 @@ func EachRow(row func(out *columnar.Vector, args []*columnar.Vector, i int) erro
 }
 
 func (o *Overload) accepts(count int) bool {
-	return count >= len(o.Params)-o.Optional && (count <= len(o.Params) || o.Variadic)
-}
-
-func (o *Overload) param(i int) *types.Type {
-	return o.Params[min(i, len(o.Params)-1)]
+	return count >= len(o.Params)-o.Optional && count <= len(o.Params)
 }
 
 // matches reports whether test holds for each argument type and its parameter.
@@ -71,7 +65,7 @@ func (o *Overload) matches(args []*types.Type, test func(arg, param *types.Type)
 		return false
 	}
 	for i, arg := range args {
-		if !test(arg, o.param(i)) {
+		if !test(arg, o.Params[i]) {
 			return false
 		}
 	}

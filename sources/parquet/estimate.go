@@ -39,7 +39,6 @@ func (r *relation) estimate(column int, rows float64) (stats columnar.ColumnStat
 		return stats, err
 	}
 	var largest sample
-	var bytes float64
 	for _, f := range r.files {
 		n := r.nodes[f.root][column]
 		if n == nil {
@@ -56,7 +55,6 @@ func (r *relation) estimate(column int, rows float64) (stats columnar.ColumnStat
 		for _, chunk := range chunks {
 			meta := chunk.MetaData
 			stats.Nulls += float64(nullCount(meta))
-			bytes += float64(meta.TotalUncompressedSize)
 			if largest.meta == nil || meta.NumValues-nullCount(meta) > largest.meta.NumValues-nullCount(largest.meta) {
 				largest = sample{f, meta}
 			}
@@ -69,7 +67,7 @@ func (r *relation) estimate(column int, rows float64) (stats columnar.ColumnStat
 	var ascending bool
 	stats.Min, stats.Max, ascending = extent(summaries)
 	t := r.schema[column].Type
-	entries, entryWidth := largest.dictionarySize(t)
+	entries := largest.dictionarySize()
 	stats.Distinct = min(values, possibleValues(t, stats.Min, stats.Max))
 	sampled := float64(largest.meta.NumValues - nullCount(largest.meta))
 	stats.Distinct = min(stats.Distinct, largest.room()*values/sampled)
@@ -79,14 +77,6 @@ func (r *relation) estimate(column int, rows float64) (stats columnar.ColumnStat
 		stats.Distinct = min(stats.Distinct, populationSize(entries, sampled, values))
 	}
 	stats.Distinct = max(1, math.Round(stats.Distinct))
-	switch {
-	case columnar.LayoutOf(t) != columnar.LayoutBytes:
-		stats.Width = float64(len(columnar.NewVector(t, 1).Slots()))
-	case entryWidth > 0:
-		stats.Width = max(1, entryWidth-4)
-	default:
-		stats.Width = max(1, bytes/values-4)
-	}
 	return stats, nil
 }
 
@@ -169,14 +159,14 @@ func (s sample) room() float64 {
 	return float64(s.meta.TotalCompressedSize) / leastCost
 }
 
-// dictionarySize returns the number of distinct values in the chunk and the mean size of one as
-// stored, or zeros. It reads the header of the dictionary where the footer does not tell enough.
-func (s sample) dictionarySize(t *types.Type) (entries, width float64) {
+// dictionarySize returns the number of distinct values in the chunk, or 0.
+// It reads the header of the dictionary if the footer does not tell.
+func (s sample) dictionarySize() (entries float64) {
 	if stats := s.meta.Statistics; stats != nil {
 		entries = float64(max(0, stats.GetDistinctCount()))
 	}
-	if !onlyCodes(s.meta) || entries > 0 && columnar.LayoutOf(t) != columnar.LayoutBytes {
-		return entries, 0
+	if !onlyCodes(s.meta) || entries > 0 {
+		return entries
 	}
 	in := input{ctx: context.Background(), file: s.file}
 	defer func() { _ = in.close() }() // it was only read, and for an estimate
@@ -185,8 +175,7 @@ func (s sample) dictionarySize(t *types.Type) (entries, width float64) {
 	var r compact.Reader
 	var header format.PageHeader
 	if r.Reset(data); in.read(data, start) != nil || r.Decode(&header) != nil || header.DictionaryPageHeader == nil {
-		return entries, 0
+		return 0
 	}
-	entries = float64(max(1, header.DictionaryPageHeader.NumValues))
-	return entries, float64(header.UncompressedPageSize) / entries
+	return float64(max(1, header.DictionaryPageHeader.NumValues))
 }

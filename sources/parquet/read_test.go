@@ -185,7 +185,7 @@ func TestStatistics(t *testing.T) {
 	stats := mustOpen(t, fixture(t, "fallback")).Statistics([]int{0, 1})
 	id, small := stats.Columns[0], stats.Columns[1]
 	checkValues(t, []columnar.Value{id.Min, id.Max, small.Min, small.Max}, bigint(0), bigint(1198), integer(-5), integer(5))
-	if stats.Rows != fixtureRows || id.Distinct != fixtureRows || id.Width != 8 || small.Distinct != 11 || small.Nulls != 197 {
+	if stats.Rows != fixtureRows || id.Distinct != fixtureRows || small.Distinct != 11 || small.Nulls != 197 {
 		t.Errorf("got %+v", stats)
 	}
 }

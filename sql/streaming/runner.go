@@ -205,7 +205,7 @@ func (r *runner) batch(planned checkpoint.Plan) (p Progress, err error) {
 			return p, err
 		}
 	}
-	if p.OutputRows, err = r.sink.Write(r.ctx, connector.Batch{Stream: r.store.Identity.ID, ID: planned.Batch, Statement: statement, Rows: run.Result}); err != nil {
+	if p.OutputRows, err = r.sink.Write(r.ctx, connector.Batch{ID: planned.Batch, Statement: statement, Rows: run.Result}); err != nil {
 		return p, err
 	}
 	done := checkpoint.Commit{Watermark: batch.Watermark, Marks: slices.Clone(last.Marks), Written: r.written()}

@@ -43,8 +43,6 @@ type SinkFormat func(ctx context.Context, spec SinkSpec) (Sink, error)
 
 // A Batch is the output of one micro-batch.
 type Batch struct {
-	// Stream identifies the checkpoint, and stays the same across restarts.
-	Stream string
 	// ID counts from 0. After a crash the last batch may come again, with the same ID and rows.
 	ID int64
 	// Statement is begun for this batch.
