@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
-
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/arrowconv"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sources/inmemory"
 	"github.com/gosql/gosql/sql/internal/engine"
 )
 
@@ -69,7 +69,7 @@ func (s *Session) FromArrow(records ...arrow.Record) *DataFrame {
 			batches = append(batches, batch)
 		}
 	}
-	relation := inMemory(schema, batches)
+	relation := inmemory.New(schema, batches)
 	for _, record := range records {
 		record.Retain()
 		runtime.AddCleanup(relation, arrow.Record.Release, record)

@@ -168,15 +168,7 @@ func FromSlice[T any](s *Session, values []T) *DataFrame {
 		}
 		batches = append(batches, batch)
 	}
-	return s.scan("slice", inMemory(encoder.Schema(), batches))
-}
-
-func inMemory(schema types.Schema, batches []*columnar.Batch) *inmemory.Relation {
-	rows := 0
-	for _, batch := range batches {
-		rows += batch.Rows
-	}
-	return inmemory.Lazy(schema, float64(rows), func(context.Context) ([]*columnar.Batch, error) { return batches, nil })
+	return s.scan("slice", inmemory.New(encoder.Schema(), batches))
 }
 
 func (s *Session) scan(name string, relation sources.Relation) *DataFrame {

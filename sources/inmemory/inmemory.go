@@ -22,6 +22,13 @@ type Relation struct {
 	batches atomic.Pointer[[]*columnar.Batch]
 }
 
+// New returns the relation of the given batches.
+func New(schema types.Schema, batches []*columnar.Batch) *Relation {
+	r := Lazy(schema, 0, nil)
+	r.batches.Store(&batches)
+	return r
+}
+
 // Lazy returns a relation of about the given number of rows, which load computes when they are
 // first scanned. If that fails, the next scan tries again.
 func Lazy(schema types.Schema, rows float64, load func(context.Context) ([]*columnar.Batch, error)) *Relation {

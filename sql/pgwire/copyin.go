@@ -138,13 +138,10 @@ func (l *load) readBatch(records *records) (*columnar.Batch, error) {
 
 // stage inserts the rows that wait, as INSERT would: with defaults, and the checks of their columns.
 func (l *load) stage() error {
-	batches, rows := l.full, 0
-	for _, batch := range batches {
-		rows += batch.Rows
-	}
+	batches := l.full
 	l.full, l.bytes = nil, 0
 	return l.c.analyzing(nil, func(s *engine.Statement) error {
-		query, err := s.ReadRelation(inmemory.Lazy(l.schema, float64(rows), func(context.Context) ([]*columnar.Batch, error) { return batches, nil }))
+		query, err := s.ReadRelation(inmemory.New(l.schema, batches))
 		if err == nil {
 			_, err = command.Run(s, &ast.Insert{Table: l.table, Columns: l.names, Query: &ast.ResolvedQuery{Plan: query.Result}})
 		}

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/gosql/gosql/catalyst/ast"
-	"github.com/gosql/gosql/columnar"
-	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/engine"
 )
@@ -106,54 +104,4 @@ func (r runner) perform(node ast.Statement) error {
 		return r.refresh(node)
 	}
 	return sqlerr.New(sqlerr.Unsupported, "this statement is not supported")
-}
-
-func (r runner) drop(drop *ast.Drop) error {
-	switch drop.Object {
-	case ast.ObjectDatabase:
-		return r.dropDatabase(drop)
-	case ast.ObjectFunction:
-		return r.dropFunction(drop)
-	case ast.ObjectVariable:
-		return r.dropVariable(drop)
-	}
-	return r.dropTable(drop)
-}
-
-// A report is the rows that a statement shows.
-type report struct {
-	schema types.Schema
-	rows   [][]columnar.Value
-}
-
-// newReport returns an empty report with columns of strings.
-func newReport(columns ...string) *report {
-	r := &report{}
-	for _, name := range columns {
-		r.schema = append(r.schema, types.Field{Name: name, Type: types.String})
-	}
-	return r
-}
-
-// add adds a row. The columns after those given are NULL.
-func (r *report) add(cells ...string) {
-	row := make([]columnar.Value, len(r.schema))
-	for i := range row {
-		row[i] = columnar.NullValue(r.schema[i].Type)
-		if i < len(cells) {
-			row[i] = columnar.StringValue(cells[i])
-		}
-	}
-	r.rows = append(r.rows, row)
-}
-
-func (r runner) result(shown *report) *engine.Query {
-	return r.Rows(shown.schema, shown.rows)
-}
-
-func (r runner) reporting(shown *report, err error) (*engine.Query, error) {
-	if err != nil {
-		return nil, err
-	}
-	return r.result(shown), nil
 }

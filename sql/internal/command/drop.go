@@ -62,3 +62,15 @@ func (r runner) truncate(truncate *ast.Truncate) error {
 	}
 	return r.Write(nil, target)
 }
+
+func (r runner) drop(drop *ast.Drop) error {
+	switch drop.Object {
+	case ast.ObjectDatabase:
+		return r.dropDatabase(drop)
+	case ast.ObjectFunction:
+		return r.dropFunction(drop)
+	case ast.ObjectVariable:
+		return r.dropVariable(drop)
+	}
+	return r.dropTable(drop)
+}

@@ -1,18 +1,13 @@
 package engine
 
 import (
-	"context"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/operator"
-	"github.com/gosql/gosql/internal/memory"
-	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/sources"
 	"github.com/gosql/gosql/sources/inmemory"
 )
@@ -134,7 +129,7 @@ func (s *Statement) cached(o *Object) (sources.Relation, error) {
 	}
 	if entry == nil {
 		apart := s.under(s.Settings)
-		apart.findings = &findings{catalog: s.catalog, published: s.published, files: s.files, Uses: map[string]bool{}}
+		apart.findings = s.separate()
 		apart.expanding = append(slices.Clip(s.expanding), "cache "+o.Key())
 		query, err := apart.Read(o)
 		if err != nil {
@@ -161,65 +156,4 @@ func (s *Statement) Fill(o *Object) error {
 		}
 	}
 	return err
-}
-
-// retained returns a relation that runs q once and keeps its rows. They count against the memory
-// budget until release is called, or the relation is unreachable. On a cluster the executors keep them.
-func (q *Query) retained(owner string) (relation sources.Relation, release func()) {
-	if q.engine.Cluster.Distributed() {
-		persisted := q.persisted(rdd.MemoryAndDisk)
-		return persisted, persisted.drop
-	}
-	held := &holdings{engine: q.engine, owner: owner}
-	lazy := inmemory.Lazy(q.Schema(), q.estimateRows(), func(ctx context.Context) (batches []*columnar.Batch, err error) {
-		err = q.Run(ctx, func(ctx context.Context, rows *operator.Rows) error {
-			parts, err := rdd.RunJob(ctx, rows, func(_ *rdd.Task, in operator.Input) ([]*columnar.Batch, error) {
-				var chunks []*columnar.Batch
-				reservation := held.reserve()
-				err := operator.Chunked(in, func(chunk *columnar.Batch) error {
-					chunks = append(chunks, chunk)
-					return reservation.Resize(reservation.Size() + chunk.Size())
-				})
-				return chunks, err
-			})
-			batches = slices.Concat(parts...)
-			held.list(len(parts), batches)
-			return err
-		})
-		if err != nil {
-			held.release()
-		}
-		return batches, err
-	})
-	runtime.AddCleanup(lazy, (*holdings).release, held)
-	return lazy, func() {
-		if lazy.Loaded() {
-			held.release()
-		}
-	}
-}
-
-// holdings are the reservations of the tasks that computed some rows.
-type holdings struct {
-	engine       *Engine
-	owner        string
-	mu           sync.Mutex
-	reservations []*memory.Reservation
-}
-
-func (h *holdings) reserve() *memory.Reservation {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.reservations = append(h.reservations, h.engine.Memory.Reserve(h.owner))
-	return h.reservations[len(h.reservations)-1]
-}
-
-func (h *holdings) release() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, reservation := range h.reservations {
-		reservation.Release()
-	}
-	h.reservations = nil
-	h.engine.kept.Delete(h)
 }

@@ -1,13 +1,10 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/gosql/gosql/catalyst/plan"
-	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec"
 	"github.com/gosql/gosql/physical"
 	"github.com/gosql/gosql/rdd/ui"
@@ -78,25 +75,5 @@ func operators(root physical.Node, execution *exec.Execution) []ui.Operator {
 	return all
 }
 
-// list makes the rows known to [Engine.Cached] until they are released.
-func (h *holdings) list(partitions int, batches []*columnar.Batch) {
-	kept := ui.Cached{Name: h.owner, Level: "memory", Partitions: partitions, InMemory: partitions}
-	for _, batch := range batches {
-		kept.Rows += int64(batch.Rows)
-		kept.Bytes += batch.Size()
-	}
-	h.engine.kept.Store(h, kept)
-}
-
 // ListStreams is set by package streaming, in a program that links it.
 var ListStreams func(*Engine) []ui.Stream
-
-// Cached lists the results that are kept in memory, by name.
-func (e *Engine) Cached() []ui.Cached {
-	var all []ui.Cached
-	for _, kept := range e.kept.Range {
-		all = append(all, kept.(ui.Cached))
-	}
-	slices.SortFunc(all, func(a, b ui.Cached) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Bytes, b.Bytes)) })
-	return all
-}

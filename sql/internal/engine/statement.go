@@ -58,6 +58,11 @@ type findings struct {
 	expanding []string
 }
 
+// separate returns findings that see the same catalog and files as f, and have used nothing yet.
+func (f *findings) separate() *findings {
+	return &findings{catalog: f.catalog, published: f.published, files: f.files, Uses: map[string]bool{}}
+}
+
 // Begin starts a statement.
 func (s *Session) Begin(ctx context.Context, parameters Parameters) *Statement {
 	if s.Client != nil {

@@ -154,7 +154,7 @@ func (s *socket) between(from, to connector.Offset) (start, end int, err error) 
 	return int(max(0, first-s.first)), int(max(0, last-s.first)), err
 }
 
-func (s *socket) Rows(ctx context.Context, from, to connector.Offset) (sources.Relation, error) {
+func (s *socket) Rows(_ context.Context, from, to connector.Offset) (sources.Relation, error) {
 	s.mu.Lock()
 	start, end, err := s.between(from, to)
 	lines := s.lines
@@ -174,9 +174,7 @@ func (s *socket) Rows(ctx context.Context, from, to connector.Offset) (sources.R
 		batch.Rows = len(chunk)
 		batches = append(batches, batch)
 	}
-	rows := inmemory.Lazy(s.columns, 0, func(context.Context) ([]*columnar.Batch, error) { return batches, nil })
-	_, err = rows.Batches(ctx)
-	return rows, err
+	return inmemory.New(s.columns, batches), nil
 }
 
 func (s *socket) Commit(_ context.Context, to connector.Offset) error {

@@ -30,7 +30,7 @@ func Defer(resolve func(*Statement) (*analyzer.Result, error)) analyzer.Deferred
 	return func(c catalyst.Catalog) (*analyzer.Result, error) {
 		outer := c.(interface{ statement() *Statement }).statement()
 		apart := *outer
-		apart.findings = &findings{catalog: outer.catalog, published: outer.published, files: outer.files, Uses: map[string]bool{}}
+		apart.findings = outer.separate()
 		result, err := resolve(&apart)
 		for key := range apart.Uses {
 			if !strings.HasPrefix(key, "view ") {
