@@ -74,7 +74,7 @@ var groupByConditions = costed(bottomUp("GroupByConditions", func(o *optimizer, 
 		o.estimator.Distinct(a.Input, expr.Definitions(keys))*rowsPerGroup > o.estimator.Rows(a.Input) {
 		return a
 	}
-	return steps.finish(&plan.Aggregate{Input: a.Input, Keys: keys, Aggregates: steps.partials}, expr.PassThrough(expr.Defined(a.Keys)), nil)
+	return steps.finish(&plan.Aggregate{Input: a.Input, Keys: keys, Aggregates: steps.partials}, expr.PassThrough(expr.Defined(a.Keys)))
 }))
 
 // minReduction is how many rows a group must have for an extra grouping to pay.

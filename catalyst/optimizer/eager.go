@@ -27,7 +27,7 @@ var aggregateBelowJoins = costed(bottomUp("AggregateBelowJoins", func(o *optimiz
 	keys := define(expr.Defined(a.Keys), g.renamed.applyAll(expr.Definitions(a.Keys)))
 	for _, late := range g.lateCandidates(keys, steps) {
 		if parts, ok := g.joinAfterGrouping(late, keys, steps); ok {
-			return steps.finish(parts, keys, nil)
+			return steps.finish(parts, keys)
 		}
 	}
 	return a
@@ -74,7 +74,7 @@ func (o *optimizer) aggregatePaddedSide(a *plan.Aggregate, j *plan.Join) (plan.N
 		return nil, false
 	}
 	groups := &plan.Aggregate{Input: j.Right, Keys: expr.PassThrough(keys), Aggregates: steps.partials}
-	return steps.finish(withSides(j, j.Left, groups, expr.Conjuncts(j.Cond)), a.Keys, nil), true
+	return steps.finish(withSides(j, j.Left, groups, expr.Conjuncts(j.Cond)), a.Keys), true
 }
 
 // groupable reports whether rows that agree on keys, of which there is one at least, are alike to any expression of those.

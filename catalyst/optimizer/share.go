@@ -165,7 +165,7 @@ func (f *family) merge(o *optimizer, refs map[plan.Node]plan.Node) *plan.With {
 		aggregates := m.aggregates
 		if steps, ok := f.totalOfGroups(m); ok {
 			aggregates, ref.Columns = expr.Definitions(steps.partials), expr.Defined(steps.partials)
-			refs[m.node] = steps.finish(ref, nil, nil)
+			refs[m.node] = steps.finish(ref, nil)
 		}
 		for _, aggregate := range aggregates {
 			call := *aggregate.(*expr.Aggregate)

@@ -108,11 +108,10 @@ func soleArgument(call *expr.Aggregate) expr.Expr {
 	return call.Args[0]
 }
 
-// finish groups the parts, which have the columns of partials as renamed says.
-func (s *twoSteps) finish(parts plan.Node, keys []expr.Named, renamed substitution) plan.Node {
-	merges := define(expr.Defined(s.merges), renamed.applyAll(expr.Definitions(s.merges)))
+// finish groups the parts, which have the columns of partials.
+func (s *twoSteps) finish(parts plan.Node, keys []expr.Named) plan.Node {
 	return &plan.Project{
-		Input: &plan.Aggregate{Input: parts, Keys: keys, Aggregates: merges},
+		Input: &plan.Aggregate{Input: parts, Keys: keys, Aggregates: s.merges},
 		Items: append(expr.PassThrough(expr.Defined(keys)), s.results...),
 	}
 }
