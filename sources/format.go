@@ -3,7 +3,6 @@ package sources
 import (
 	"context"
 	"io"
-	"time"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -12,9 +11,8 @@ import (
 // A File is one input file, as it was when its folder was listed.
 type File struct {
 	// Path names the file in errors.
-	Path     string
-	Size     int64
-	Modified time.Time
+	Path string
+	Size int64
 	Opener
 }
 

@@ -110,7 +110,7 @@ func (s *Source) list(ctx context.Context) ([]commit.File, error) {
 func (s *Source) open(ctx context.Context, listed []commit.File, schema types.Schema) (sources.Relation, error) {
 	files := make([]sources.File, len(listed))
 	for i, file := range listed {
-		files[i] = sources.File{Path: file.Path, Size: file.Size, Modified: file.Modified, Opener: opener{file}}
+		files[i] = sources.File{Path: file.Path, Size: file.Size, Opener: opener{file}}
 	}
 	s.Options.Stored = s.Stored
 	relation, err := s.Format.Open(ctx, files, schema, s.Options)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,60 +15,6 @@ import (
 
 // NotFound is the class of the error for an unknown table or view.
 const NotFound = "TABLE_OR_VIEW_NOT_FOUND"
-
-// A Kind says where an object is defined.
-type Kind uint8
-
-// The kinds of object.
-const (
-	Stored    Kind = iota // in the warehouse
-	Temporary             // in a session
-	Global                // in the engine
-	Files                 // by a path in a query
-	Served                // by a file of the folder that a server serves
-)
-
-// An Object is a table or a view. It is immutable.
-type Object struct {
-	*catalog.Table
-	Kind Kind
-	// Database and Name are in lower case. A session's temporary view has no database.
-	Database, Name string
-	// Query is the query of a temporary view.
-	Query ast.Query
-	// MorePaths are read after Location, for a DataFrame of several.
-	MorePaths []string
-}
-
-// Key identifies the object among those of all sessions.
-func (o *Object) Key() string {
-	if o.Kind == Stored || o.Kind == Served {
-		return "table " + o.String()
-	}
-	return fmt.Sprintf("view %p", o.Table)
-}
-
-// Qualified returns the name that qualifies the object's columns.
-func (o *Object) Qualified() ast.Name {
-	switch o.Kind {
-	case Stored, Served:
-		return ast.Name{catalog.Name, o.Database, o.Name}
-	case Global:
-		return ast.Name{o.Database, o.Name}
-	case Temporary:
-		return ast.Name{o.Name}
-	}
-	return nil
-}
-
-func (o *Object) String() string {
-	return strings.TrimPrefix(o.Database+"."+o.Name, ".")
-}
-
-// IsView reports whether the object is a view, which every temporary object is.
-func (o *Object) IsView() bool {
-	return o.View != nil || o.Kind != Stored
-}
 
 // SplitName returns the database and the object that a name refers to, in lower case.
 func SplitName(name ast.Name, current string) (database, object string, err error) {
