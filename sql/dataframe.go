@@ -28,7 +28,7 @@ type DataFrame struct {
 	reads bool
 	// union is set for a step that later unions may be merged with.
 	union *union
-	// fixed is the result of a statement, and text its SQL. There is then no build.
+	// fixed is the result of a statement, and text its SQL. Only a view then uses the build, which a query has.
 	fixed *engine.Query
 	text  string
 	// written counts the rows that the statement wrote.

@@ -28,6 +28,13 @@ func (d Dataset[T]) DF() *DataFrame {
 	return d.df
 }
 
+// ToJSON returns each row as a JSON object, whatever its columns. Unlike in Spark, NULL fields and microseconds are kept.
+func (df *DataFrame) ToJSON() Dataset[string] {
+	const local = "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"
+	options := Call("map", Lit("ignoreNullFields"), Lit("false"), Lit("timestampFormat"), Lit(local+"XXXXX"), Lit("timestampNTZFormat"), Lit(local))
+	return As[string](df.Select(Call("to_json", Call("struct", Col("*")), options).As("value")))
+}
+
 // A rowUDF is a Dataset's function, in one of its two forms.
 type rowUDF[T, U any] struct {
 	name     string

@@ -39,6 +39,8 @@ type resolver struct {
 	// parts has a statement for each state of the session that a step was made in.
 	parts map[*engine.State]*engine.Statement
 	depth int
+	// inView is set while the results of [Session.SQL] are part of a view, and so read their tables as they are now.
+	inView bool
 }
 
 func newResolver(statement *engine.Statement) *resolver {
@@ -62,14 +64,17 @@ func (r *resolver) descend(at func() ast.At) {
 func (r *resolver) resolve(df *DataFrame) *analyzer.Result {
 	if r.results[df] == nil {
 		r.descend(df.site.at)
+		inView := r.inView
+		r.inView = inView && df.cache.Load() == nil // or the view and the actions would evict each other's rows
 		r.results[df] = r.throughCache(df, r.analyze(df))
+		r.inView = inView
 		r.depth--
 	}
 	return r.results[df]
 }
 
 func (r *resolver) analyze(df *DataFrame) *analyzer.Result {
-	if df.fixed != nil {
+	if df.fixed != nil && (!r.inView || df.build == nil) {
 		return df.fixed.Result
 	}
 	known := df.analysis.Load()
@@ -226,21 +231,25 @@ func (df *DataFrame) query(ctx context.Context) (query *engine.Query, err error)
 
 // deferred returns df as part of a statement, which analyzes it when it needs to.
 func (df *DataFrame) deferred(at ast.At) ast.Query {
+	return df.deferredIn(at, false)
+}
+
+func (df *DataFrame) deferredIn(at ast.At, view bool) ast.Query {
 	return &ast.ResolvedQuery{At: at, Plan: engine.Defer(func(statement *engine.Statement) (result *analyzer.Result, err error) {
-		err = attempt(func() { result = newResolver(statement).resolve(df) })
+		r := newResolver(statement)
+		r.inView = view
+		err = attempt(func() { result = r.resolve(df) })
 		return result, err
 	})}
 }
 
-// streamFrame returns the DataFrame of a query over streams, which each micro-batch analyzes again.
-func (s *Session) streamFrame(tree ast.Query, parameters engine.Parameters) *DataFrame {
-	df := s.newFrame(func(b *builder, at ast.At) ast.Query {
+// analyzing returns the step that analyzes the query of a statement again.
+func analyzing(tree ast.Query, parameters engine.Parameters) func(*builder, ast.At) ast.Query {
+	return func(b *builder, at ast.At) ast.Query {
 		analyzer := *b.statement.Analyzer
 		analyzer.Positional, analyzer.Named = parameters.Positional, parameters.Named
 		result, err := analyzer.Query(tree)
 		check(err, at)
 		return &ast.ResolvedQuery{At: at, Plan: result}
-	})
-	df.reads = true
-	return df
+	}
 }

@@ -146,10 +146,14 @@ func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse f
 		if err != nil {
 			return err
 		}
-		if tree, ok := node.(*ast.QueryStatement); ok && engine.Streaming != nil && query.IsStream() {
-			frame = s.streamFrame(tree.Query, parameters)
-		} else {
-			frame = s.frameOf(statement, query, description)
+		frame = s.frameOf(statement, query, description)
+		if tree, ok := node.(*ast.QueryStatement); ok {
+			if engine.Streaming != nil && query.IsStream() {
+				frame = s.newFrame(nil) // each micro-batch analyzes it again
+			} else {
+				frame.analysis.Store(&analysis{result: query.Result})
+			}
+			frame.build, frame.reads = analyzing(tree.Query, parameters), true
 		}
 		return nil
 	})

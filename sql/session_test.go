@@ -23,6 +23,32 @@ func TestParameters(t *testing.T) {
 	expectError(t, session, "CREATE TEMP VIEW v AS SELECT ? AS a", "UNSUPPORTED_FEATURE", 1)
 }
 
+func TestViewOfAQueryFollowsItsTables(t *testing.T) {
+	s, ctx := newSession(t), t.Context()
+	expect(t, s, "CREATE TABLE t AS SELECT id FROM range(3)", "")
+	query := must(s.SQL(ctx, "SELECT id FROM t WHERE id > ?", 0))
+	check(t, query.CreateTempView(ctx, "v"))
+	check(t, query.Filter(query.Col("id").Gt(1)).CreateTempView(ctx, "w"))
+	check(t, must(s.SQL(ctx, "SELECT id + 1 AS id FROM w")).CreateOrReplaceTempView(ctx, "w"))
+
+	expect(t, s, "INSERT INTO t VALUES (10)", "")
+	expect(t, s, "SELECT (SELECT sum(id) FROM v), (SELECT sum(id) FROM w)", "13\t14")
+	wantRows(t, query.GroupBy().Count(), "count|2")
+
+	unchanged := must(s.SQL(ctx, "SELECT rand() AS r"))
+	check(t, unchanged.CreateTempView(ctx, "u"))
+	wantRows(t, s.Table("u").Except(unchanged), "r")
+}
+
+func TestToJSON(t *testing.T) {
+	const query = `SELECT map(1, named_struct('a', NULL)) AS m, 1.50 AS d, NULL AS n,
+		timestamp'2024-01-02 03:04:05.123456' AS t, timestamp_ntz'2024-01-02 03:04:05.000001' AS l`
+	const want = `{"m":{"1":{"a":null}},"d":1.50,"n":null,"t":"2024-01-02T03:04:05.123456Z","l":"2024-01-02T03:04:05.000001"}`
+	if got, err := must(newSession(t).SQL(t.Context(), query)).ToJSON().First(t.Context()); got != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
 func TestChildSession(t *testing.T) {
 	parent := newSession(t)
 	child := parent.NewSession()

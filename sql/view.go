@@ -7,6 +7,7 @@ import (
 )
 
 // CreateTempView gives df a name in its session's SQL. It is an error if a temporary view has that name.
+// As a view made in SQL does, it reads its tables and files as they are at each query.
 func (df *DataFrame) CreateTempView(ctx context.Context, name string) error {
 	return df.createView(ctx, name, &ast.CreateView{At: here()})
 }
@@ -23,7 +24,7 @@ func (df *DataFrame) CreateOrReplaceGlobalTempView(ctx context.Context, name str
 }
 
 func (df *DataFrame) createView(ctx context.Context, name string, create *ast.CreateView) error {
-	create.Temporary, create.Schema, create.Query = true, ast.SchemaEvolution, df.deferred(create.At)
+	create.Temporary, create.Schema, create.Query = true, ast.SchemaEvolution, df.deferredIn(create.At, true)
 	if err := attempt(func() { create.Name = splitName(name, create.At) }); err != nil {
 		return err
 	}
