@@ -2,10 +2,13 @@ package rdd
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"unsafe"
 
 	"github.com/gosql/gosql/internal/codec"
+	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/rdd/internal/keys"
 )
 
 // An Order is the direction of a sort.
@@ -36,22 +39,25 @@ type sortedByKey[K cmp.Ordered, V any] struct {
 }
 
 func (s sortedByKey[K, V]) Build() *RDD[Pair[K, V]] {
+	compare := func(a, b Pair[K, V]) int { return cmp.Compare(a.Key, b.Key) }
 	if s.order == Descending {
-		return s.r.SortFunc(func(a, b Pair[K, V]) int { return cmp.Compare(b.Key, a.Key) })
+		compare = func(a, b Pair[K, V]) int { return cmp.Compare(b.Key, a.Key) }
 	}
-	return s.r.SortFunc(func(a, b Pair[K, V]) int { return cmp.Compare(a.Key, b.Key) })
+	return sorted[Pair[K, V]]{r: s.r, compare: compare, keyOrder: &s.order}.Build()
 }
 
 // SortFunc sorts r across all its partitions, and keeps the order of elements that compare equal.
 // The result has as many partitions as r, and uses disk if they do not fit in memory. It reads r twice,
 // first for a sample that decides where partitions begin.
 func (r *RDD[T]) SortFunc(compare func(a, b T) int) *RDD[T] {
-	return Build(sorted[T]{r, compare})
+	return Build(sorted[T]{r: r, compare: compare})
 }
 
 type sorted[T any] struct {
 	r       *RDD[T]
 	compare func(a, b T) int
+	// keyOrder is set if T is a Pair that compare orders by its key, which a radix sort does faster.
+	keyOrder *Order
 }
 
 func (s sorted[T]) Build() *RDD[T] {
@@ -60,7 +66,7 @@ func (s sorted[T]) Build() *RDD[T] {
 		ranges = intoRanges(s.r, compare)
 	}
 	return narrow(ranges, "Sort", func(t *Task, partition int, emit func(T) error) error {
-		return sortPartition(t, ranges.input(t, partition), compare, emit)
+		return sortPartition(t, ranges.input(t, partition), compare, s.keyOrder, emit)
 	})
 }
 
@@ -142,7 +148,7 @@ func chooseBounds(weights []float64, partitions int, compare func(a, b int) int)
 	return bounds
 }
 
-func sortPartition[T any](t *Task, in Input[T], compare func(a, b T) int, emit func(T) error) error {
+func sortPartition[T any](t *Task, in Input[T], compare func(a, b T) int, keyOrder *Order, emit func(T) error) error {
 	store := t.job.context.store
 	reservation := store.budget.Reserve("one partition of Sort")
 	defer reservation.Release()
@@ -152,6 +158,11 @@ func sortPartition[T any](t *Task, in Input[T], compare func(a, b T) int, emit f
 	var items []T
 	var size int64
 	sortInto := func(emit func(T) error) error {
+		if keyOrder != nil {
+			if positions := orderOfKeys(t, reflect.ValueOf(items), *keyOrder); positions != nil {
+				return emitAt(t, items, positions, emit)
+			}
+		}
 		if err := mergeSort(t, items, make([]T, len(items)/2), compare); err != nil {
 			return err
 		}
@@ -166,9 +177,13 @@ func sortPartition[T any](t *Task, in Input[T], compare func(a, b T) int, emit f
 	}
 	share := taskShare(t)
 	err := in(func(item T) error {
-		items = append(items, item)
-		// The second term is the element's place in the merge buffer.
-		switch size += sizer.Of(&items[len(items)-1]) + int64(unsafe.Sizeof(item)); {
+		items = memory.Append(items, item)
+		held := sizer.Of(&items[len(items)-1])
+		working := int64(unsafe.Sizeof(item)) // its place in the merge buffer
+		if keyOrder != nil {
+			working = held + radixBytes
+		}
+		switch size += held + working; {
 		case size > share && f.err == nil:
 			return endRun()
 		case size > reservation.Size():
@@ -191,6 +206,24 @@ func sortPartition[T any](t *Task, in Input[T], compare func(a, b T) int, emit f
 		return err
 	}
 	return mergeRuns(t, f, blocks, compare, emit)
+}
+
+// emitAt emits the items at the positions, which are of no use if the task has been cancelled.
+func emitAt[T any](t *Task, items []T, positions []int32, emit func(T) error) error {
+	if err := t.Err(); err != nil {
+		return err
+	}
+	// Gathering a few at a time lets their cache misses overlap.
+	gathered := make([]T, min(len(positions), keys.BatchSize))
+	for some := range slices.Chunk(positions, len(gathered)) {
+		for i, position := range some {
+			gathered[i] = items[position]
+		}
+		if err := emitAll(t, gathered[:len(some)], emit); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // mergeSort is stable, can be cancelled, and moves less than slices.SortStableFunc, which has no buffer.

@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/gosql/gosql/columnar"
-	"github.com/gosql/gosql/exec/sorting"
+	"github.com/gosql/gosql/columnar/radix"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/simd"
 	"github.com/gosql/gosql/rdd"
@@ -28,7 +28,7 @@ func newOrderedIndex(task *rdd.Task, j *join, t *table) index {
 		return x
 	}
 	first := t.keys[0]
-	sorter := sorting.Sorter{Directions: []sorting.Direction{{NullsFirst: true}}, Task: task}
+	sorter := radix.Sorter{Directions: []radix.Direction{{NullsFirst: true}}, Task: task}
 	x.order = sorter.Order(t.keys[:1], x.rows)
 	if j.Below != nil {
 		x.below = first

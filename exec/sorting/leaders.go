@@ -5,6 +5,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/radix"
 	"github.com/gosql/gosql/exec/hashtable"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/memory"
@@ -39,7 +40,7 @@ type leaders struct {
 	// heaps has, for each group, the count least lead words so far, as a heap with the greatest first.
 	heaps     []uint64
 	ids, rows []int32
-	items     []item
+	items     []radix.Item
 	flat      columnar.Vector
 }
 
@@ -58,11 +59,11 @@ func (l *leaders) contenders(b *columnar.Batch) []int32 {
 	known := len(l.heaps)
 	l.heaps = memory.Extend(l.heaps, l.groups.Len()*l.count)
 	simd.Fill(l.heaps[known:], math.MaxUint64)
-	l.items = leadWords(l.items, keys[l.groupKeys].Flat(&l.flat), l.layout.Directions[l.groupKeys])
+	l.items = radix.LeadWords(l.items, keys[l.groupKeys].Flat(&l.flat), l.layout.Directions[l.groupKeys])
 	l.rows = l.rows[:0]
 	for row, it := range l.items {
-		if heap := l.heaps[int(l.ids[row])*l.count:][:l.count]; it.word <= heap[0] {
-			replaceGreatest(heap, it.word)
+		if heap := l.heaps[int(l.ids[row])*l.count:][:l.count]; it.Word <= heap[0] {
+			replaceGreatest(heap, it.Word)
 			l.rows = append(l.rows, int32(row))
 		}
 	}

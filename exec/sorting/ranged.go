@@ -8,6 +8,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/radix"
 	"github.com/gosql/gosql/exec/exchange"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/memory"
@@ -72,11 +73,11 @@ func (l *limits) buckets() int {
 
 // router returns the function that adds batches to their buckets of w.
 func (l *limits) router(w *exchange.Writer) operator.Emit {
-	var items []item
+	var items []radix.Item
 	var targets []int32
 	return func(b *columnar.Batch) error {
 		keys := l.layout.KeysOf(b)
-		items, targets = leadWords(items, keys[0], l.layout.Directions[0]), memory.Reuse(targets, b.Rows)
+		items, targets = radix.LeadWords(items, keys[0], l.layout.Directions[0]), memory.Reuse(targets, b.Rows)
 		l.assign(targets, items, keys)
 		return w.Add(b, targets)
 	}
@@ -93,7 +94,7 @@ func drawLimits(q *operator.Query, layout *Layout, rows *operator.Table) (*limit
 	if err != nil {
 		return nil, err
 	}
-	order := (&Sorter{Directions: layout.Directions}).Order(sample.Columns, sample.Rows)
+	order := (&radix.Sorter{Directions: layout.Directions}).Order(sample.Columns, sample.Rows)
 	picks := make([]int32, buckets-1)
 	for i := range picks {
 		picks[i] = order[(i+1)*len(order)/buckets]
@@ -101,8 +102,8 @@ func drawLimits(q *operator.Query, layout *Layout, rows *operator.Table) (*limit
 	var chosen columnar.Batch
 	chosen.Take(sample, picks)
 	l.keys = chosen.Columns
-	for i, it := range leadWords(nil, l.keys[0], layout.Directions[0]) {
-		l.words[i] = it.word
+	for i, it := range radix.LeadWords(nil, l.keys[0], layout.Directions[0]) {
+		l.words[i] = it.Word
 	}
 	l.ends[buckets-1] = int32(buckets - 1)
 	for i := buckets - 2; i >= 0; i-- {
@@ -153,23 +154,23 @@ func (s sampler) of(in operator.Input) (*columnar.Batch, error) {
 }
 
 // assign sets the bucket of each row, in the first range whose limit is not below its keys.
-func (l *limits) assign(buckets []int32, items []item, keys []*columnar.Vector) {
+func (l *limits) assign(buckets []int32, items []radix.Item, keys []*columnar.Vector) {
 	words := l.words
 	clear(buckets)
 	// One step for all rows at a time, so that their loads overlap.
 	for step := int32(len(words) / 2); step > 0; step /= 2 {
 		for i, it := range items {
-			buckets[i] += step & -int32(simd.Bit(words[buckets[i]+step-1] < it.word))
+			buckets[i] += step & -int32(simd.Bit(words[buckets[i]+step-1] < it.Word))
 		}
 	}
 	for i, it := range items {
 		first := int(buckets[i])
 		buckets[i] *= 2
-		if words[first] != it.word {
+		if words[first] != it.Word {
 			continue
 		}
 		further, equal := sort.Find(int(l.ends[first])-first, func(k int) int {
-			return compareRows(l.layout.Directions, keys, i, l.keys, first+k)
+			return radix.CompareRows(l.layout.Directions, keys, i, l.keys, first+k)
 		})
 		buckets[i] += int32(2*further + simd.Bit(equal))
 	}

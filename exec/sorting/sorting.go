@@ -7,6 +7,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/radix"
 	"github.com/gosql/gosql/exec/exchange"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/memory"
@@ -23,8 +24,17 @@ type Layout struct {
 	Values []expr.Expr
 	// Keys has the position of each key.
 	Keys       []int
-	Directions []Direction
+	Directions []radix.Direction
 	input      []*expr.Column
+}
+
+// Directions returns the direction of each key.
+func Directions(keys []expr.SortKey) []radix.Direction {
+	directions := make([]radix.Direction, len(keys))
+	for i, key := range keys {
+		directions[i] = radix.Direction{Descending: key.Descending, NullsFirst: key.NullsFirst}
+	}
+	return directions
 }
 
 // NewLayout returns the layout for sorting rows of the input columns by keys.
@@ -54,7 +64,7 @@ type Buffer struct {
 	Rows        *columnar.Batch
 	layout      *Layout
 	batchSize   int
-	sorter      Sorter
+	sorter      radix.Sorter
 	reservation *memory.Reservation
 	out         columnar.Batch
 }
@@ -62,7 +72,7 @@ type Buffer struct {
 // NewBuffer returns an empty buffer. Close it when the task ends.
 func NewBuffer(q *operator.Query, layout *Layout) *Buffer {
 	rows := columnar.NewBatch(expr.Types(layout.Values))
-	sorter := Sorter{Directions: layout.Directions}
+	sorter := radix.Sorter{Directions: layout.Directions}
 	return &Buffer{Rows: rows, layout: layout, batchSize: q.BatchSize, sorter: sorter, reservation: q.Memory.Reserve("sorting the rows of one key range or window partition")}
 }
 

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/radix"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/simd"
@@ -89,7 +90,7 @@ func (t *top) add(b *columnar.Batch) error {
 			keys[k] = key.Flat(&t.flat[k])
 		}
 		t.rows = slices.DeleteFunc(t.rows, func(row int32) bool {
-			return compareRows(t.layout.Directions, keys, int(row), kept, t.count-1) >= 0
+			return radix.CompareRows(t.layout.Directions, keys, int(row), kept, t.count-1) >= 0
 		})
 	}
 	if len(t.rows) == 0 {
@@ -119,7 +120,7 @@ func (t *top) trim() {
 // A threshold is a value of the first key that enough rows, in some task, are at least as good as.
 // It implements [operator.RuntimeFilter].
 type threshold struct {
-	direction Direction
+	direction radix.Direction
 	current   atomic.Pointer[bar]
 }
 
@@ -129,7 +130,7 @@ type bar struct {
 }
 
 func (t *threshold) lower(value columnar.Value) {
-	next := &bar{value: value, word: leadWords(nil, value.Vector(), t.direction)[0].word}
+	next := &bar{value: value, word: radix.LeadWords(nil, value.Vector(), t.direction)[0].Word}
 	for {
 		current := t.current.Load()
 		if current != nil && current.word <= next.word || t.current.CompareAndSwap(current, next) {
@@ -153,7 +154,7 @@ func (t *threshold) Predicates(column int) []sources.Predicate {
 
 // NewTest implements [operator.RuntimeFilter].
 func (t *threshold) NewTest() func([]bool, *columnar.Vector) {
-	var items []item
+	var items []radix.Item
 	var flat columnar.Vector
 	return func(flags []bool, keys *columnar.Vector) {
 		current := t.current.Load()
@@ -161,9 +162,9 @@ func (t *threshold) NewTest() func([]bool, *columnar.Vector) {
 			simd.Fill(flags, true)
 			return
 		}
-		items = leadWords(items, keys.Flat(&flat), t.direction)
+		items = radix.LeadWords(items, keys.Flat(&flat), t.direction)
 		for i, it := range items {
-			flags[i] = it.word <= current.word
+			flags[i] = it.Word <= current.word
 		}
 	}
 }

@@ -6,7 +6,7 @@ import "unsafe"
 // touch ten times cheaper, and spare the TLB under random access.
 const hugeThreshold = 256 << 10
 
-// Make returns a zeroed slice of n elements, on huge pages if it is large. T must hold no pointers.
+// Make returns a zeroed slice of n elements, on huge pages if it is large.
 func Make[T any](n int) []T {
 	s := make([]T, n)
 	if raw := Bytes(s); len(raw) >= hugeThreshold {
@@ -23,6 +23,14 @@ func Extend[T any](s []T, n int) []T {
 	grown := Make[T](max(n, 2*cap(s)))
 	copy(grown, s)
 	return grown[:n]
+}
+
+// Append is like append, but doubles a full slice however long it is, and so copies a third as much.
+func Append[T any](s []T, element T) []T {
+	if len(s) == cap(s) {
+		s = Extend(s, len(s)+1)[:len(s)]
+	}
+	return append(s, element)
 }
 
 // ExtendZeroed is like [Extend], but the new elements are zero.

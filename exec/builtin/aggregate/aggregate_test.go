@@ -270,9 +270,11 @@ func TestQuantileSketchKeepsItsAccuracy(t *testing.T) {
 	for _, fraction := range []float64{0, 0.1, 0.5, 0.97} {
 		tr := newTrial(t, "approx_percentile", make([]int32, rows), 1, values,
 			columnar.DoubleValue(fraction).Repeat(rows), columnar.IntValue(types.BigInt, accuracy).Repeat(rows))
-		got, err := tr.run(rows/2, true)
-		if err != nil || math.Abs(float64(got.Value(0).Int)-fraction*rows) > rows/accuracy {
-			t.Errorf("fraction %v of %d rows: got %d, %v", fraction, rows, got.Value(0).Int, err)
+		for _, partials := range []int{2, 37} {
+			got, err := tr.run(rows/partials, true)
+			if err != nil || math.Abs(float64(got.Value(0).Int)-fraction*rows) > rows/accuracy {
+				t.Errorf("fraction %v of %d rows in %d parts: got %d, %v", fraction, rows, partials, got.Value(0).Int, err)
+			}
 		}
 	}
 }

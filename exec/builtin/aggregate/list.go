@@ -5,6 +5,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/radix"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/exec/sorting"
@@ -62,7 +63,7 @@ func bindJoin(b *function.Binder) (expr.Expr, error) {
 type joiner struct {
 	collector
 	delimiter string
-	sorter    sorting.Sorter
+	sorter    radix.Sorter
 	args      []*columnar.Vector
 	keys      columnar.Batch
 }
@@ -73,7 +74,7 @@ func accumulateJoin(call *expr.Aggregate) (function.Accumulator, error) {
 		return skipNulls(1, &appender{t: call.T, delimiter: delimiter})
 	}
 	columns := append([]*types.Type{call.T}, expr.Types(expr.SortExprs(call.Order))...)
-	sorter := sorting.Sorter{Directions: sorting.Directions(call.Order)}
+	sorter := radix.Sorter{Directions: sorting.Directions(call.Order)}
 	return skipNulls(1, &joiner{collector: newCollector(columns...), delimiter: delimiter, sorter: sorter})
 }
 

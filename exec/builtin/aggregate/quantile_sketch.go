@@ -6,9 +6,9 @@ import (
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/radix"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
-	"github.com/gosql/gosql/exec/sorting"
 	"github.com/gosql/gosql/internal/decimal"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/simd"
@@ -34,7 +34,7 @@ func quantileSketches() []function.Def {
 				t:         call.Args[valueArg].Type(),
 				fractions: fractionsOf(constantOf(call, fractionsArg)),
 				tolerance: 1 / float64(constantOf(call, accuracyArg).Int),
-				sorter:    sorting.Sorter{Directions: make([]sorting.Direction, 1)},
+				sorter:    radix.Sorter{Directions: make([]radix.Direction, 1)},
 			})
 		},
 	}}
@@ -61,6 +61,9 @@ type summary struct {
 	samples []sample
 	rows    int64
 	pending []int64
+	// later has summaries that are still to be merged into this one, each under half the size of the one before.
+	// Merging hardly shrinks them, so one at a time would take quadratic time.
+	later []summary
 }
 
 func (s *summary) size() int64 {
@@ -78,7 +81,7 @@ type quantileSketch struct {
 	keys   []int64
 	merged []sample
 	view   columnar.Vector
-	sorter sorting.Sorter
+	sorter radix.Sorter
 }
 
 func (q *quantileSketch) Resize(groups int) {
@@ -109,8 +112,11 @@ func (q *quantileSketch) slack(rows int64) float64 {
 	return 2 * q.tolerance * float64(rows)
 }
 
-// settle moves the pending keys of s to its samples.
+// settle moves the later summaries and the pending keys of s to its samples.
 func (q *quantileSketch) settle(s *summary) {
+	for len(s.later) > 0 {
+		q.mergeLast(s)
+	}
 	if len(s.pending) == 0 {
 		return
 	}
@@ -169,20 +175,46 @@ func (q *quantileSketch) State(from int, out []*columnar.Vector) error {
 
 func (q *quantileSketch) Merge(groups function.Groups, state []*columnar.Vector) error {
 	for i, g := range groups.IDs {
-		s, other := &q.groups[g], summary{samples: memory.As[sample](state[0].Bytes(i))}
-		for _, sample := range other.samples {
-			other.rows += sample.rows
-		}
-		if q.settle(s); s.rows == 0 {
-			s.rows = other.rows
-			q.keep(s, other.samples)
+		s := &q.groups[g]
+		samples := memory.As[sample](state[0].Bytes(i))
+		if len(samples) == 0 {
 			continue
 		}
-		q.interleave([2]*summary{s, &other})
-		s.rows += other.rows
-		q.compress(s)
+		if len(s.pending) > 0 {
+			q.settle(s)
+		}
+		if s.rows > 0 {
+			s.later = append(s.later, summary{})
+		}
+		last := s.fromEnd(0)
+		q.keep(last, samples)
+		for _, sample := range samples {
+			last.rows += sample.rows
+		}
+		for len(s.later) > 0 && 2*len(s.fromEnd(0).samples) >= len(s.fromEnd(1).samples) {
+			q.mergeLast(s)
+		}
 	}
 	return nil
+}
+
+// fromEnd returns the nth from the end of s and its later summaries.
+func (s *summary) fromEnd(n int) *summary {
+	if n == len(s.later) {
+		return s
+	}
+	return &s.later[len(s.later)-1-n]
+}
+
+// mergeLast merges the last of the later summaries of s into the one before it.
+func (q *quantileSketch) mergeLast(s *summary) {
+	into, last := s.fromEnd(1), s.fromEnd(0)
+	q.interleave([2]*summary{into, last})
+	into.rows += last.rows
+	q.compress(into)
+	q.held -= last.size()
+	*last = summary{}
+	s.later = s.later[:len(s.later)-1]
 }
 
 // interleave merges the samples of two summaries. One that lies among the other's takes on their uncertainty.

@@ -3,9 +3,9 @@ package collection
 import (
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/radix"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
-	"github.com/gosql/gosql/exec/sorting"
 	"github.com/gosql/gosql/internal/simd"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/internal/twister"
@@ -29,7 +29,7 @@ func arrayOrders() []function.Def {
 			},
 			Compile: scratch(func(s *arraySorter, site *function.Site, out *columnar.Vector, args []*columnar.Vector) error {
 				ascending, _ := site.Constant(1)
-				return s.sort(out, args[0], sorting.Direction{Descending: ascending.Int == 0, NullsFirst: ascending.Int != 0})
+				return s.sort(out, args[0], radix.Direction{Descending: ascending.Int == 0, NullsFirst: ascending.Int != 0})
 			}),
 		},
 		{
@@ -40,7 +40,7 @@ func arrayOrders() []function.Def {
 			Bind:     bindArraySort,
 			Compile: scratch(func(s *arraySorter, site *function.Site, out *columnar.Vector, args []*columnar.Vector) error {
 				if len(args) == 1 {
-					return s.sort(out, args[0], sorting.Direction{})
+					return s.sort(out, args[0], radix.Direction{})
 				}
 				return s.sortBy(out, args[0], site.Lambdas[1])
 			}),
@@ -77,7 +77,7 @@ func bindArraySort(b *function.Binder) (expr.Expr, error) {
 
 type arraySorter struct {
 	elements
-	sorter               sorting.Sorter
+	sorter               radix.Sorter
 	parentColumn, sorted columnar.Vector
 
 	// For sortBy: order is being merged from runs, and a and b show the elements later and earlier of the rows owners.
@@ -88,10 +88,10 @@ type arraySorter struct {
 }
 
 // sort orders the elements of the whole batch at once, by their row and then by value.
-func (s *arraySorter) sort(out, arrays *columnar.Vector, direction sorting.Direction) error {
+func (s *arraySorter) sort(out, arrays *columnar.Vector, direction radix.Direction) error {
 	s.load(arrays, out)
 	columnar.Wrap(&s.parentColumn, types.Int, s.parents)
-	s.sorter.Directions = []sorting.Direction{{}, direction}
+	s.sorter.Directions = []radix.Direction{{}, direction}
 	s.sorted.Take(s.columns[0], s.sorter.Order([]*columnar.Vector{&s.parentColumn, s.columns[0]}, len(s.parents)))
 	s.show(out, &s.sorted)
 	return nil

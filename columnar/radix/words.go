@@ -1,10 +1,9 @@
-package sorting
+package radix
 
 import (
 	"encoding/binary"
 	"math"
 
-	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/internal/decimal"
 	"github.com/gosql/gosql/internal/simd"
@@ -17,24 +16,15 @@ const (
 	textStep = 7
 )
 
-// An item is a row, and the part of its key that is being sorted on, as an unsigned word.
-type item struct {
-	word uint64
-	row  int32
+// An Item is a row, and the part of its key that is being sorted on, as an unsigned word.
+type Item struct {
+	Word uint64
+	Row  int32
 }
 
 // A Direction is the order of one key.
 type Direction struct {
 	Descending, NullsFirst bool
-}
-
-// Directions returns the direction of each key.
-func Directions(keys []expr.SortKey) []Direction {
-	directions := make([]Direction, len(keys))
-	for i, key := range keys {
-		directions[i] = Direction{Descending: key.Descending, NullsFirst: key.NullsFirst}
-	}
-	return directions
 }
 
 // flip is what a word is XORed with to sort in this direction.
@@ -54,8 +44,8 @@ func (d Direction) Compare(a *columnar.Vector, i int, b *columnar.Vector, j int)
 	return columnar.Compare(a, i, b, j)
 }
 
-// compareRows orders row i of the keys a and row j of the keys b.
-func compareRows(directions []Direction, a []*columnar.Vector, i int, b []*columnar.Vector, j int) int {
+// CompareRows orders row i of the keys a and row j of the keys b.
+func CompareRows(directions []Direction, a []*columnar.Vector, i int, b []*columnar.Vector, j int) int {
 	for k, direction := range directions {
 		if order := direction.Compare(a[k], i, b[k], j); order != 0 {
 			return order
@@ -72,12 +62,12 @@ func hasWords(v *columnar.Vector) bool {
 
 // loadWords sets each item to the word at the given depth of its row of v, XORed with flip.
 // A wide decimal has three: the value held within 64 bits, as a narrow one would have it, and its two halves.
-func loadWords(items []item, v *columnar.Vector, depth int, flip uint64) {
+func loadWords(items []Item, v *columnar.Vector, depth int, flip uint64) {
 	switch v.Layout() {
 	case columnar.LayoutBool:
 		values := columnar.Values[bool](v)
 		for i := range items {
-			items[i].word = uint64(simd.Bit(values[items[i].row])) ^ flip
+			items[i].Word = uint64(simd.Bit(values[items[i].Row])) ^ flip
 		}
 	case columnar.LayoutInt32:
 		loadIntegers(items, columnar.Values[int32](v), flip)
@@ -86,7 +76,7 @@ func loadWords(items []item, v *columnar.Vector, depth int, flip uint64) {
 	case columnar.LayoutInt128:
 		values := columnar.Values[decimal.Int128](v)
 		for i := range items {
-			items[i].word = wideWord(values[items[i].row], depth) ^ flip
+			items[i].Word = wideWord(values[items[i].Row], depth) ^ flip
 		}
 	case columnar.LayoutFloat32:
 		loadFloats(items, columnar.Values[float32](v), flip)
@@ -95,11 +85,11 @@ func loadWords(items []item, v *columnar.Vector, depth int, flip uint64) {
 	case columnar.LayoutBytes:
 		spans, heap := columnar.Values[columnar.Span](v), v.Heap()
 		for i := range items {
-			items[i].word = textWord(heap, spans[items[i].row], depth*textStep) ^ flip
+			items[i].Word = textWord(heap, spans[items[i].Row], depth*textStep) ^ flip
 		}
 	default:
 		for i := range items {
-			items[i].word = signBit
+			items[i].Word = signBit
 		}
 	}
 }
@@ -109,16 +99,16 @@ func goesDeeper(v *columnar.Vector, depth int, word uint64) bool {
 	return v.Layout() == columnar.LayoutBytes && byte(word) > textStep || v.Wide() && depth < 2
 }
 
-func loadIntegers[T simd.Integer](items []item, values []T, flip uint64) {
+func loadIntegers[T simd.Integer](items []Item, values []T, flip uint64) {
 	flip ^= signBit
 	for i := range items {
-		items[i].word = uint64(values[items[i].row]) ^ flip
+		items[i].Word = uint64(values[items[i].Row]) ^ flip
 	}
 }
 
-func loadFloats[T float32 | float64](items []item, values []T, flip uint64) {
+func loadFloats[T float32 | float64](items []Item, values []T, flip uint64) {
 	for i := range items {
-		x := float64(values[items[i].row])
+		x := float64(values[items[i].Row])
 		word := math.Float64bits(x)
 		word ^= uint64(int64(word)>>63) | signBit
 		if x == 0 {
@@ -127,7 +117,7 @@ func loadFloats[T float32 | float64](items []item, values []T, flip uint64) {
 		if math.IsNaN(x) {
 			word = math.MaxUint64
 		}
-		items[i].word = word ^ flip
+		items[i].Word = word ^ flip
 	}
 }
 
@@ -157,16 +147,16 @@ func textWord(heap []byte, span columnar.Span, offset int) uint64 {
 	return binary.BigEndian.Uint64(text[:])&kept | uint64(min(left, textStep+1))
 }
 
-// leadWords returns an item for each row of v whose word never falls as the rows rise in this direction,
+// LeadWords returns an item for each row of v whose word never falls as the rows rise in this direction,
 // whichever vector they are in. Rows with equal words may still differ.
-func leadWords(items []item, v *columnar.Vector, direction Direction) []item {
+func LeadWords(items []Item, v *columnar.Vector, direction Direction) []Item {
 	items = inOrder(items, v.Len())
 	loadWords(items, v, 0, direction.flip())
 	if v.Valid != nil {
 		null := uint64(simd.Bit(direction.NullsFirst)) - 1
 		for i := range items {
 			if !v.Valid.Get(i) {
-				items[i].word = null
+				items[i].Word = null
 			}
 		}
 	}

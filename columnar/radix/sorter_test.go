@@ -1,4 +1,4 @@
-package sorting
+package radix
 
 import (
 	"math/rand/v2"
@@ -22,13 +22,13 @@ func TestOrderIsThatOfAStableComparisonSort(t *testing.T) {
 			sorter.Directions = append(sorter.Directions, Direction{Descending: random.IntN(2) == 0, NullsFirst: random.IntN(2) == 0})
 		}
 		want := simd.Iota(nil, n)
-		slices.SortStableFunc(want, func(a, b int32) int { return compareRows(sorter.Directions, keys, int(a), keys, int(b)) })
+		slices.SortStableFunc(want, func(a, b int32) int { return CompareRows(sorter.Directions, keys, int(a), keys, int(b)) })
 		if got := sorter.Order(keys, n); !slices.Equal(got, want) {
 			t.Fatalf("first key %s, %v: got %v, want %v", keys[0].Type, sorter.Directions, got, want)
 		}
-		leads := leadWords(nil, keys[0], sorter.Directions[0])
+		leads := LeadWords(nil, keys[0], sorter.Directions[0])
 		for i := 1; i < n; i++ {
-			if leads[want[i]].word < leads[want[i-1]].word {
+			if leads[want[i]].Word < leads[want[i-1]].Word {
 				t.Fatalf("%s, %v: the lead word falls at %v", keys[0].Type, sorter.Directions[0], keys[0].Value(int(want[i])))
 			}
 		}

@@ -1,4 +1,5 @@
-package sorting
+// Package radix finds the order of rows by the values of some vectors.
+package radix
 
 import (
 	"math/bits"
@@ -6,7 +7,6 @@ import (
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/internal/memory"
-	"github.com/gosql/gosql/rdd"
 )
 
 const (
@@ -21,13 +21,13 @@ const (
 type Sorter struct {
 	Directions []Direction
 	// Task, if set, is watched during a long sort. Once it is cancelled, the order that comes out is of no use.
-	Task *rdd.Task
+	Task interface{ Err() error }
 
 	// work counts the items handled since Task was last asked.
 	work         int
 	stopped      bool
 	keys         []*columnar.Vector
-	items, spare []item
+	items, spare []Item
 	// counts is a stack with the bucket counts of each radix pass in progress.
 	counts []int32
 	order  []int32
@@ -39,7 +39,7 @@ func (s *Sorter) Order(keys []*columnar.Vector, n int) []int32 {
 	s.byKey(s.items, 0)
 	s.order = memory.Reuse(s.order, n)
 	for i, it := range s.items {
-		s.order[i] = it.row
+		s.order[i] = it.Row
 	}
 	return s.order
 }
@@ -53,38 +53,38 @@ func (s *Sorter) stops(items int) bool {
 	return s.stopped
 }
 
-func inOrder(items []item, n int) []item {
+func inOrder(items []Item, n int) []Item {
 	items = memory.Reuse(items, n)
 	for i := range items {
-		items[i].row = int32(i)
+		items[i].Row = int32(i)
 	}
 	return items
 }
 
 // byKey sorts items that tie on all keys before this one.
-func (s *Sorter) byKey(items []item, key int) {
+func (s *Sorter) byKey(items []Item, key int) {
 	if len(items) < 2 || key == len(s.keys) {
 		return
 	}
 	v := s.keys[key]
 	if !hasWords(v) {
-		slices.SortStableFunc(items, func(a, b item) int {
-			return compareRows(s.Directions[key:], s.keys[key:], int(a.row), s.keys[key:], int(b.row))
+		slices.SortStableFunc(items, func(a, b Item) int {
+			return CompareRows(s.Directions[key:], s.keys[key:], int(a.Row), s.keys[key:], int(b.Row))
 		})
 		return
 	}
 	if v.Valid != nil {
-		var nulls []item
+		var nulls []Item
 		nulls, items = s.separateNulls(items, v.Valid, s.Directions[key].NullsFirst)
 		s.byKey(nulls, key+1)
 	}
 	s.byWord(items, key, 0)
 }
 
-func (s *Sorter) separateNulls(items []item, valid columnar.Bitmap, nullsFirst bool) (nulls, values []item) {
+func (s *Sorter) separateNulls(items []Item, valid columnar.Bitmap, nullsFirst bool) (nulls, values []Item) {
 	front, back := items[:0], s.spare[:0]
 	for _, it := range items {
-		if valid.Get(int(it.row)) == nullsFirst {
+		if valid.Get(int(it.Row)) == nullsFirst {
 			back = append(back, it)
 		} else {
 			front = append(front, it)
@@ -98,7 +98,7 @@ func (s *Sorter) separateNulls(items []item, valid columnar.Bitmap, nullsFirst b
 }
 
 // byWord sorts items that tie on all words before this one.
-func (s *Sorter) byWord(items []item, key, depth int) {
+func (s *Sorter) byWord(items []Item, key, depth int) {
 	if len(items) < 2 || s.stops(len(items)) {
 		return
 	}
@@ -106,7 +106,7 @@ func (s *Sorter) byWord(items []item, key, depth int) {
 	for {
 		loadWords(items, v, depth, flip)
 		s.radixSort(items)
-		if items[0].word != items[len(items)-1].word || !goesDeeper(v, depth, items[0].word^flip) {
+		if items[0].Word != items[len(items)-1].Word || !goesDeeper(v, depth, items[0].Word^flip) {
 			break
 		}
 		depth++ // a long common prefix costs no stack
@@ -115,8 +115,8 @@ func (s *Sorter) byWord(items []item, key, depth int) {
 		return
 	}
 	for len(items) > 1 {
-		word, ties := items[0].word, 1
-		for ties < len(items) && items[ties].word == word {
+		word, ties := items[0].Word, 1
+		for ties < len(items) && items[ties].Word == word {
 			ties++
 		}
 		switch {
@@ -131,7 +131,7 @@ func (s *Sorter) byWord(items []item, key, depth int) {
 }
 
 // radixSort sorts items by word, most significant digit first, on the digits in which they differ.
-func (s *Sorter) radixSort(items []item) {
+func (s *Sorter) radixSort(items []Item) {
 	if len(items) <= insertionItems {
 		insertionSort(items)
 		return
@@ -149,14 +149,14 @@ func (s *Sorter) radixSort(items []item) {
 	s.counts = memory.ExtendZeroed(s.counts, base+int((hi-lo)>>shift)+2)
 	ends := s.counts[base:]
 	for _, it := range items {
-		ends[(it.word-lo)>>shift+1]++
+		ends[(it.Word-lo)>>shift+1]++
 	}
 	for i := 1; i < len(ends); i++ {
 		ends[i] += ends[i-1]
 	}
 	spare := s.spare[:len(items)]
 	for _, it := range items {
-		digit := (it.word - lo) >> shift
+		digit := (it.Word - lo) >> shift
 		spare[ends[digit]] = it
 		ends[digit]++
 	}
@@ -177,24 +177,24 @@ func (s *Sorter) radixSort(items []item) {
 	s.counts = s.counts[:base]
 }
 
-func wordRange(items []item) (lo, hi uint64, sorted bool) {
-	lo, hi = items[0].word, items[0].word
+func wordRange(items []Item) (lo, hi uint64, sorted bool) {
+	lo, hi = items[0].Word, items[0].Word
 	var falls uint64
 	for _, it := range items {
-		lo, hi = min(lo, it.word), max(hi, it.word)
-		falls |= hi ^ it.word
+		lo, hi = min(lo, it.Word), max(hi, it.Word)
+		falls |= hi ^ it.Word
 	}
 	return lo, hi, falls == 0
 }
 
-func insertionSort(items []item) {
+func insertionSort(items []Item) {
 	for i := 1; i < len(items); i++ {
 		it := items[i]
-		if it.word >= items[i-1].word {
+		if it.Word >= items[i-1].Word {
 			continue
 		}
 		j := i
-		for ; j > 0 && items[j-1].word > it.word; j-- {
+		for ; j > 0 && items[j-1].Word > it.Word; j-- {
 			items[j] = items[j-1]
 		}
 		items[j] = it
