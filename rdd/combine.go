@@ -13,6 +13,9 @@ import (
 // maxKeys bounds the distinct keys of one partition, which are numbered in 32 bits.
 const maxKeys = 1 << 31
 
+// firstTrial is how many pairs show whether folding them before a shuffle pays.
+const firstTrial = 128 * keys.BatchSize
+
 // A fold makes one C of the values of a key.
 type fold[V, C any] struct {
 	first func(V) C
@@ -41,6 +44,9 @@ type combiner[K comparable, V, C any] struct {
 	// overflow, if set, takes the results whenever they outgrow limit.
 	overflow func(Pair[K, C]) error
 	limit    int64
+	// With overflow, folding is judged after trial pairs, of which folded have come. If it did not pay, the next
+	// bypass pairs go to overflow as they are.
+	trial, folded, bypass int64
 }
 
 // combine returns the fold of each key in each partition of r, in the order of first appearance if all fit in memory.
@@ -53,6 +59,7 @@ func combine[K comparable, V, C any](r *RDD[Pair[K, V]], name string, k keying[K
 		c := newCombiner(t, k, f)
 		defer c.reservation.Release()
 		c.overflow, c.limit = emit, taskShare(t)/4
+		c.trial = firstTrial
 		if err := r.each(t, partition, c.add); err != nil {
 			return err
 		}
@@ -89,6 +96,9 @@ func (c *combiner[K, V, C]) add(pair Pair[K, V]) error {
 
 // flush folds the pending pairs.
 func (c *combiner[K, V, C]) flush() error {
+	if c.bypass > 0 {
+		return c.passOn()
+	}
 	values, numbers := c.values[:c.pending], c.numbers[:c.pending]
 	c.table.Number(c.keys[:c.pending], numbers)
 	c.pending = 0
@@ -97,13 +107,40 @@ func (c *combiner[K, V, C]) flush() error {
 		if int(number) < len(results) {
 			results[number] = next(results[number], values[i])
 		} else {
-			results = append(results, c.fold.first(values[i]))
+			results = memory.Append(results, c.fold.first(values[i]))
 		}
 	}
 	known := len(c.results)
 	c.results = results
 	c.measure(values, known)
+	if c.folded += int64(len(values)); c.folded == c.trial && c.overflow != nil {
+		return c.judge()
+	}
 	return c.settle()
+}
+
+// judge stops folding for a while if hardly any key has come twice. Each trial is longer than the last, so that keys
+// that repeat only far apart are folded in the end.
+func (c *combiner[K, V, C]) judge() error {
+	const fewRepeats, bypassPerTrial, growth = 256, 8, 4
+	if repeats := c.folded - int64(len(c.results)); repeats > c.folded/fewRepeats {
+		return c.settle()
+	}
+	c.bypass = bypassPerTrial * c.trial
+	c.trial *= growth
+	return c.drain(c.overflow)
+}
+
+// passOn gives the pending pairs to overflow, each as a fold of its own.
+func (c *combiner[K, V, C]) passOn() error {
+	for i, key := range c.keys[:c.pending] {
+		if err := c.overflow(Pair[K, C]{key, c.fold.first(c.values[i])}); err != nil {
+			return err
+		}
+	}
+	c.bypass -= int64(c.pending)
+	c.pending = 0
+	return nil
 }
 
 // measure keeps track of the size of the results, of which the first known are not new. It assumes
@@ -168,7 +205,7 @@ func (c *combiner[K, V, C]) drain(emit func(Pair[K, C]) error) error {
 		}
 	}
 	c.table, c.results = keys.NewTable(c.hasher), nil
-	c.resultSize, c.grown = 0, 0
+	c.resultSize, c.grown, c.folded = 0, 0, 0
 	c.sizer.Forget()
 	c.reservation.Release()
 	return nil

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -122,6 +123,40 @@ func TestSortIsStableAndBalanced(t *testing.T) {
 	}
 	wantEqual(t, collect(t, counting(c, 3, 0).SortFunc(cmp.Compare)), nil)
 	wantEqual(t, sizes(t, counting(c, 2, 6).Repartition(4)), []int64{3, 3, 3, 3})
+}
+
+func checkSortByKey[K cmp.Ordered](t *testing.T, c *Context, keys ...K) {
+	t.Helper()
+	random := rand.New(rand.NewPCG(1, 2))
+	pairs := make([]Pair[K, int], 2000)
+	for i := range pairs {
+		pairs[i] = NewPair(keys[random.IntN(len(keys))], i)
+	}
+	for order, sign := range map[Order]int{Ascending: 1, Descending: -1} {
+		want := slices.SortedStableFunc(slices.Values(pairs), func(a, b Pair[K, int]) int { return sign * cmp.Compare(a.Key, b.Key) })
+		got := collect(t, SortByKey(Parallelize(c, pairs, 3), order))
+		if !slices.EqualFunc(got, want, func(a, b Pair[K, int]) bool { return a.Value == b.Value }) {
+			t.Errorf("keys of %T are out of order", keys)
+		}
+	}
+}
+
+func TestSortByKeyOrdersAsCompareDoes(t *testing.T) {
+	type name string
+	c := newTestContext(t, Config{})
+	checkSortByKey[int8](t, c, math.MinInt8, -1, 0, 1, math.MaxInt8)
+	checkSortByKey[uint64](t, c, 0, 1, math.MaxInt64, math.MaxInt64+1, math.MaxUint64)
+	checkSortByKey(t, c, math.NaN(), math.Inf(-1), -2.5, -1e-320, math.Copysign(0, -1), 0, 1e-320, 2.5, math.Inf(1))
+	checkSortByKey[name](t, c, "", "\x00", "a", "a\x00", "abcdefg", "abcdefgh", "abcdefghijklmnop", "abcdefghijklmnoq", "é", "\xff")
+}
+
+// Keys that come again only far apart are passed on unfolded at first.
+func TestReduceByKeyKeepsOrderWhenFoldingDoesNotPay(t *testing.T) {
+	const keys, rounds = 2 * firstTrial, 8
+	c := newTestContext(t, Config{})
+	digits := Map(Range(c, 0, keys*rounds, 1, 1), func(i int64) Pair[int64, string] { return NewPair(i%keys, string(rune('0'+i/keys))) })
+	joined := ReduceByKey(digits, func(a, b string) string { return a + b })
+	wantEqual(t, must(CountByValue(t.Context(), Values(joined))), map[string]int64{"01234567": keys})
 }
 
 func TestOperationsByKey(t *testing.T) {

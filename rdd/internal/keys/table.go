@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 	"unsafe"
+
+	"github.com/gosql/gosql/internal/memory"
 )
 
 const (
@@ -86,8 +88,8 @@ func (t *Table[K]) probe(f fingerprint, key *K) uint32 {
 func (t *Table[K]) insert(slot uint64, f fingerprint, key *K) uint32 {
 	position := uint32(len(t.prints))
 	t.slots[slot] = position
-	t.prints = append(t.prints, f)
-	t.keys = append(t.keys, *key)
+	t.prints = memory.Append(t.prints, f)
+	t.keys = memory.Append(t.keys, *key)
 	t.ownText(unsafe.Pointer(&t.keys[position-1]))
 	if 3*len(t.keys) > len(t.slots) {
 		t.rehash(2 * len(t.slots))
@@ -114,7 +116,7 @@ func (t *Table[K]) ownText(key unsafe.Pointer) {
 }
 
 func (t *Table[K]) rehash(size int) {
-	t.slots = make([]uint32, size)
+	t.slots = memory.Make[uint32](size)
 	t.shift = uint(64 - bits.TrailingZeros(uint(size)))
 	for position := 1; position < len(t.prints); position++ {
 		slot := t.prints[position].hash(t.seed) >> t.shift
