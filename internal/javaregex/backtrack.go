@@ -22,6 +22,9 @@ type backtracker struct {
 	// Every match starts with prefix, and with one of first.
 	prefix string
 	first  *byteSet
+	// lead is set if the pattern starts with a run of that class. A match that fails at the start of such a run
+	// has tried every end of it, so none starts within it.
+	lead *class
 
 	text   string
 	bounds []int
@@ -43,6 +46,9 @@ func newBacktracker(tree *syntax.Regexp, bounds []int) *backtracker {
 		in = b.program[in.next]
 	}
 	b.prefix, b.anchored = in.text, in.empty == syntax.EmptyBeginText
+	if in.op == opRun || in.op == opOne && b.program[in.next].op == opRun && b.program[in.next].class == in.class {
+		b.lead = in.class
+	}
 	return b
 }
 
@@ -68,6 +74,9 @@ func (b *backtracker) find(text string, from int) (found, settled bool) {
 		}
 		if b.anchored {
 			break
+		}
+		if b.lead != nil {
+			at = b.lead.run(text, at)
 		}
 		_, size := utf8.DecodeRuneInString(text[at:])
 		at += max(size, 1)
