@@ -3,11 +3,14 @@ package infer
 import (
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/text"
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/cpu"
 	"github.com/gosql/gosql/internal/datetime"
 )
@@ -67,6 +70,27 @@ func TestTypes(t *testing.T) {
 		}
 		if got := out.Type.SQL() + " " + strings.Join(shown, "|"); got != want || len(bad) > 0 {
 			t.Errorf("%s: got %s with bad rows %v, want %s", values, got, bad, want)
+		}
+	}
+}
+
+func TestOffsetsAreReadAsByTheExactCode(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	values := []string{"2024-01-31 10:20:30+01"}
+	for range 20000 {
+		ending := randomNumber(random, "00114569", 2) + []string{"", ":"}[random.IntN(2)] + randomNumber(random, "0356a", 2)
+		values = append(values, "2024-01-31T10:20:30"+[]string{"", ".5", ".123456"}[random.IntN(3)]+randomNumber(random, "+-Z", 1)+ending)
+	}
+	var p Parser
+	var out columnar.Vector
+	heap, cells := cellsOf(values)
+	for _, informal := range []bool{false, true} {
+		bad := p.Parse(&out, types.Timestamp, &Notation{Zone: time.UTC, Informal: informal}, heap, cells)
+		for i, value := range values {
+			want, ok := p.timestamp([]byte(value), true)
+			if _, refused := slices.BinarySearch(bad, int32(i)); refused == ok || ok && out.Value(i).Int != want {
+				t.Fatalf("%s: got %v, refused %v; want %d, %v", value, out.Value(i), refused, want, ok)
+			}
 		}
 	}
 }

@@ -162,21 +162,25 @@ func (p *Parser) parseDates(out []int32, heap []byte, cells []columnar.Span) {
 	}
 }
 
-// startsZulu reports whether the first cell that is not empty ends in Z, as the others then probably do.
-func startsZulu(heap []byte, cells []columnar.Span) bool {
+// startsZoned reports whether the first cell that is not empty ends in an offset, as the others then probably do.
+func startsZoned(heap []byte, cells []columnar.Span) bool {
 	for _, cell := range cells {
+		if cell.Len() > len("yyyy-MM-dd HH:mm:ss") {
+			length, _ := cutOffset(cell.Of(heap))
+			return length > 0
+		}
 		if cell.Len() > 0 {
-			return heap[cell.End()-1] == 'Z'
+			return false
 		}
 	}
 	return false
 }
 
 func (p *Parser) parseTimestamps(out []int64, instants bool, heap []byte, cells []columnar.Span) {
-	zulu := startsZulu(heap, cells)
-	p.calendar.scanLocals(heap, cells, zulu, out)
+	zoned := instants && startsZoned(heap, cells)
+	p.calendar.scanLocals(heap, cells, zoned, out)
 	offset, fixed := p.clock.Fixed()
-	asWritten := zulu || !instants || fixed && offset == 0
+	asWritten := zoned || !instants || fixed && offset == 0
 	for i, local := range out {
 		if local == odd {
 			out[i], p.odd = 0, append(p.odd, int32(i))

@@ -137,9 +137,9 @@ func (p *Parser) profileNumbers(profile *Profile, heap []byte, cells []columnar.
 func (p *Parser) profileMoments(profile *Profile, heap []byte, cells []columnar.Span) {
 	_, gapless := p.clock.Fixed()
 	if profile.has(hasTime) {
-		zulu := profile.has(hasZone) && startsZulu(heap, cells)
-		p.calendar.scanLocals(heap, cells, zulu, p.integers)
-		gapless = gapless || zulu
+		zoned := profile.has(hasZone) && startsZoned(heap, cells)
+		p.calendar.scanLocals(heap, cells, zoned, p.integers)
+		gapless = gapless || zoned
 	} else {
 		p.calendar.scanDates(heap, cells, p.integers)
 		gapless = true

@@ -154,8 +154,9 @@ func (c *calendar) scanDates(heap []byte, cells []columnar.Span, days []int64) {
 	}
 }
 
-// scanLocals reads cells of the form yyyy-MM-dd[ T]HH:mm:ss[.ffffff], with a final Z if zulu is set.
-func (c *calendar) scanLocals(heap []byte, cells []columnar.Span, zulu bool, locals []int64) {
+// scanLocals reads cells of the form yyyy-MM-dd[ T]HH:mm:ss[.ffffff]. If zoned is set they end in an offset,
+// and the results are in UTC.
+func (c *calendar) scanLocals(heap []byte, cells []columnar.Span, zoned bool, locals []int64) {
 	const (
 		length   = len("yyyy-MM-dd HH:mm:ss")
 		midnight = 0x30303A30303A3030 // 00:00:00
@@ -167,8 +168,9 @@ func (c *calendar) scanLocals(heap []byte, cells []columnar.Span, zulu bool, loc
 		if locals[i] = odd; n < length {
 			continue
 		}
-		if zulu {
-			if n--; heap[start+n] != 'Z' {
+		var offset int64
+		if zoned {
+			if n, offset = cutOffset(heap[start : start+n]); n < length {
 				continue
 			}
 		}
@@ -179,12 +181,43 @@ func (c *calendar) scanLocals(heap []byte, cells []columnar.Span, zulu bool, loc
 		if days == odd || between != ' ' && between != 'T' || nonDigits(clock)|clock&colons != 0 || hour > 23 || minute > 59 || second > 59 {
 			continue
 		}
-		local := (days*datetime.SecondsPerDay + hour*3600 + minute*60 + second) * datetime.MicrosPerSecond
+		local := (days*datetime.SecondsPerDay + hour*3600 + minute*60 + second - offset) * datetime.MicrosPerSecond
 		if n == length {
 			locals[i] = local
 		} else if micros, rest, ok := cutFraction(heap[start+length : start+n]); ok && len(rest) == 0 {
 			locals[i] = local + micros
 		}
+	}
+}
+
+// cutOffset returns the length of a timestamp without its final Z, ±HH or ±HH:mm, and that offset in seconds.
+// The length is 0 for any other ending.
+func cutOffset(b []byte) (length int, seconds int64) {
+	const maxHours = 14
+	twoDigits := func(at int) int64 {
+		if b[at]-'0' > 9 || b[at+1]-'0' > 9 {
+			return math.MaxInt8
+		}
+		return int64((b[at]-'0')*10 + b[at+1] - '0')
+	}
+	if b[len(b)-1] == 'Z' {
+		return len(b) - 1, 0
+	}
+	var minutes int64
+	if length = len(b) - len("+HH"); b[length] == ':' {
+		minutes = twoDigits(length + 1)
+		length -= len(":mm")
+	}
+	hours := twoDigits(length + 1)
+	switch seconds = hours*3600 + minutes*60; {
+	case hours > maxHours || minutes > 59:
+		return 0, 0
+	case b[length] == '+':
+		return length, seconds
+	case b[length] == '-':
+		return length, -seconds
+	default:
+		return 0, 0
 	}
 }
 
