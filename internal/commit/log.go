@@ -30,8 +30,8 @@ func (l Log) path(number int64) string {
 	return path.Join(l.Folder, fmt.Sprintf("%010d.json", number))
 }
 
-func numberOf(entry fs.Entry) int64 {
-	digits, ok := strings.CutSuffix(entry.Name, ".json")
+func numberOf(name string) int64 {
+	digits, ok := strings.CutSuffix(name, ".json")
 	number, err := strconv.ParseInt(digits, 10, 64)
 	if !ok || err != nil {
 		return 0
@@ -48,19 +48,24 @@ type Stamp struct {
 
 // Stamp returns the state of the log.
 func (l Log) Stamp(ctx context.Context) (Stamp, error) {
-	entries, err := l.System.List(ctx, l.Folder)
-	var last Stamp
-	for _, entry := range entries {
-		if number := numberOf(entry); number > last.Number {
-			last = Stamp{number, entry.Modified.UnixNano()}
-		}
+	number, err := l.last(ctx)
+	if number == 0 || err != nil {
+		return Stamp{}, err
 	}
-	return last, fs.IgnoreMissing(err)
+	entry, err := l.System.Stat(ctx, l.path(number))
+	if err != nil {
+		return Stamp{}, fs.IgnoreMissing(err)
+	}
+	return Stamp{number, entry.Modified.UnixNano()}, nil
 }
 
-func (l Log) last(ctx context.Context) (int64, error) {
-	stamp, err := l.Stamp(ctx)
-	return stamp.Number, err
+// last returns the number of the last entry, or 0 if there is none.
+func (l Log) last(ctx context.Context) (number int64, err error) {
+	names, err := fs.Names(ctx, l.System, l.Folder)
+	for _, name := range names {
+		number = max(number, numberOf(name))
+	}
+	return number, fs.IgnoreMissing(err)
 }
 
 // ReadLast decodes the last entry into the value that target points to, and returns its number.
@@ -125,18 +130,22 @@ func (l Log) put(ctx context.Context, number int64, entry any) error {
 // trim frees the space of old entries, as far as it can. It keeps their numbers taken for as long
 // as a slow writer might try one, and the entry before the last whole, to repair damage from.
 func (l Log) trim(ctx context.Context, last int64) {
-	const worthEmptying = 8 << 10
+	const worthEmptying, removeEvery = 8 << 10, 16
+	if last <= 2 {
+		return
+	}
+	if entry, err := l.System.Stat(ctx, l.path(last-2)); err == nil && entry.Size > worthEmptying {
+		if file, err := l.System.Create(ctx, l.path(last-2)); err == nil {
+			_ = file.Close()
+		}
+	}
+	if last%removeEvery != 0 {
+		return
+	}
 	entries, _ := l.System.List(ctx, l.Folder)
 	for _, entry := range entries {
-		number := numberOf(entry)
-		switch {
-		case number == 0 || number >= last-1:
-		case time.Since(entry.Modified) > stallLimit:
+		if number := numberOf(entry.Name); number > 0 && number < last-1 && time.Since(entry.Modified) > stallLimit {
 			_ = l.System.Remove(ctx, l.path(number))
-		case entry.Size > worthEmptying:
-			if file, err := l.System.Create(ctx, l.path(number)); err == nil {
-				_ = file.Close()
-			}
 		}
 	}
 }

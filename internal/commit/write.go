@@ -149,15 +149,15 @@ func (w *Write) claimStaging() error {
 
 // sweep removes the staging folders of writers that died.
 func (f Folder) sweep(ctx context.Context) error {
-	entries, err := f.System.List(ctx, f.join(metadataFolder))
+	names, err := fs.Names(ctx, f.System, f.join(metadataFolder))
 	if err != nil {
 		return fs.IgnoreMissing(err)
 	}
-	for _, entry := range entries {
-		if !isStaging(entry.Name) {
+	for _, name := range names {
+		if !isStaging(name) {
 			continue
 		}
-		staging := f.join(metadataFolder, entry.Name)
+		staging := f.join(metadataFolder, name)
 		unlock, dead := f.claimAbandoned(ctx, staging)
 		if !dead {
 			continue

@@ -150,6 +150,19 @@ func ReadFile(ctx context.Context, system FileSystem, path string) ([]byte, erro
 	return data, errors.Join(err, reader.Close())
 }
 
+// Names returns the names in a folder, in any order. On a local disk that is much cheaper than a listing.
+func Names(ctx context.Context, system FileSystem, folder string) ([]string, error) {
+	if local, ok := system.(Local); ok {
+		return local.names(ctx, folder)
+	}
+	entries, err := system.List(ctx, folder)
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name
+	}
+	return names, err
+}
+
 // IgnoreMissing returns err, unless it says that a path does not exist.
 func IgnoreMissing(err error) error {
 	if errors.Is(err, ErrNotExist) {

@@ -117,6 +117,9 @@ func (l *Limits) within(location string, folders []string, dotted bool) bool {
 
 // realPath follows the links in as much of an absolute path as exists. It fails for a link that leads nowhere.
 func realPath(name string) (string, error) {
+	if surelyHasNoLinks(name) {
+		return name, nil
+	}
 	for missing := ""; ; {
 		target, err := filepath.EvalSymlinks(name)
 		if err == nil {

@@ -64,6 +64,18 @@ func (Local) List(ctx context.Context, folder string) ([]Entry, error) {
 	return entries, nil
 }
 
+func (Local) names(ctx context.Context, folder string) ([]string, error) {
+	if err := CheckRead(ctx, folder); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	names, err := file.Readdirnames(0)
+	return names, errors.Join(err, file.Close())
+}
+
 // Open implements [FileSystem].
 func (Local) Open(ctx context.Context, path string) (Reader, Entry, error) {
 	if err := CheckRead(ctx, path); err != nil {

@@ -5,6 +5,7 @@ package fs
 import (
 	"errors"
 	"os"
+	"syscall"
 )
 
 // CreateTemporary returns a private file in a folder, or in the system's temporary one if that is empty.
@@ -22,5 +23,6 @@ func CreateTemporary(folder, prefix string) (*os.File, error) {
 
 // openShared opens a file that others may move or remove while it is read.
 func openShared(path string) (*os.File, error) {
-	return os.Open(path)
+	// The flag means nothing for a regular file, but without it Go sets and clears it, in four system calls.
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package fs
+
+func surelyHasNoLinks(string) bool {
+	return false
+}
