@@ -9,6 +9,9 @@ import (
 	"github.com/gosql/gosql/sources"
 )
 
+// shareOfBudget is the part of a budget that writers may fill. The rest is for the query whose rows they write.
+const shareOfBudget = 6
+
 // A meteredWriter counts against a budget what a writer and its file hold in memory.
 type meteredWriter struct {
 	sources.Writer
@@ -19,12 +22,11 @@ type meteredWriter struct {
 	most int64
 }
 
-// newMeteredWriter starts a file, as one of threads that are written at once. Release it in any case.
-func newMeteredWriter(writing sources.Writing, file io.Writer, budget *memory.Budget, threads int) (*meteredWriter, error) {
-	const shareOfBudget = 6 // the rest is for the query whose rows these are
+// newMeteredWriter starts a file, as one of so many that are written at once. Release it in any case.
+func newMeteredWriter(writing sources.Writing, file io.Writer, budget *memory.Budget, files int) (*meteredWriter, error) {
 	writer, err := writing.NewWriter(file)
 	return &meteredWriter{
-		Writer: writer, file: file, most: budget.Limit() / shareOfBudget / int64(max(threads, 1)),
+		Writer: writer, file: file, most: budget.Limit() / shareOfBudget / int64(max(files, 1)),
 		rows: budget.Reserve("the writer of a file"), upload: budget.Reserve("the upload of a file"),
 	}, err
 }

@@ -34,11 +34,10 @@ const (
 // located at first, and decoded when a query needs their column.
 type file struct {
 	sources.File
-	footer   []byte
-	dataEnd  int64 // where the footer starts
-	meta     format.FileMetaData
-	elements []element
-	// schemaBytes is the encoded schema, for telling files that have the same one.
+	footer  []byte
+	dataEnd int64 // where the footer starts
+	meta    format.FileMetaData
+	// schemaBytes is the encoded schema, which is decoded once for all files that have the same.
 	schemaBytes []byte
 	root        *node
 	groups      []rowGroup
@@ -70,11 +69,11 @@ func (l *lazy[T]) get(compute func() (T, error)) (T, error) {
 	return l.value, l.err
 }
 
-// readFooter reads the footer of a file, but does not yet interpret its schema.
-func readFooter(ctx context.Context, source sources.File) (*file, error) {
+// readFooter reads the footer of a file, but does not yet interpret its schema. It may overwrite scratch.
+func readFooter(ctx context.Context, source sources.File, scratch *[footerGuess]byte) (*file, error) {
 	f := &file{File: source}
 	in := input{ctx: ctx, file: f}
-	err := f.fetchFooter(&in)
+	err := f.fetchFooter(&in, scratch)
 	if err = errors.Join(err, in.close()); err == nil {
 		err = f.parseFooter()
 	}
@@ -84,11 +83,11 @@ func readFooter(ctx context.Context, source sources.File) (*file, error) {
 	return f, nil
 }
 
-func (f *file) fetchFooter(in *input) error {
+func (f *file) fetchFooter(in *input, scratch *[footerGuess]byte) error {
 	if f.Size < int64(len(magic)+trailerSize) {
 		return fmt.Errorf("it has only %d bytes, too few for a Parquet file", f.Size)
 	}
-	tail := make([]byte, min(f.Size, footerGuess))
+	tail := scratch[:min(f.Size, footerGuess)]
 	if err := in.read(tail, f.Size-int64(len(tail))); err != nil {
 		return err
 	}
@@ -122,7 +121,7 @@ func (f *file) parseFooter() error {
 		switch {
 		case id == 2 && t == thrift.LIST:
 			start := r.Pos()
-			err := r.Elements(func() error { return f.parseElement(&r) })
+			err := r.Elements(r.SkipStruct)
 			f.schemaBytes = f.footer[start:r.Pos()]
 			return err
 		case id == 3 && t == thrift.I64:
@@ -146,17 +145,21 @@ func (f *file) parseFooter() error {
 	return err
 }
 
-func (f *file) parseElement(r *compact.Reader) error {
-	var e element
-	r.Skipped = 0
-	if err := r.Decode(&e.SchemaElement); err != nil {
+// elements decodes the schema.
+func (f *file) elements() (elements []element, err error) {
+	var r compact.Reader
+	r.Reset(f.schemaBytes)
+	err = r.Elements(func() error {
+		var e element
+		r.Skipped = 0
+		err := r.Decode(&e.SchemaElement)
+		if e.LogicalType != nil {
+			e.newer = r.Skipped
+		}
+		elements = append(elements, e)
 		return err
-	}
-	if e.LogicalType != nil {
-		e.newer = r.Skipped
-	}
-	f.elements = append(f.elements, e)
-	return nil
+	})
+	return elements, err
 }
 
 func (f *file) parseRowGroup(r *compact.Reader) error {
@@ -194,7 +197,7 @@ func (f *file) setSchema(root *node) error {
 			return fmt.Errorf("row group %d has %d columns, and the schema %d", i, len(group.chunks), root.leaves)
 		}
 	}
-	f.root, f.elements = root, nil
+	f.root = root
 	f.columns = make([]lazy[[]*format.ColumnChunk], root.leaves)
 	return nil
 }

@@ -78,9 +78,10 @@ func readFooters(ctx context.Context, list []sources.File, threads int) ([]*file
 	files, errs := make([]*file, len(list)), make([]error, len(list))
 	var next atomic.Int64
 	work := func() {
+		scratch := new([footerGuess]byte)
 		for i := next.Add(1) - 1; i < int64(len(list)); i = next.Add(1) - 1 {
 			if errs[i] = ctx.Err(); errs[i] == nil {
-				files[i], errs[i] = readFooter(ctx, list[i])
+				files[i], errs[i] = readFooter(ctx, list[i], scratch)
 			}
 			if errs[i] != nil {
 				next.Store(int64(len(list)))
@@ -101,6 +102,18 @@ func readFooters(ctx context.Context, list []sources.File, threads int) ([]*file
 	return files, nil
 }
 
+func (f *file) interpretSchema(s settings, hints string) (*node, error) {
+	elements, err := f.elements()
+	if err != nil {
+		return nil, err
+	}
+	root, err := parseSchema(elements, s)
+	if err == nil {
+		applyHints(root, hints)
+	}
+	return root, err
+}
+
 // shareSchemas interprets each different schema once, and returns the first file of each.
 func shareSchemas(files []*file, s settings) (distinct []*file, err error) {
 	type key struct {
@@ -113,9 +126,7 @@ func shareSchemas(files []*file, s settings) (distinct []*file, err error) {
 		k := key{string(f.schemaBytes), f.typeHints(), s}
 		root := roots[k]
 		if root == nil {
-			if root, err = parseSchema(f.elements, s); err == nil {
-				applyHints(root, k.hints)
-			}
+			root, err = f.interpretSchema(s, k.hints)
 			roots[k], distinct = root, append(distinct, f)
 		}
 		if err == nil {

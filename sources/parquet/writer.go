@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/apache/thrift/lib/go/thrift"
 	format "github.com/xitongsys/parquet-go/parquet"
@@ -31,18 +32,23 @@ func (fileFormat) Writing(schema types.Schema, options *sources.Options) (source
 	if err := options.Err(); err != nil {
 		return sources.Writing{}, err
 	}
-	if _, err := newLayout(schema); err != nil {
+	first, err := newLayout(schema)
+	if err != nil {
 		return sources.Writing{}, err
 	}
+	spare := new(sync.Pool)
+	spare.Put(first)
 	codec, extension := codecNamed(name)
 	return sources.Writing{
 		Extension: extension + ".parquet",
-		NewWriter: func(out io.Writer) (sources.Writer, error) {
-			l, err := newLayout(schema)
-			if err != nil {
-				return nil, err
+		NewWriter: func(out io.Writer) (_ sources.Writer, err error) {
+			l, reused := spare.Get().(*layout)
+			if !reused {
+				if l, err = newLayout(schema); err != nil {
+					return nil, err
+				}
 			}
-			w := &writer{layout: l, groupRows: groupRows, sink: newSink(out, codec)}
+			w := &writer{layout: l, spare: spare, groupRows: groupRows, sink: newSink(out, codec)}
 			return w, w.write([]byte(magic))
 		},
 	}, nil
@@ -73,6 +79,8 @@ type writer struct {
 	rows      int64 // in the current row group
 	meta      format.FileMetaData
 	slice     columnar.Batch
+	// spare takes the layout at the end, so that the next file of the same write finds its buffers grown.
+	spare *sync.Pool
 }
 
 // Write adds the rows of a batch.
@@ -143,6 +151,8 @@ func (w *writer) Close() error {
 		return sqlerr.New(sqlerr.LimitExceeded, "a Parquet footer is past the limit of %d MB", maxFooter>>20).
 			WithHint("Raise the option rowGroupRows.")
 	}
+	w.spare.Put(w.layout)
+	w.layout = nil
 	return w.write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
 }
 
