@@ -41,11 +41,14 @@ func queryAs[T any](ctx context.Context, df *DataFrame, at site) (*typedQuery[T]
 	if err != nil {
 		return nil, err
 	}
-	q := &typedQuery[T]{Query: query, decoding: decoding[T]{query.Schema(), native.Options{Zone: df.TimeZone()}, at}}
-	if _, err := native.NewDecoder[T](query.Schema(), q.options); err != nil {
+	options := native.Options{Zone: df.TimeZone()}
+	if _, err := native.NewDecoder[T](query.Schema(), options); err != nil {
 		return nil, sqlerr.Locate(err, at.at().Pos)
 	}
-	return q, nil
+	if used := native.ColumnsUsed(query.Schema(), reflect.TypeFor[T]()); used != nil {
+		query = query.Narrowed(used)
+	}
+	return &typedQuery[T]{Query: query, decoding: decoding[T]{query.Schema(), options, at}}, nil
 }
 
 // newDecoder returns a decoder for one task.

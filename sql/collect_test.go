@@ -182,6 +182,21 @@ func TestManyRowsKeepTheirOrder(t *testing.T) {
 	}
 }
 
+func TestColumnsThatNoFieldTakesAreNotComputed(t *testing.T) {
+	type row struct {
+		Last  string
+		First int
+	}
+	df := newSession(t).Range(1, 3, 1).SelectExpr("id AS first", "raise_error('computed') AS middle", "'x' || id AS last")
+	want := []row{{"x1", 1}, {"x2", 2}}
+	if got := must(sql.Collect[row](t.Context(), df)); !slices.Equal(got, want) {
+		t.Errorf("Collect gave %v", got)
+	}
+	if got := must(must(sql.ToRDD[*row](t.Context(), df)).First(t.Context())); *got != want[0] {
+		t.Errorf("ToRDD gave %v", got)
+	}
+}
+
 func TestArrowSharesMemory(t *testing.T) {
 	s := newSession(t)
 	for record, err := range s.Range(0, 3, 1).Records(t.Context()) {

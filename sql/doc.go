@@ -52,7 +52,7 @@
 // else. A nil slice or map is NULL, and an empty one is empty.
 //
 // A field of a struct takes the column of its name, in any letter case and ignoring underscores, so UserID
-// takes user_id. It is an error if there is none; columns that no field takes are left out. The fields of an
+// takes user_id. It is an error if there is none; columns that no field takes are not read. The fields of an
 // embedded struct count as the outer one's. A tag names the column, and for a Decimal or a time.Time may give
 // the type that it is stored as. An unexported field is an error unless its tag leaves it out.
 //

@@ -63,6 +63,20 @@ func TestConcurrentWriters(t *testing.T) {
 	}
 }
 
+// Some of these partitions are written as their rows come, and the others are gathered first.
+func TestLargePartitionedWriteKeepsEveryRowInOrder(t *testing.T) {
+	session := newSession(t, sql.WithMemoryLimit(4<<30))
+	expect(t, session, "CREATE TABLE t PARTITIONED BY (p) AS SELECT id, 'n' || id AS name, id % 40 AS p FROM range(0, 200000, 1, 1)", "")
+	expect(t, session, "SELECT count(*), count(DISTINCT id), count_if(name = 'n' || id AND p = id % 40) FROM t", "200000\t200000\t200000")
+	expect(t, session, "SELECT count(*) FROM (SELECT collect_list(id) AS ids FROM t GROUP BY p) WHERE ids = sort_array(ids)", "40")
+
+	_, err := attempt(t.Context(), session, "INSERT INTO t SELECT id, assert_true(id < 150000), id % 4 FROM range(0, 200000, 1, 1)")
+	if sqlerr.ClassOf(err) != "USER_RAISED_EXCEPTION" {
+		t.Errorf("the insert gave %v", err)
+	}
+	expect(t, session, "SELECT count(*) FROM t", "200000")
+}
+
 const victimWarehouse = "GOSQL_TEST_VICTIM_WAREHOUSE"
 
 // TestKilledWriter kills a process that keeps rewriting a table. GOSQL_KILL_ROUNDS says how often.

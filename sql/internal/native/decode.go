@@ -2,6 +2,7 @@ package native
 
 import (
 	"reflect"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -352,4 +353,23 @@ func NewColumnDecoder(from *types.Type, t reflect.Type, name string, options Opt
 		decode(v, to)
 		return values, nil
 	}, nil
+}
+
+// ColumnsUsed returns the positions of the columns that a T takes its fields from, in order. It returns nil
+// for a type that takes all. A decoder of T must have been made for the schema.
+func ColumnsUsed(schema types.Schema, t reflect.Type) (positions []int) {
+	if !IsRecord(t) {
+		return nil
+	}
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	for _, m := range membersOf(t) {
+		positions = append(positions, m.position(schema, t))
+	}
+	slices.Sort(positions)
+	if positions = slices.Compact(positions); len(positions) == len(schema) {
+		return nil
+	}
+	return positions
 }
