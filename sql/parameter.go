@@ -1,6 +1,8 @@
 package sql
 
 import (
+	"slices"
+
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/engine"
@@ -19,7 +21,7 @@ func Named(name string, value any) NamedValue {
 }
 
 func bindParameters(params []any) (engine.Parameters, error) {
-	bound := engine.Parameters{Named: map[string]columnar.Value{}}
+	bound := engine.Parameters{Positional: slices.Grow([]columnar.Value(nil), len(params)), Named: map[string]columnar.Value{}}
 	for _, param := range params {
 		named, isNamed := param.(NamedValue)
 		if isNamed {

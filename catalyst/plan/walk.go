@@ -113,10 +113,14 @@ func Expressions(n Node) []expr.Expr {
 
 // MapExpressions applies f to each whole expression of n itself. It returns n if f changed none.
 // f must keep an expression's type, and must keep an aggregate, a window or a generator one.
+// A table that has only literals, and may have millions, counts as data and has no expressions.
 func MapExpressions(n Node, f func(expr.Expr) expr.Expr) Node {
 	m := mapper{f: f, same: true}
 	switch n := n.(type) {
 	case *Values:
+		if allLiterals(n.Rows) {
+			return n
+		}
 		rows := m.rows(n.Rows)
 		return edit(n, m.same, func(n *Values) { n.Rows = rows })
 	case *Project:
@@ -177,6 +181,17 @@ func (m *mapper) rows(rows [][]expr.Expr) [][]expr.Expr {
 		mapped[i] = m.list(row)
 	}
 	return mapped
+}
+
+func allLiterals(rows [][]expr.Expr) bool {
+	for _, row := range rows {
+		for _, e := range row {
+			if _, isLiteral := e.(*expr.Literal); !isLiteral {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (m *mapper) items(items []expr.Named) []expr.Named {

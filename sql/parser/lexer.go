@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
@@ -61,7 +62,7 @@ func (l *lexer) statement(opts Options) []token {
 	tokens := make([]token, 0, 16)
 	for {
 		t := l.token(opts)
-		tokens = append(tokens, t)
+		tokens = memory.Append(tokens, t)
 		if t.kind != tokenEnd {
 			continue
 		}

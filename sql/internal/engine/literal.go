@@ -23,6 +23,9 @@ func literalRows(n plan.Node, most int) (rows [][]expr.Expr, ok bool) {
 			return nil, false
 		}
 		rows = make([][]expr.Expr, len(below))
+		for i := range rows {
+			rows[i] = make([]expr.Expr, 0, len(n.Items))
+		}
 		input := n.Input.Output()
 		for _, item := range n.Items {
 			at := -1

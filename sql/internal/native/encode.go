@@ -279,6 +279,12 @@ func Value(x any, name string) (columnar.Value, error) {
 		return x, nil
 	case string:
 		return columnar.StringValue(x), nil
+	case bool:
+		return columnar.BoolValue(x), nil
+	case int64:
+		return columnar.IntValue(types.BigInt, x), nil
+	case float64:
+		return columnar.DoubleValue(x), nil
 	case int:
 		if x >= math.MinInt32 && x <= math.MaxInt32 {
 			return columnar.IntValue(types.Int, int64(x)), nil
