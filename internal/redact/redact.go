@@ -13,7 +13,7 @@ const mask = "***"
 const (
 	word   = `(?:password|passwd|pwd|passphrase|secret|token|credential|authorization|jaas|(?:access|api|account|private|encryption)[._ -]?key)`
 	name   = word + `[\w.#-]*`
-	quoted = `(?:'(?:[^'\\]|\\.|'')*'?|"(?:[^"\\]|\\.|"")*"?)`
+	quoted = `(?:'(?:[^'\\]|\\.|'')*'?|"(?:[^"\\]|\\.|"")*"?|\$(?:[a-z_]\w*)?\$.*?(?:\$\w*\$|$))`
 )
 
 type rule struct {
@@ -27,9 +27,10 @@ func newRule(pattern, replacement string) rule {
 
 var rules = sync.OnceValue(func() []rule {
 	return []rule{
-		newRule(`(\bSET\s+[^\s=;]*`+name+"`?"+`\s*=\s*)(?:`+quoted+`|[^;])+`, "${1}"+mask),
-		newRule(`(`+name+"[`'\"]?"+`(?:\s*(?:=>|==?|:)\s*|\s+)|`+name+`['"]\s*,\s*|\bIDENTIFIED\s+BY\s+)r?`+quoted, "${1}'"+mask+"'"),
+		newRule(`(\bSET\s+(?:(?:LOCAL|SESSION)\s+)?[^\s=;]*`+name+"`?"+`"?(?:\s*=\s*|\s+TO\s+))(?:`+quoted+`|[^;])+`, "${1}"+mask),
+		newRule(`(`+name+"[`'\"]?"+`(?:\s*(?:=>|==?|:)\s*|\s+)|`+name+`['"]\s*,\s*|\bIDENTIFIED\s+BY\s+)[re]?`+quoted, "${1}'"+mask+"'"),
 		newRule(`((?:`+name+`|[?&](?:sig|key|[\w-]*signature))=)[^\s&;'"]+`, "${1}"+mask),
+		newRule(`([(,]\s*\S*?(?:password|passwd|pwd)\S?(?:\s*=\s*|\s+))\d[\w.]*`, "${1}"+mask),
 		newRule(`(://[^\s/:@'"]*:)[^\s'"]*@`, "${1}"+mask+"@"),
 		newRule(`(\w:)[^\s'"]*(@(?:tcp|unix)\()`, "${1}"+mask+"${2}"),
 	}

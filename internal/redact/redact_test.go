@@ -20,6 +20,12 @@ func TestSecretsAreMasked(t *testing.T) {
 		"FROM 'https://files/a.csv?X-Amz-Signature=hunter2'",
 		"Filter password#12 = 'hunter2'",
 		"SELECT aes_encrypt(name, 'hunter2')",
+		"SET spark.hadoop.fs.s3a.secret.key TO 'hunter2'",
+		"SET LOCAL spark.hadoop.fs.s3a.secret.key = hunter2",
+		"OPTIONS (password E'hunter2')",
+		"OPTIONS (password $$it's hunter2$$)",
+		"SELECT aes_encrypt(name, $k$hunter2$k$)",
+		"OPTIONS (user 'a', password 1234hunter2)",
 		"password 'cut off in hunter2",
 	} {
 		if got := Text(text); strings.Contains(got, "hunter2") || !strings.Contains(got, mask) {
@@ -34,6 +40,7 @@ func TestSecretsAreMasked(t *testing.T) {
 func TestOtherTextIsKept(t *testing.T) {
 	for _, text := range []string{
 		"SELECT tokens, 'a' FROM 'https://files:8080/a.csv' WHERE key = 'b'",
+		"SELECT * FROM t WHERE token = $1 AND tokens = 5",
 		"SET spark.sql.ansi.enabled = false",
 	} {
 		if got := Text(text); got != text {
