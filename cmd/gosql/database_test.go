@@ -263,3 +263,21 @@ func TestPasswordsAreNotShown(t *testing.T) {
 	}
 	s.gives("SET spark.hadoop.fs.s3a.secret.key = "+testPassword+"; SET spark.hadoop.fs.s3a.secret.key", "spark.hadoop.fs.s3a.secret.key,<hidden>")
 }
+
+func TestPostgresPartitionsShareASnapshot(t *testing.T) {
+	d := newDatabase(t, "GOSQL_TEST_POSTGRES")
+	d.exec("CREATE TABLE @ AS SELECT n AS id, n AS place FROM generate_series(0, 99) n")
+	// Each connection moves the rows before it reads.
+	moving := fmt.Sprintf(", sessionInitStatement 'UPDATE %s SET place = (place + 10) %% 100'", d.table)
+	d.view(moving+", partitionColumn 'place', lowerBound 0, upperBound 100, numPartitions 4, pushDownAggregate false").
+		gives("SELECT count(*), count(DISTINCT id) FROM v", "100,100")
+}
+
+func TestMySQLDropsAbandonedStagingTables(t *testing.T) {
+	d := newDatabase(t, "GOSQL_TEST_MYSQL")
+	abandoned := "gosql_staging_" + strings.ToLower(rand.Text())
+	d.exec("CREATE TABLE " + abandoned + " (x INT)")
+	t.Cleanup(func() { d.exec("DROP TABLE IF EXISTS " + abandoned) })
+	d.must("CREATE TABLE made USING jdbc OPTIONS (" + d.options(d.table) + ") AS SELECT 1 AS x")
+	d.fails("CREATE TABLE gone USING jdbc OPTIONS ("+d.options(abandoned)+")", "doesn't exist")
+}

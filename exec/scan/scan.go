@@ -3,6 +3,7 @@
 package scan
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -29,7 +30,10 @@ func Compute(q *operator.Query, n *physical.Scan, relation sources.Relation, par
 		}
 		return rdd.Build(computedScan{s, input}), nil
 	}
-	splits, err := relation.Splits(q.Context, s.request)
+	// What a source holds for its splits, such as a database's snapshot, ends with the query.
+	ctx, release := context.WithCancel(q.Context)
+	q.OnClose(release)
+	splits, err := relation.Splits(ctx, s.request)
 	if err != nil {
 		return nil, err
 	}

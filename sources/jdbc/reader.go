@@ -29,8 +29,8 @@ func (r *relation) NewReader(req *sources.Request, budget *memory.Budget) (sourc
 
 func (r *reader) Open(ctx context.Context, s sources.Split, predicates []sources.Predicate) (err error) {
 	r.disconnect()
-	t, where := r.relation.table, r.relation.where.clone()
-	if !where.within(&r.relation.key, r.relation.cuts, int(s.(split))) {
+	t, where, part := r.relation.table, r.relation.where.clone(), s.(split)
+	if !where.within(&r.relation.key, r.relation.cuts, part.position) {
 		return sqlerr.New("INVALID_OPTIONS", "lowerBound or upperBound is outside the range of %s", t.address)
 	}
 	query, arguments, columns := r.relation.query(r.request, predicates, where)
@@ -38,6 +38,9 @@ func (r *reader) Open(ctx context.Context, s sources.Split, predicates []sources
 	r.context, r.cancel = t.limited(ctx)
 	if r.conn, err = t.connect(r.context, false); err != nil {
 		return err
+	}
+	if err := part.snapshot.join(r.context, r.conn, part.position); err != nil {
+		return r.failure(err)
 	}
 	r.rows, err = r.conn.Query(r.context, query, arguments, columns)
 	return r.failure(err)

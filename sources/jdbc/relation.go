@@ -115,17 +115,27 @@ func (r *relation) Statistics(columns []int) columnar.Statistics {
 	return columnar.Statistics{Rows: cmp.Or(r.rows, unknownRows), Columns: make([]columnar.ColumnStatistics, len(columns))}
 }
 
-// A split is the position of a partition.
-type split int
+// A split is one partition.
+type split struct {
+	position int
+	// snapshot is nil if the partition reads the database as it is then.
+	snapshot *snapshot
+}
 
 func (split) Cost() int64 {
 	return 1
 }
 
-func (r *relation) Splits(context.Context, *sources.Request) ([]sources.Split, error) {
-	splits := make([]sources.Split, len(r.cuts)+1)
+func (r *relation) Splits(ctx context.Context, _ *sources.Request) (splits []sources.Split, err error) {
+	splits = make([]sources.Split, len(r.cuts)+1)
+	var shared *snapshot
+	if len(splits) > 1 {
+		if shared, err = r.table.exportSnapshot(ctx, len(splits)); err != nil {
+			return nil, err
+		}
+	}
 	for i := range splits {
-		splits[i] = split(i)
+		splits[i] = split{position: i, snapshot: shared}
 	}
 	return splits, nil
 }

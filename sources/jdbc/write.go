@@ -13,6 +13,9 @@ import (
 	"github.com/gosql/gosql/sources"
 )
 
+// StagingPrefix starts the name of [Load.Staging].
+const StagingPrefix = "gosql_staging_"
+
 // A Mode says what a write does if the table exists. If it does not, every mode makes it.
 type Mode uint8
 
@@ -62,7 +65,7 @@ func (t *Table) planLoad(ctx context.Context, conn Conn, schema types.Schema, mo
 		return nil, err
 	}
 	last := len(t.source.Name) - 1
-	staging := append(slices.Clone(t.source.Name[:last]), "gosql_"+strings.ToLower(rand.Text()))
+	staging := append(slices.Clone(t.source.Name[:last]), StagingPrefix+strings.ToLower(rand.Text()))
 	load := &Load{Table: t.source.SQL, Staging: quoteName(staging, t.driver), Name: t.source.Name, BatchRows: t.batchRows}
 	switch {
 	case !exists:

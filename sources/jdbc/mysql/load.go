@@ -29,7 +29,7 @@ func (c conn) Load(ctx context.Context, load *jdbc.Load) error {
 		}
 		return c.fill(ctx, load.Table, load)
 	}
-	if err := c.Exec(ctx, "CREATE TABLE "+load.Staging+" "+load.Definition); err != nil {
+	if err := c.createStaging(ctx, load); err != nil {
 		return err
 	}
 	rename := "RENAME TABLE " + load.Staging + " TO " + load.Table
