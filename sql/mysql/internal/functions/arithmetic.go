@@ -47,6 +47,11 @@ func unrounded(e expr.Expr) expr.Expr {
 	return e
 }
 
+// exact is like unrounded, for a result whose type does not follow from that of e.
+func exact(e expr.Expr) expr.Expr {
+	return unrounded(exactSeconds(e))
+}
+
 // shownTo rounds an exact number to scale, if it has more digits than that.
 func (b binder) shownTo(e expr.Expr, scale int) expr.Expr {
 	t := e.Type()
@@ -74,6 +79,14 @@ func anyOf(kind types.Kind, x, y expr.Expr) bool {
 
 // arithmetic applies a built-in operator to two numbers.
 func (b binder) arithmetic(op string, x, y expr.Expr) expr.Expr {
+	if exactX, exactY := exactSeconds(x), exactSeconds(y); exactX != x || exactY != y {
+		result := b.arithmetic(op, exactX, exactY)
+		if x.Type().IsIntegral() && y.Type().IsIntegral() {
+			return b.own(wholeSeconds, result)
+		}
+		// MySQL may have fewer digits after the point, but never more.
+		return result
+	}
 	if anyOf(types.KindDouble, x, y) {
 		if op != "try_mod" {
 			op = "finite " + op
@@ -103,7 +116,7 @@ func (b binder) divide(x, y expr.Expr) expr.Expr {
 		return b.Apply("finite try_divide", b.convert(x, 'f'), b.convert(y, 'f'))
 	}
 	scale := min(x.Type().Scale+divisionDigits, maxScale)
-	x, y = b.asDecimal(unrounded(x)), b.asDecimal(unrounded(y))
+	x, y = b.asDecimal(exact(x)), b.asDecimal(exact(y))
 	// MySQL holds digits in groups of nine, and fills the last group of each operand and of the result.
 	filled := func(digits int) int { return (digits + 8) / 9 * 9 }
 	dividend, divisor := x.Type(), y.Type()
@@ -130,7 +143,7 @@ func decimalQuotient(r *row) {
 
 func bindWholeQuotient(b binder, x []expr.Expr) expr.Expr {
 	for i, operand := range x {
-		if x[i] = b.widened(unrounded(operand)); operand.Type().Kind == types.KindDouble {
+		if x[i] = b.widened(exact(operand)); operand.Type().Kind == types.KindDouble {
 			x[i] = b.Converted(operand, types.Decimal(types.MaxPrecision, maxUnseenScale))
 		}
 	}

@@ -56,6 +56,7 @@ func clock() []function.Def {
 			return b.own("addtime", x...)
 		}),
 		define("unix_timestamp", "|a", bindUnixTimestamp),
+		fallible(computed(wholeSeconds, "a", types.BigInt, refuseFraction)),
 		define("from_unixtime", "n|u", bindFromUnixTime),
 		define("convert_tz", "tuu", func(b binder, x []expr.Expr) expr.Expr { return b.Apply("convert_timezone", x[1], x[2], x[0]) }),
 	}
@@ -74,14 +75,14 @@ func (b binder) time(e expr.Expr) expr.Expr {
 
 // micros converts a number of seconds.
 func (b binder) micros(seconds expr.Expr) expr.Expr {
-	return b.whole(b.arithmetic("*", b.number(seconds), bigint(datetime.MicrosPerSecond)))
+	return b.whole(b.arithmetic("*", exactSeconds(b.number(seconds)), bigint(datetime.MicrosPerSecond)))
 }
 
 func now(letter byte, utc bool) binding {
 	return func(b binder, x []expr.Expr) expr.Expr {
 		local := b.Apply("localtimestamp")
 		if utc {
-			local = expr.Int(types.TimestampNTZ, b.Session.Now.UnixMicro())
+			local = b.own("plus micros", expr.Int(types.TimestampNTZ, 0), b.Apply("unix_micros", b.Apply("current_timestamp")))
 		}
 		return b.convert(b.toDigits(local, append(x, integer(0))[0], false), letter)
 	}
@@ -140,28 +141,4 @@ func addTime(op string) binding {
 		}
 		return b.own("time of micros", b.Apply("+", b.own("micros of", start), by))
 	}
-}
-
-// bindUnixTimestamp gives whole seconds, and 0 before 1970.
-func bindUnixTimestamp(b binder, x []expr.Expr) expr.Expr {
-	if len(x) == 0 {
-		return bigint(b.Session.Now.Unix())
-	}
-	instant := x[0]
-	if instant.Type().Kind != types.KindTimestamp {
-		instant = b.Converted(b.datetime(instant), types.Timestamp)
-	}
-	return b.own("greatest", b.Apply("unix_seconds", instant), bigint(0))
-}
-
-func bindFromUnixTime(b binder, x []expr.Expr) expr.Expr {
-	const lastSecond = 32536771199 // MySQL's limit, in the year 3001
-	local := b.Once(x[0], func(seconds expr.Expr) expr.Expr {
-		instant := b.Apply("timestamp_micros", b.micros(seconds))
-		return expr.If(b.own("between", seconds, bigint(0), bigint(lastSecond)), b.datetime(instant), expr.Null(types.TimestampNTZ))
-	})
-	if len(x) == 2 {
-		return b.own("date_format", local, x[1])
-	}
-	return local
 }

@@ -33,6 +33,7 @@ func comparisons() []function.Def {
 }
 
 func (b binder) compare(op string, x, y expr.Expr) expr.Expr {
+	x, y = exactSeconds(x), exactSeconds(y)
 	return b.Apply(op, b.comparedWith(x, y), b.comparedWith(y, x))
 }
 
@@ -83,7 +84,7 @@ func (b binder) comparedWithDate(e expr.Expr, t *types.Type) expr.Expr {
 
 // bindBetween compares all three values in one way: as numbers, unless all are strings or one is a date.
 func bindBetween(b binder, x []expr.Expr) expr.Expr {
-	return b.Once(x[0], func(value expr.Expr) expr.Expr {
+	return b.Once(exactSeconds(x[0]), func(value expr.Expr) expr.Expr {
 		low, high := x[1], x[2]
 		if at := slices.IndexFunc(x, func(e expr.Expr) bool { return e.Type().IsDatetime() }); at >= 0 {
 			value, low, high = b.comparedWith(value, x[at]), b.comparedWith(low, x[at]), b.comparedWith(high, x[at])

@@ -56,7 +56,7 @@ func (b binder) convert(e expr.Expr, letter byte) expr.Expr {
 	case 'n':
 		return b.number(e)
 	case 'f':
-		return b.Converted(unrounded(b.number(e)), types.Double)
+		return b.Converted(exact(b.number(e)), types.Double)
 	case 'l':
 		return b.whole(e)
 	case 'i':
@@ -143,7 +143,7 @@ func (b binder) whole(e expr.Expr) expr.Expr {
 	if isText(e.Type()) && !isHexLiteral(e) {
 		return b.own("leading integer", e)
 	}
-	switch e = unrounded(b.number(e)); e.Type().Kind {
+	switch e = exact(b.number(e)); e.Type().Kind {
 	case types.KindDouble:
 		e = b.Apply("rint", e)
 	case types.KindDecimal:
@@ -221,7 +221,7 @@ func bindDecimalCast(b binder, x []expr.Expr) expr.Expr {
 	if isText(x[0].Type()) && !isHexLiteral(x[0]) {
 		return b.Converted(b.own("leading number", x[0]), to)
 	}
-	value := unrounded(b.number(x[0]))
+	value := exact(b.number(x[0]))
 	if value.Type().Scale > scale {
 		value = b.Apply("round", value, integer(scale)) // so that the cast is not one that unrounded undoes
 	}
@@ -235,10 +235,9 @@ func (b binder) asDecimal(e expr.Expr) expr.Expr {
 
 // toDigits rounds, or else cuts, a DATETIME or a TIME to a number of digits of a second.
 func (b binder) toDigits(e, digits expr.Expr, rounds bool) expr.Expr {
-	const mostDigits = 6
 	n := b.required(digits, "a precision").Int
-	if n < 0 || n > mostDigits {
-		b.Fail("INVALID_PARAMETER_VALUE", "a second has at most %d digits after the point, not %d", mostDigits, n)
+	if n < 0 || n > microDigits {
+		b.Fail("INVALID_PARAMETER_VALUE", "a second has at most %d digits after the point, not %d", microDigits, n)
 	}
 	unit, bias := datetime.MicrosPerSecond/decimal.Pow10Int64(int(n)), int64(0)
 	if rounds {

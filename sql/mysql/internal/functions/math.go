@@ -61,7 +61,7 @@ func finite(builtIn string) binding {
 // rounding binds ROUND or TRUNCATE. An exact number's tie goes away from zero, and a DOUBLE's to the even digit.
 func rounding(name string) binding {
 	return func(b binder, x []expr.Expr) expr.Expr {
-		value, digits := b.widened(unrounded(x[0])), bigint(0)
+		value, digits := b.widened(exact(x[0])), bigint(0)
 		if len(x) == 2 {
 			digits = x[1]
 		}
@@ -112,7 +112,7 @@ func directed(name string) binding {
 		if x[0].Type().Kind == types.KindDouble {
 			return b.own(name+" double", x[0])
 		}
-		return b.Apply(name, unrounded(x[0]))
+		return b.Apply(name, exact(x[0]))
 	}
 }
 
