@@ -7,6 +7,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst/analyzer"
 	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/optimizer"
 	"github.com/gosql/gosql/columnar/types"
 )
 
@@ -78,7 +79,9 @@ func (df *DataFrame) RandomSplit(weights []float64, seed int64) []*DataFrame {
 	for i, weight := range weights {
 		low, high := int64(sum/total*range53), int64((sum+weight)/total*range53)
 		sum += weight
-		parts[i] = df.then(func(b *builder, input ast.Query, at ast.At) ast.Query {
+		parts[i] = df.Session().newFrame(func(b *builder, at ast.At) ast.Query {
+			// A row is placed by its values, so each part must see the same current_timestamp().
+			input := &ast.ResolvedQuery{At: at, Plan: b.result(df, at).Rewritten(optimizer.KeepTime)}
 			if !valid {
 				fail(at, invalidArgument, "the weights must not be negative, and must have a positive sum")
 			}

@@ -40,6 +40,12 @@ func (r *Result) ReadFrom(name string, source catalyst.Relation) *Result {
 	return &Result{relation: rel, inputs: []resultInput{replacing(r, rel)}}
 }
 
+// Rewritten returns a result that stands for r, with its plan passed through a rewrite that keeps the columns.
+func (r *Result) Rewritten(rewrite func(plan.Node) plan.Node) *Result {
+	rel := r.bound().over(rewrite(r.bound().node))
+	return &Result{relation: rel, inputs: []resultInput{replacing(r, rel)}}
+}
+
 // bound returns the relation of r, which may have been made of a plan alone.
 func (r *Result) bound() *relation {
 	if r.relation == nil {

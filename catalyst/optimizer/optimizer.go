@@ -42,6 +42,7 @@ type batch struct {
 // batches is the whole optimizer, in running order. Each rule finishes its work in one pass.
 func batches() []batch {
 	return []batch{
+		{name: "Time", required: true, rules: []rule{readClock}},
 		{name: "File names", required: true, rules: []rule{scanFileNames}},
 		{name: "Set operations", required: true, rules: []rule{rewriteSetOps}},
 		// A correlation that every branch of an OR repeats must be found before decorrelation.

@@ -6,7 +6,6 @@ import (
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
-	"github.com/gosql/gosql/internal/datetime"
 )
 
 func currentFunctions() []function.Def {
@@ -14,21 +13,20 @@ func currentFunctions() []function.Def {
 		Name: "current_date", Aliases: []string{"curdate"}, Usage: "current_date()",
 		Doc:      "Returns the date, in the session's time zone, on which the statement began.",
 		Examples: function.Shows("current_date() = date(now())", "true"),
-		Bind: present(func(now int64, clock *datetime.Clock) expr.Expr {
-			return expr.Int(types.Date, int64(clock.Date(now)))
-		}),
+		Bind:     present(types.Date),
 	}, {
 		Name: "current_timestamp", Aliases: []string{"now"}, Usage: "current_timestamp()",
 		Doc:      "Returns the instant at which the statement began.",
 		Examples: function.Shows("current_timestamp() = now()", "true"),
-		Bind:     present(func(now int64, _ *datetime.Clock) expr.Expr { return expr.Int(types.Timestamp, now) }),
+		Bind:     present(types.Timestamp),
 	}, {
 		Name: "localtimestamp", Usage: "localtimestamp()",
 		Doc:      "Returns the local time, in the session's time zone, at which the statement began.",
 		Examples: function.Shows("date(localtimestamp()) = current_date()", "true"),
-		Bind: present(func(now int64, clock *datetime.Clock) expr.Expr {
-			return expr.Int(types.TimestampNTZ, clock.Local(now))
-		}),
+		Bind:     present(types.TimestampNTZ),
+	}, {
+		Name: expr.OpNow, Hidden: true, Infallible: true,
+		Overloads: []function.Overload{function.Unary(types.Timestamp, types.Timestamp, func(out, in []int64) { copy(out, in) })},
 	}, {
 		Name: "current_timezone", Usage: "current_timezone()",
 		Doc:      "Returns the name of the session's time zone.",
@@ -40,11 +38,10 @@ func currentFunctions() []function.Def {
 	}}
 }
 
-// present binds a function to a literal, so that a whole statement sees one time.
-func present(literal func(now int64, clock *datetime.Clock) expr.Expr) func(*function.Binder) (expr.Expr, error) {
+// present binds a function to the time of the statement, as a value of type t.
+func present(t *types.Type) func(*function.Binder) (expr.Expr, error) {
 	return func(b *function.Binder) (expr.Expr, error) {
 		b.Arity(0, 0)
-		zone, err := datetime.Zone(b.Session.Zone)
-		return literal(b.Session.Now.UnixMicro(), datetime.NewClock(zone)), err
+		return b.Converted(b.Apply(expr.OpNow, expr.Int(types.Timestamp, b.Session.Now.UnixMicro())), t), nil
 	}
 }

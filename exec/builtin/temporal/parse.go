@@ -53,7 +53,7 @@ func parseFunctions() []function.Def {
 			Examples: function.Shows("unix_timestamp(TIMESTAMP '1970-01-01 00:01:00Z')", "60"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				if len(b.Args) == 0 {
-					return expr.Int(types.BigInt, b.Session.Now.Unix()), nil
+					return b.Apply("unix_seconds", b.Apply("current_timestamp")), nil
 				}
 				return bindUnixTimestamp(b)
 			},
