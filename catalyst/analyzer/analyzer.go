@@ -40,8 +40,8 @@ type Analyzer struct {
 type Result struct {
 	// Plan has the result's column names; see [plan.Schema].
 	Plan plan.Node
-	// CharLengths has, for each column, its length if it is a table's CHAR column, and otherwise 0.
-	CharLengths []int
+	// Declared has, for each column, the type of the table's column that it is, if that has a CHAR or a VARCHAR in it.
+	Declared []*types.Type
 
 	relation *relation
 	inputs   []resultInput
@@ -54,7 +54,7 @@ func (a *Analyzer) Query(q ast.Query) (result *Result, err error) {
 	rel := e.query(q)
 	result = &Result{Plan: e.finish(rel), relation: rel, inputs: e.inputs}
 	for _, attr := range rel.attrs {
-		result.CharLengths = append(result.CharLengths, e.charLength[attr.column.ID])
+		result.Declared = append(result.Declared, e.declared[attr.column.ID])
 	}
 	return result, nil
 }
@@ -97,8 +97,8 @@ type statement struct {
 	picksField map[*ast.Subscript]bool
 	// correlations has the outer columns that each subquery uses, for its name.
 	correlations map[ast.Expr][]*expr.Column
-	// charLength has the length of each column that was declared CHAR.
-	charLength map[expr.ID]int
+	// declared has the type of each column that was declared with a CHAR or a VARCHAR in it.
+	declared map[expr.ID]*types.Type
 	// readers has the [ast.Literal.Reader] of each literal that has one.
 	readers map[expr.Expr]string
 	// distincts are the aggregations that stand for DISTINCT.
@@ -137,7 +137,7 @@ func (a *Analyzer) newEnv() *env {
 		shifts:          map[*ast.Call][]*types.Type{},
 		picksField:      map[*ast.Subscript]bool{},
 		correlations:    map[ast.Expr][]*expr.Column{},
-		charLength:      map[expr.ID]int{},
+		declared:        map[expr.ID]*types.Type{},
 		distincts:       map[*plan.Aggregate]bool{},
 	}}
 }

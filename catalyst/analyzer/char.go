@@ -9,21 +9,13 @@ import (
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
-// plainType returns t with STRING in place of CHAR and VARCHAR.
+// plainType returns t with STRING in place of CHAR and VARCHAR, and with no field that is NOT NULL.
 func plainType(t *types.Type) *types.Type {
 	switch {
 	case !hasBound(t, types.Fixed, types.Varying):
-		return t
-	case t.Kind == types.KindArray:
-		return types.Array(plainType(t.Elem))
-	case t.Kind == types.KindMap:
-		return types.Map(plainType(t.Key), plainType(t.Elem))
-	case t.Kind == types.KindStruct:
-		fields := slices.Clone(t.Fields)
-		for i := range fields {
-			fields[i].Type = plainType(fields[i].Type)
-		}
-		return types.Struct(fields...)
+		return t.Nullable()
+	case t.IsNested():
+		return t.MapChildren(plainType)
 	default:
 		return types.String
 	}
@@ -59,11 +51,12 @@ func (s *statement) pad(text expr.Expr, length int, pos sqlerr.Pos) expr.Expr {
 func (s *statement) padOnRead(scan *plan.Scan, declared types.Schema, pos sqlerr.Pos) plan.Node {
 	items := expr.PassThrough(scan.Columns)
 	for i, field := range declared {
-		if !hasBound(field.Type, types.Fixed) {
-			continue
+		if hasBound(field.Type, types.Fixed) {
+			items[i] = expr.Name(field.Name, s.padFixed(scan.Columns[i], field.Type, pos))
 		}
-		items[i] = expr.Name(field.Name, s.padFixed(scan.Columns[i], field.Type, pos))
-		s.charLength[items[i].Column.ID] = field.Type.Length
+		if hasBound(field.Type, types.Fixed, types.Varying) {
+			s.declared[items[i].Column.ID] = field.Type
+		}
 	}
 	return project(scan, items)
 }
@@ -72,12 +65,12 @@ func (s *statement) padOnRead(scan *plan.Scan, declared types.Schema, pos sqlerr
 func (s *statement) padded(operands []expr.Expr, pos sqlerr.Pos) []expr.Expr {
 	operands = s.alike(operands, pos)
 	lengthOf := func(e expr.Expr) int {
-		if column, ok := e.(*expr.Column); ok {
-			return s.charLength[column.ID]
+		if column, ok := e.(*expr.Column); ok && s.declared[column.ID] != nil && s.declared[column.ID].Bound == types.Fixed {
+			return s.declared[column.ID].Length
 		}
 		return 0
 	}
-	if len(s.charLength) == 0 || !slices.ContainsFunc(operands, func(e expr.Expr) bool { return lengthOf(e) > 0 }) {
+	if len(s.declared) == 0 || !slices.ContainsFunc(operands, func(e expr.Expr) bool { return lengthOf(e) > 0 }) {
 		return operands
 	}
 	longest := 0
@@ -99,11 +92,11 @@ func (s *statement) padded(operands []expr.Expr, pos sqlerr.Pos) []expr.Expr {
 	return operands
 }
 
-// keepCharLengths notes that each of columns is CHAR if the attribute that it stands for is.
-func (s *statement) keepCharLengths(attrs []attribute, columns []*expr.Column) {
+// keepDeclared gives each of columns the declared type of the attribute that it stands for, if their types are the same.
+func (s *statement) keepDeclared(attrs []attribute, columns []*expr.Column) {
 	for i, attr := range attrs {
-		if length := s.charLength[attr.column.ID]; length > 0 {
-			s.charLength[columns[i].ID] = length
+		if declared := s.declared[attr.column.ID]; declared != nil && columns[i].T.Equal(attr.column.T) {
+			s.declared[columns[i].ID] = declared
 		}
 	}
 }

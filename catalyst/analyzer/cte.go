@@ -46,7 +46,7 @@ func (e *env) useCommon(t *commonTable, pos sqlerr.Pos) *relation {
 	for i := range ref.Columns {
 		ref.Indexes = append(ref.Indexes, i)
 	}
-	e.keepCharLengths(t.rel.attrs, ref.Columns)
+	e.keepDeclared(t.rel.attrs, ref.Columns)
 	return t.rel.withColumns(ref, ref.Columns)
 }
 

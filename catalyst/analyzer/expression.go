@@ -102,7 +102,7 @@ func (s *scope) cast(c *ast.Cast) expr.Expr {
 	if c.Try {
 		rules.Mode = expr.Try
 	}
-	return explicitCast(rules, s.bind(c.Expr), plainType(c.Type), c.Pos)
+	return s.requireFields(explicitCast(rules, s.bind(c.Expr), plainType(c.Type), c.Pos), c.Type, "", c.Pos)
 }
 
 func explicitCast(rules coerce.Rules, e expr.Expr, to *types.Type, pos sqlerr.Pos) expr.Expr {

@@ -24,6 +24,8 @@ type Target struct {
 	Defaults []ast.Expr
 	// NotNull, if not nil, says which columns refuse NULL.
 	NotNull []bool
+	// ToDomain names the function that checks a value for a column of text with a domain, in any dialect.
+	ToDomain string
 }
 
 // An insertion matches the query of an INSERT with the columns of its table.
@@ -72,13 +74,15 @@ func (in *insertion) value(at int, given expr.Expr) expr.Expr {
 		given = in.scope(unit(), inConstant).bind(in.defaultAt(at))
 	}
 	column := in.Target.Columns[at]
-	if to := plainType(column.Type); in.Converter != "" && !to.IsNested() && in.rules.Assignable(given.Type(), to) {
+	if to := plainType(column.Type); in.Converter != "" && (!to.IsNested() || to.Innermost().Domain != "") && in.rules.Assignable(given.Type(), to) {
 		given = in.apply(in.Converter, in.Pos, given, expr.Null(to))
 	}
-	stored := in.store(given, column, in.ByName, in.Pos)
+	stored := in.requireFields(in.store(given, column, in.ByName, in.Pos), column.Type, column.Name+".", in.Pos)
+	if t := column.Type.Innermost(); t.Kind == types.KindString && t.Domain != "" {
+		stored = in.apply(in.ToDomain, in.Pos, stored, expr.Null(column.Type))
+	}
 	if in.NotNull != nil && in.NotNull[at] {
-		refusal := in.apply("refuse_null", in.Pos, expr.Text(column.Name))
-		return in.apply(expr.OpCoalesce, in.Pos, stored, refusal)
+		return in.notNull(stored, column.Name, in.Pos)
 	}
 	return stored
 }

@@ -87,14 +87,14 @@ func (e *env) sorted(input *relation, q *ast.Sort) *relation {
 		switch {
 		case q.All && !t.knows(item.Expr):
 			for _, attr := range input.attrs {
-				keys = append(keys, sortKey(attr.column, item))
+				keys = append(keys, e.rowKey(sortKey(attr.column, item), item))
 			}
 		case !isOrdinal || e.Session.NoOrderByOrdinals:
-			keys = append(keys, sortKey(t.key(item.Expr), item))
+			keys = append(keys, e.rowKey(sortKey(t.key(item.Expr), item), item))
 		case position < 1 || position > len(input.attrs):
 			fail(item.Expr.Position(), "ORDER_BY_POS_OUT_OF_RANGE", "ORDER BY position %d is not between 1 and %d", position, len(input.attrs))
 		default:
-			keys = append(keys, sortKey(input.attrs[position-1].column, item))
+			keys = append(keys, e.rowKey(sortKey(input.attrs[position-1].column, item), item))
 		}
 	}
 	if keys == nil {
@@ -102,6 +102,14 @@ func (e *env) sorted(input *relation, q *ast.Sort) *relation {
 	}
 	rel, values := t.input(expr.SortExprs(keys))
 	return rel.over(&plan.Sort{Input: rel.node, Keys: expr.WithSortExprs(keys, values), WithinPartitions: q.WithinPartitions})
+}
+
+// rowKey makes a key that orders rows follow the dialect's order of arrays.
+func (s *statement) rowKey(key expr.SortKey, item ast.SortItem) expr.SortKey {
+	if item.ArrayKey != "" && key.Expr.Type().Kind == types.KindArray {
+		key.Expr = s.apply(item.ArrayKey, item.Expr.Position(), key.Expr)
+	}
+	return key
 }
 
 // knows reports whether e names a column that the clause can use.

@@ -107,8 +107,8 @@ func (s *statement) converted(r *relation, to []*types.Type, pos sqlerr.Pos) pla
 	node := r.exact()
 	items := expr.PassThrough(node.Output())
 	for i, item := range items {
-		if !item.Column.T.Equal(to[i]) {
-			items[i] = expr.Name(item.Column.Name, s.rules.Cast(item.Column, to[i], pos))
+		if cast := s.rules.Cast(item.Column, to[i], pos); cast != expr.Expr(item.Column) {
+			items[i] = expr.Name(item.Column.Name, cast)
 		}
 	}
 	return project(node, items)

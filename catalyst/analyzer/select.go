@@ -247,8 +247,8 @@ func (s *scope) settle(items []*item, available expr.Set) []attribute {
 			passed[column.ID] = it.name
 		case it.passes:
 			it.column, it.passes = expr.NewColumn(it.name, it.value.Type()), false
-		case isColumn && s.charLength[column.ID] > 0:
-			s.charLength[it.column.ID] = s.charLength[column.ID]
+		case isColumn && s.declared[column.ID] != nil:
+			s.declared[it.column.ID] = s.declared[column.ID]
 		}
 		attrs[i] = it.attribute
 	}

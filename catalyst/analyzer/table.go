@@ -71,7 +71,7 @@ func (e *env) view(view *catalyst.View, name string, pos sqlerr.Pos) *relation {
 		}
 	}
 	node := e.converted(&relation{node: rel.node, attrs: attrs}, to, pos)
-	e.keepCharLengths(attrs, node.Output())
+	e.keepDeclared(attrs, node.Output())
 	return relationOf(node, nil)
 }
 

@@ -68,10 +68,14 @@ func (s *statement) constantOf(l *ast.Literal) *expr.Literal {
 
 // readAs returns e read as a value of type t if it is a literal without a type, and otherwise e.
 func (s *statement) readAs(e expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Expr {
-	if _, isLiteral := e.(*expr.Literal); !isLiteral || s.readers[e] == "" || t.Kind == types.KindString || t.Kind == types.KindNull {
+	if _, isLiteral := e.(*expr.Literal); !isLiteral || s.readers[e] == "" || isPlainText(t) || t.Kind == types.KindNull {
 		return e
 	}
 	return s.apply(s.readers[e], pos, e, expr.Null(t))
+}
+
+func isPlainText(t *types.Type) bool {
+	return t.Kind == types.KindString && t.Domain == ""
 }
 
 // alike gives the literals without a type among operands the common type of the others, in place.
@@ -97,23 +101,30 @@ func (in *insertion) typedFor(value ast.Expr, at int) ast.Expr {
 	if alias, ok := value.(*ast.Alias); ok {
 		item = alias.Expr
 	}
+	name := ""
 	switch item := item.(type) {
 	case *ast.Literal:
 		// Anything can be stored as text, so the rows of VALUES need not agree on a type for it.
-		name := item.Reader
+		name = item.Reader
 		if t.Kind == types.KindString {
 			name = expr.TextIf(name == "", in.Converter)
-		}
-		if name != "" {
-			like := &ast.Cast{At: item.At, Expr: ast.NullLiteral(item.At), Type: t}
-			return &ast.Call{At: item.At, Name: name, Syntax: ast.Operator, Args: []ast.Expr{item, like}}
 		}
 	case *ast.Parameter:
 		if in.inference != nil {
 			in.inference.observe(in.parameterValue(item), t)
 		}
+	default:
+		return value
 	}
-	return value
+	if t.Domain != "" && in.Converter != "" {
+		name = in.Converter // a domain may be stricter with what was written than with what is computed
+	}
+	if name == "" {
+		return value
+	}
+	where := ast.At{Pos: item.Position()}
+	like := &ast.Cast{At: where, Expr: ast.NullLiteral(where), Type: t}
+	return &ast.Call{At: where, Name: name, Syntax: ast.Operator, Args: []ast.Expr{item, like}}
 }
 
 // readColumns gives the literals without a type in each column of rows the type of the other values there.

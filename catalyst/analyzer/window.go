@@ -23,6 +23,9 @@ func (s *scope) window(c *ast.Call, kind catalyst.FunctionKind) expr.Expr {
 	over := s.namedWindow(c.Over)
 	call := inner.invocation(c)
 	spec := expr.Window{Partition: inner.bindAll(over.PartitionBy), Order: inner.sortKeys(over.OrderBy)}
+	for i, key := range spec.Order {
+		spec.Order[i] = s.rowKey(key, over.OrderBy[i])
+	}
 	for i, key := range spec.Partition {
 		if key.Type().Contains(types.KindVariant, types.KindMap) {
 			fail(over.PartitionBy[i].Position(), "EXPRESSION_TYPE_IS_NOT_ORDERABLE", "cannot partition by a value of type %s", key.Type().SQL())

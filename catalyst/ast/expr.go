@@ -132,6 +132,8 @@ type SortItem struct {
 	Expr       Expr
 	Descending bool
 	NullsFirst bool
+	// ArrayKey, if not empty, names the function that gives an array the key that it is sorted by.
+	ArrayKey string
 }
 
 // A Window is what follows OVER.

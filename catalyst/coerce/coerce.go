@@ -50,7 +50,7 @@ func (r Rules) Assignable(from, to *types.Type) bool {
 // A cast to CHAR or VARCHAR checks the length as INSERT does; in SQL text, CAST to those means STRING.
 func (r Rules) Cast(e expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Expr {
 	from := e.Type()
-	if from.Equal(t) {
+	if from.Equal(t) && !leavesDomain(from.Innermost(), t.Innermost()) {
 		return e
 	}
 	switch literal, ok := e.(*expr.Literal); {
@@ -69,6 +69,11 @@ func (r Rules) Cast(e expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Expr {
 		settings.Zone = ""
 	}
 	return &expr.Cast{Arg: e, To: t, Settings: settings, Pos: pos}
+}
+
+// leavesDomain reports whether text of a domain becomes other text, which no longer passes for, say, JSON.
+func leavesDomain(from, to *types.Type) bool {
+	return from.Kind == types.KindString && from.Domain != "" && from.Domain != to.Domain
 }
 
 // isAtomic reports whether t is one of what Spark calls the atomic types.

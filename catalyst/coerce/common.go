@@ -38,10 +38,7 @@ func fold(list []*types.Type, merge merger) (*types.Type, bool) {
 }
 
 func stringsFirst(t *types.Type) int {
-	for t.Kind == types.KindArray {
-		t = t.Elem
-	}
-	if t.Kind == types.KindString {
+	if t.Innermost().Kind == types.KindString {
 		return 0
 	}
 	return 1
@@ -52,6 +49,8 @@ func (r Rules) tightest(a, b *types.Type) *types.Type {
 		a, b = b, a
 	}
 	switch {
+	case b.Kind == types.KindString && b.Domain != "" && (a.Domain == b.Domain || a.Kind == types.KindNull):
+		return b
 	case b.Kind == types.KindString && (a.Kind == types.KindString || a.Kind == types.KindNull):
 		return types.String
 	case a.Equal(b), a.Kind == types.KindNull:

@@ -41,7 +41,7 @@ func (f IntervalField) String() string {
 
 // String returns the name that DESCRIBE and typeof print, such as "array<decimal(9,2)>".
 func (t *Type) String() string {
-	return t.name(func(word string) string { return word }, ",", func(name string) string { return name + ":" })
+	return t.Nullable().name(func(word string) string { return word }, ",", func(name string) string { return name + ":" })
 }
 
 // SQL returns t as it is written in DDL and in error messages, such as "STRUCT<a: INT>".
@@ -69,6 +69,9 @@ func (t *Type) name(keyword func(string) string, comma string, label func(string
 		member := child.name(keyword, comma, label)
 		if t.Kind == KindStruct {
 			member = label(t.Fields[i].Name) + member
+		}
+		if t.Kind == KindStruct && t.Fields[i].NotNull {
+			member += " NOT NULL"
 		}
 		members = append(members, member)
 	}

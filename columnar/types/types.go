@@ -73,12 +73,17 @@ type Type struct {
 	Elem *Type
 	// Fields are a struct's fields.
 	Fields []Field
+	// Domain, if not empty, names the type of a dialect that this one holds, such as json for a STRING.
+	// It has no bearing on how values are stored or computed, and [Type.Equal] ignores it.
+	Domain string
 }
 
 // A Field is a named member of a struct or of a schema.
 type Field struct {
 	Name string
 	Type *Type
+	// NotNull is set only in a type as it was declared, for a field of a struct. [Type.Equal] ignores it.
+	NotNull bool
 }
 
 // A Schema lists the columns of a table or a result.

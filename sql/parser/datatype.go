@@ -176,12 +176,12 @@ func (p *parser) closeAngle() {
 	p.expect(">")
 }
 
-// structField reads a name and a type. Types record neither NOT NULL nor comments.
+// structField reads a name and a type. A type does not record a comment.
 func (p *parser) structField() types.Field {
 	field := types.Field{Name: p.newName()}
 	p.accept(":")
 	field.Type = p.dataType()
-	p.accept("NOT", "NULL")
+	field.NotNull = p.accept("NOT", "NULL")
 	if p.accept("COMMENT") {
 		p.stringValue()
 	}

@@ -60,7 +60,16 @@ func Schema(text string, opts Options) (types.Schema, error) {
 }
 
 // TypeOrSchema parses a data type, or a list of columns as a struct, as from_json takes them.
+// As in Spark, any field of what is read may be NULL, even one that is declared NOT NULL.
 func TypeOrSchema(text string, opts Options) (*types.Type, error) {
+	t, err := declaredTypeOrSchema(text, opts)
+	if err != nil {
+		return nil, err
+	}
+	return t.Nullable(), nil
+}
+
+func declaredTypeOrSchema(text string, opts Options) (*types.Type, error) {
 	if t, err := Type(text, opts); err == nil || sqlerr.ClassOf(err) == sqlerr.LimitExceeded {
 		return t, err
 	}

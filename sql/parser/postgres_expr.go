@@ -173,6 +173,9 @@ func (p *parser) compare(start sqlerr.Pos, op string, left, right ast.Expr) ast.
 	a, isRow := left.(*ast.Row)
 	b, bothRows := right.(*ast.Row)
 	if !isRow || !bothRows || len(a.Items) != len(b.Items) {
+		if oneOf(op, "<", "<=", ">", ">=") {
+			op = PostgresPrefix + op
+		}
 		return p.operator(start, op, p.spans(left, right)...)
 	}
 	last := len(a.Items) - 1

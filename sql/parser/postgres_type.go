@@ -19,8 +19,15 @@ type postgresType struct {
 	fraction int
 }
 
-// AnyNumeric is the type of a column that is declared NUMERIC, without a precision.
-var AnyNumeric = types.Decimal(types.MaxPrecision, 18)
+// The types of PostgreSQL that are domains of others.
+var (
+	// AnyNumeric is NUMERIC without a precision.
+	AnyNumeric = &types.Type{Kind: types.KindDecimal, Precision: types.MaxPrecision, Scale: 18, Domain: "numeric"}
+	// JSON is text that is one valid document.
+	JSON = &types.Type{Kind: types.KindString, Domain: "json"}
+	// UUID is text in lower case, with hyphens.
+	UUID = &types.Type{Kind: types.KindString, Domain: "uuid"}
+)
 
 // postgresTypeNamed looks up one word.
 func postgresTypeNamed(word string) (name string, holder *types.Type) {
@@ -41,7 +48,11 @@ func postgresTypeNamed(word string) (name string, holder *types.Type) {
 		return "numeric", AnyNumeric
 	case "char", "character", "bpchar":
 		return "bpchar", types.Char(1)
-	case "text", "name", "varchar", "json", "uuid", "regproc":
+	case "json":
+		return word, JSON
+	case "uuid":
+		return word, UUID
+	case "text", "name", "varchar", "regproc":
 		return word, types.String
 	case "oid", "xid", "regclass", "regtype", "regnamespace", "regrole":
 		return word, types.BigInt
@@ -190,7 +201,7 @@ func (p *parser) postgresCast(start sqlerr.Pos, value ast.Expr, to postgresType)
 	case oneOf(to.name, "regclass", "regtype", "regnamespace", "regrole"):
 		cast = p.own(start, "as "+to.name, value)
 		p.postgres.shown[cast] = p.own(start, to.name+"out", cast)
-	case oneOf(to.name, "regproc", "json", "uuid"):
+	case to.name == "regproc":
 		cast = p.own(start, "as "+to.name, value)
 	case to.name == "char":
 		cast = p.operator(start, "left", cast, ast.IntLiteral(at, 1))

@@ -10,6 +10,9 @@ import (
 func (p *parser) sortItem() ast.SortItem {
 	item := ast.SortItem{Expr: p.expr(), Descending: p.acceptAny("ASC", "DESC") == "DESC"}
 	item.NullsFirst = p.opts.nullsFirst(item.Descending)
+	if p.opts.Postgres {
+		item.ArrayKey = PostgresPrefix + "array key"
+	}
 	if p.accept("NULLS") {
 		item.NullsFirst = p.expectAny("FIRST", "LAST") == "FIRST"
 	}

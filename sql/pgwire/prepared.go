@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/internal/command"
 	"github.com/gosql/gosql/sql/internal/engine"
+	"github.com/gosql/gosql/sql/parser"
 	"github.com/gosql/gosql/sql/postgres/pgtypes"
 )
 
@@ -29,6 +32,9 @@ type parameter struct {
 
 // inferredParameter returns the parameter that stands where a value of type t is wanted.
 func inferredParameter(t *types.Type) parameter {
+	if t.Domain == parser.UUID.Domain {
+		return parameter{from: pgtypes.ByOID(pgtype.UUIDOID)}
+	}
 	if t.Kind == types.KindString {
 		t = types.String
 	}

@@ -209,6 +209,24 @@ func TestCopyRoundTrip(t *testing.T) {
 	}
 }
 
+func TestDomainsAreChecked(t *testing.T) {
+	const id = "A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11"
+	c := start(t).connect()
+	c.run("CREATE TABLE t (id uuid, j json, n numeric) => CREATE TABLE")
+	for data, want := range map[string]string{"a0ee,,\n": "22P02", ",{,\n": "22P02", ",,1e-19\n": "22003", id + ",[],1e-18\n": "<nil>"} {
+		if _, err := c.PgConn().CopyFrom(t.Context(), strings.NewReader(data), "COPY t FROM STDIN CSV"); state(err) != want {
+			t.Errorf("%q: got %v, want %s", data, err, want)
+		}
+	}
+	if _, err := c.Exec(t.Context(), "INSERT INTO t VALUES ($1, $2, $3)", id, "{}", 1.5); err != nil {
+		t.Fatal(err)
+	}
+	found := c.PgConn().ExecParams(t.Context(), "SELECT j FROM t WHERE id = $1", [][]byte{[]byte(id)}, nil, nil, nil).Read()
+	if found.Err != nil || len(found.Rows) != 2 {
+		t.Errorf("a UUID in upper case found %d rows, %v", len(found.Rows), found.Err)
+	}
+}
+
 func TestCopyInIsAllOrNothing(t *testing.T) {
 	c := start(t).connect()
 	c.run("CREATE TABLE t (a int NOT NULL, b varchar(3), c int DEFAULT 9) => CREATE TABLE")

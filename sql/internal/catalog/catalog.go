@@ -6,7 +6,6 @@ import (
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
-	"github.com/gosql/gosql/sql/parser"
 )
 
 // The names that always exist.
@@ -73,44 +72,6 @@ func (t *Table) Schema() types.Schema {
 		schema = append(schema, types.Field{Name: column.Name, Type: column.Type.Type})
 	}
 	return schema
-}
-
-// A Column is a column of a table or a view.
-type Column struct {
-	Name    string `json:"name"`
-	Type    Type   `json:"type"`
-	Comment string `json:"comment,omitempty"`
-	NotNull bool   `json:"notNull,omitempty"`
-	// Default is an SQL expression, or empty for NULL.
-	Default string `json:"default,omitempty"`
-}
-
-// ColumnsOf returns the columns of a schema.
-func ColumnsOf(schema types.Schema) []Column {
-	columns := make([]Column, len(schema))
-	for i, field := range schema {
-		columns[i] = Column{Name: field.Name, Type: Type{field.Type}}
-	}
-	return columns
-}
-
-// A Type is stored as its SQL text.
-type Type struct {
-	*types.Type
-}
-
-// MarshalText implements [encoding.TextMarshaler]. It refuses a type that would not read back.
-func (t Type) MarshalText() ([]byte, error) {
-	if back, err := parser.Type(t.SQL(), parser.Options{}); err != nil || !back.Equal(t.Type) {
-		return nil, sqlerr.New(sqlerr.Unsupported, "the type %s cannot be stored in a catalog", t.SQL())
-	}
-	return []byte(t.SQL()), nil
-}
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (t *Type) UnmarshalText(text []byte) (err error) {
-	t.Type, err = parser.Type(string(text), parser.Options{})
-	return err
 }
 
 // A Definition is SQL text, with what it needs to mean later what it meant when it was written.

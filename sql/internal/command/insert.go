@@ -7,9 +7,11 @@ import (
 	"github.com/gosql/gosql/catalyst/analyzer"
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources/files"
 	"github.com/gosql/gosql/sql/internal/catalog"
+	"github.com/gosql/gosql/sql/internal/dialect"
 	"github.com/gosql/gosql/sql/internal/engine"
 	"github.com/gosql/gosql/sql/parser"
 )
@@ -152,6 +154,12 @@ func insertTarget(o *engine.Object) (target analyzer.Target, err error) {
 	target = analyzer.Target{Name: o.String(), Columns: o.Schema(), Partitions: o.PartitionBy, Defaults: make([]ast.Expr, len(o.Columns))}
 	for i, column := range o.Columns {
 		target.NotNull = append(target.NotNull, column.NotNull)
+		if t := column.Type.Innermost(); t.Kind == types.KindString && t.Domain != "" {
+			if target.ToDomain = parser.PostgresPrefix + "cast to"; dialect.Functions().Lookup(target.ToDomain) == nil {
+				return target, sqlerr.New(sqlerr.Unsupported, "the %s column %s of %s needs the postgres dialect", t.Domain, column.Name, o).
+					WithHint(`Import _ "github.com/gosql/gosql/sql/postgres".`)
+			}
+		}
 		if column.Default == "" {
 			continue
 		}

@@ -283,9 +283,9 @@ func (r runner) fillTable(o *engine.Object, create *ast.CreateTable) error {
 	}
 	output := query.Plan.Output()
 	unordered := catalog.ColumnsOf(query.Schema())
-	for i, length := range query.CharLengths {
-		if length > 0 {
-			unordered[i].Type.Type = types.Char(length)
+	for i, declared := range query.Declared {
+		if declared != nil {
+			unordered[i].Type.Type = declared.Nullable()
 		}
 	}
 	o.Columns = slices.Clone(unordered)

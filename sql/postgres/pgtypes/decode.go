@@ -92,7 +92,10 @@ func (d *Decoder) text(value *columnar.Value, data []byte) (err error) {
 	var ok bool
 	switch d.to.Kind {
 	case types.KindString:
-		return setString(value, data)
+		if d.from.OID != pgtype.UUIDOID {
+			return setString(value, data)
+		}
+		value.Text, ok = ParseUUID(string(data))
 	case types.KindBinary:
 		value.Text, ok = parseBytea(data)
 	case types.KindBoolean:
@@ -134,6 +137,13 @@ func ParseBool(word []byte) (value, ok bool) {
 	return text.ParseBool(word)
 }
 
+// ParseUUID returns a UUID in its usual spelling.
+func ParseUUID(written string) (string, bool) {
+	var id pgtype.UUID
+	err := id.Scan(strings.ReplaceAll(strings.Trim(written, "{}"), "-", ""))
+	return id.String(), err == nil
+}
+
 func setString(value *columnar.Value, data []byte) error {
 	if !utf8.Valid(data) {
 		return sqlerr.New("INVALID_UTF8_STRING", "the text is not valid UTF-8")
@@ -148,6 +158,11 @@ func checkInteger(value *columnar.Value) error {
 }
 
 func (d *Decoder) setDecimal(value *columnar.Value, number string) (err error) {
+	if d.to.Domain != "" && !d.exact {
+		if err := CheckPlaces(number, d.to.Scale); err != nil {
+			return err
+		}
+	}
 	if d.exact {
 		var precision, scale int
 		value.Decimal, precision, scale, err = decimal.ParseExact(number)

@@ -82,7 +82,7 @@ func gather(b *function.Binder) expr.Expr {
 		if key.NullsFirst {
 			flags |= nullsFirst
 		}
-		collect, order = append(slices.Clip(collect), key.Expr), append(order, flags)
+		collect, order = append(slices.Clip(collect), arrayKey(b, key.Expr)), append(order, flags)
 	}
 	return Own(b, "sorted values", b.Apply("collect_list", b.Apply("struct", collect...)), expr.Text(string(order)))
 }

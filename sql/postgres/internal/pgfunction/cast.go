@@ -33,28 +33,28 @@ func casts() []function.Def {
 		}), compileInput),
 		zoned(Lowered("output form", 1, 1, func(b *function.Binder) expr.Expr { return b.Call(types.String) }), compileOutput),
 		withRows(Lowered("float digits", 1, 1, func(b *function.Binder) expr.Expr { return b.Call(types.String) }), floatDigits),
-		ByRow("as json", stringParams(1), 0, types.String, func(args []columnar.Value) (columnar.Value, error) {
+		ByRow("as json", stringParams(1), 0, parser.JSON, func(args []columnar.Value) (columnar.Value, error) {
 			if !json.Valid([]byte(args[0].Text)) {
 				return null, notJSON(args[0].Text)
 			}
 			return args[0], nil
 		}),
-		ByRow("as uuid", stringParams(1), 0, types.String, func(args []columnar.Value) (columnar.Value, error) {
-			var id pgtype.UUID
-			if id.Scan(strings.Trim(args[0].Text, "{}")) != nil {
+		ByRow("as uuid", stringParams(1), 0, parser.UUID, func(args []columnar.Value) (columnar.Value, error) {
+			id, ok := pgtypes.ParseUUID(args[0].Text)
+			if !ok {
 				return null, sqlerr.New(invalidInput, "%.100q is not a valid uuid", args[0].Text)
 			}
-			return columnar.StringValue(id.String()), nil
+			return columnar.StringValue(id), nil
 		}),
-		{Name: "numeric text", Overloads: []function.Overload{
-			{Params: stringParams(1), Result: types.String, Kernel: function.EachRow(numericText)},
-		}},
 		{Name: "invalid argument", Overloads: []function.Overload{
 			{Params: function.Takes(types.String, types.Boolean), Result: types.Boolean, Kernel: function.EachRow(refuse)},
 		}},
 		Lowered("pg_typeof", 1, 1, func(b *function.Binder) expr.Expr {
 			if b.Type(0).Kind == types.KindNull {
 				return expr.Text("unknown")
+			}
+			if domain := b.Type(0).Domain; domain != "" {
+				return expr.Text(domain)
 			}
 			t, _ := pgtypes.Of(b.Type(0))
 			return expr.Text(t.SQL)
@@ -81,8 +81,19 @@ func isJSON(t *types.Type) bool {
 // castTo returns e converted to the type to, by PostgreSQL's rules.
 func castTo(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
 	switch from := e.Type(); {
-	case from.Equal(to) || from.Kind == types.KindNull:
+	case from.Kind == types.KindNull:
 		return b.Converted(e, to)
+	case to.Kind == types.KindString && to.Domain != "" && to.Domain != from.Domain:
+		return Own(b, "as "+to.Domain, castTo(b, e, types.String))
+	case to.Kind == types.KindArray && to.Innermost().Kind == types.KindString && to.Innermost().Domain != from.Innermost().Domain:
+		if from.Kind != types.KindArray {
+			e = castTo(b, e, to.WithDomain(""))
+		}
+		return castElements(b, e, to.Elem)
+	case from.Equal(to):
+		return b.Converted(e, to)
+	case to.Domain == parser.AnyNumeric.Domain:
+		e = checkedNumber(b, e)
 	case to.Kind == types.KindString && (from.Kind == types.KindBoolean || from.Kind == types.KindVariant):
 	case to.Kind == types.KindString:
 		return outputForm(b, e)
@@ -97,13 +108,17 @@ func castTo(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
 	case from.Kind == types.KindTimestampNTZ && to.Kind == types.KindTimestamp:
 		return Own(b, "timezone", e)
 	case from.Kind == types.KindArray && to.Kind == types.KindArray && from.Elem.Kind != types.KindNull:
-		return b.Apply("transform", e, lambda(func(element expr.Expr) expr.Expr { return castTo(b, element, to.Elem) }))
+		return castElements(b, e, to.Elem)
 	}
 	rules := b.Coercion()
 	rules.Mode = expr.ANSI
 	converted, err := rules.Explicit(e, to, b.Pos)
 	b.Check(err)
 	return converted
+}
+
+func castElements(b *function.Binder, array expr.Expr, to *types.Type) expr.Expr {
+	return b.Apply("transform", array, lambda(func(element expr.Expr) expr.Expr { return castTo(b, element, to) }))
 }
 
 // readAs is like castTo, but takes any decimal or interval type to stand for all of its kind.
@@ -120,8 +135,6 @@ func readAs(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
 		return b.Converted(e, integerDecimal(from))
 	case exact && from.IsFloating() && isConstant(b, e):
 		return readAs(b, evaluated(b, Own(b, "float digits", e)), to)
-	case exact && from.Kind == types.KindString:
-		e, to = Own(b, "numeric text", e), parser.AnyNumeric
 	case exact:
 		to = parser.AnyNumeric
 	case isInterval(to) && from.Kind == types.KindString:
@@ -220,29 +233,6 @@ func floatDigits(args []columnar.Value) (columnar.Value, error) {
 		text = decimal.Format(exact, scale)
 	}
 	return columnar.StringValue(text), nil
-}
-
-// numericText passes on text, unless it is a number that a bare numeric would round.
-func numericText(out *columnar.Vector, args []*columnar.Vector, i int) error {
-	text := args[0].Text(i)
-	if places := parser.AnyNumeric.Scale; len(text) > places || strings.ContainsAny(text, "eE") {
-		if roundsAt(strings.TrimSpace(text), places) {
-			return sqlerr.New("NUMERIC_VALUE_OUT_OF_RANGE", "%.100q has more than the %d places that numeric keeps", text, places).
-				WithHint("Cast it to numeric(precision, scale), or to double precision.")
-		}
-	}
-	out.SetText(i, text)
-	return nil
-}
-
-// roundsAt reports whether text is a number with a digit other than zero after that many places.
-func roundsAt(text string, places int) bool {
-	digits, power, scientific := strings.Cut(strings.ToLower(text), "e")
-	exponent, err := strconv.Atoi(power)
-	whole, fraction, _ := strings.Cut(strings.TrimLeft(digits, "+-"), ".")
-	significant := strings.TrimRight(whole+fraction, "0")
-	isNumber := (err == nil || !scientific) && strings.Trim(significant, "0123456789") == ""
-	return isNumber && significant != "" && len(significant)-len(whole)-places > exponent
 }
 
 // refuse fails with its first argument where the second is true, and is false elsewhere.

@@ -14,10 +14,10 @@ import (
 	"github.com/gosql/gosql/sql/parser"
 )
 
-// JSON is held as strings. A call of "json text" or "as json" marks one that is not to be quoted again.
+// JSON is held as strings, in a domain that keeps them from being quoted again. "json text" puts one there unchecked.
 func documents() []function.Def {
 	array := types.Array(types.String)
-	marker := Lowered("json text", 1, 1, func(b *function.Binder) expr.Expr { return b.Call(types.String) })
+	marker := Lowered("json text", 1, 1, func(b *function.Binder) expr.Expr { return b.Call(parser.JSON) })
 	marker.Compile = function.Stateless(func(out *columnar.Vector, args []*columnar.Vector) error {
 		out.Alias(args[0])
 		return nil
@@ -46,7 +46,7 @@ func documents() []function.Def {
 		ByRow("json scalar", stringParams(1), 0, types.String, func(args []columnar.Value) (columnar.Value, error) {
 			return scalarOf(args[0].Text), nil
 		}),
-		ByRow("json_array_elements", stringParams(1), 0, array, listing('[', func(_, value string) columnar.Value { return columnar.StringValue(value) })),
+		ByRow("json_array_elements", stringParams(1), 0, types.Array(parser.JSON), listing('[', func(_, value string) columnar.Value { return columnar.StringValue(value) })),
 		ByRow("json_array_elements_text", stringParams(1), 0, array, listing('[', func(_, value string) columnar.Value { return scalarOf(value) })),
 		ByRow("json_object_keys", stringParams(1), 0, array, listing('{', func(key, _ string) columnar.Value { return columnar.StringValue(key) })),
 		Lowered("json_array_length", 1, 1, func(b *function.Binder) expr.Expr {
@@ -69,9 +69,8 @@ func quoteJSON(text string) string {
 
 // jsonOf returns the JSON of e, which is null for NULL.
 func jsonOf(b *function.Binder, e expr.Expr) expr.Expr {
-	call, _ := e.(*expr.Call)
 	switch t := e.Type(); {
-	case call != nil && (call.Name == parser.PostgresPrefix+"json text" || call.Name == parser.PostgresPrefix+"as json"):
+	case t.Domain == parser.JSON.Domain:
 	case t.Kind == types.KindArray:
 		items := b.Apply("transform", e, lambda(func(item expr.Expr) expr.Expr { return jsonOf(b, item) }))
 		e = b.Apply("concat", expr.Text("["), b.Apply("array_join", items, expr.Text(",")), expr.Text("]"))

@@ -54,7 +54,7 @@ func round(b *function.Binder) expr.Expr {
 	case len(b.Args) == 1 && t.Kind != types.KindDecimal:
 		return b.Apply("rint", b.Args[0])
 	case len(b.Args) == 1:
-		return b.Apply("round", b.Args[0])
+		return b.Apply("round", mayVanish(b.Args[0]))
 	case t.IsFloating():
 		// PostgreSQL lacks this form, so it is Spark's.
 		return b.Apply("round", b.Args...)
@@ -86,6 +86,9 @@ func withPlaces(b *function.Binder, shorten func(x expr.Expr, places int) expr.E
 			return expr.Null(x.Type())
 		}
 		places = int(min(max(given.Int, -types.MaxPrecision), types.MaxPrecision))
+	}
+	if places <= x.Type().Scale {
+		x = mayVanish(x)
 	}
 	result := shorten(x, places)
 	if t := result.Type(); places > t.Scale {

@@ -180,6 +180,9 @@ func compileProduct(site *function.Site) (function.Kernel, error) {
 	drop := site.Args[0].Type().Scale + site.Args[1].Type().Scale - site.T.Scale
 	return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
 		result, ok := decimal.Multiply(args[0].Decimal(i), args[1].Decimal(i), drop)
+		if ok && result.IsZero() && !args[0].Decimal(i).IsZero() && !args[1].Decimal(i).IsZero() {
+			return vanishes("a product", site.T.Scale)
+		}
 		return setDecimal(out, i, result, ok)
 	}), nil
 }
@@ -192,6 +195,9 @@ func compileQuotient(site *function.Site) (function.Kernel, error) {
 			return divisionByZero()
 		}
 		result, ok := decimal.Divide(args[0].Decimal(i), divisor, shift, decimal.HalfUp)
+		if ok && result.IsZero() && !args[0].Decimal(i).IsZero() {
+			return vanishes("a quotient", site.T.Scale)
+		}
 		return setDecimal(out, i, result, ok)
 	}), nil
 }

@@ -23,7 +23,7 @@ const (
 
 // All returns the functions, under their names in PostgreSQL.
 func All() []function.Def {
-	return slices.Concat(casts(), operators(), numbers(), aggregates(), texts(), patterns(), arrays(), sets(),
+	return slices.Concat(casts(), numericChecks(), operators(), orderings(), numbers(), aggregates(), texts(), patterns(), arrays(), sets(),
 		datetimes(), intervals(), formats(), documents())
 }
 
