@@ -30,6 +30,9 @@ func TestServedFilesAreTables(t *testing.T) {
 	f.connect().run(`SHOW TABLES => default|events|f;default|sales_2024|f;default|twice_csv|f;default|twice_json|f
 		SELECT * FROM sales_2024, events, twice_json => north|3|5|2024|2
 		SELECT * FROM 'notes/other.csv' => 6
+		SELECT column_name FROM information_schema.columns WHERE table_name = 'events' => a;year
+		SELECT count(*) FROM information_schema.columns WHERE table_name LIKE 'twice%' AND column_name = 'a' => 2
+		SELECT attname FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE relname = 'sales_2024' ORDER BY attnum => region;amount
 		DROP TABLE sales_2024 => 42501
 		INSERT INTO events VALUES (1, 2025) => 42501`)
 }

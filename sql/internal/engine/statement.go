@@ -70,7 +70,7 @@ func (s *Session) Begin(ctx context.Context, parameters Parameters) *Statement {
 	}
 	st := &Statement{State: s.State.Load(), Context: ctx, Session: s, changes: s.Cache.changes.Load()}
 	st.Context = fs.WithSettings(ctx, st.Settings.Storage)
-	st.findings = &findings{files: map[string]*files.Table{}, Uses: map[string]bool{}}
+	st.findings = newFindings()
 	st.newAnalyzer(time.Now())
 	st.Analyzer.Positional, st.Analyzer.Named = parameters.Positional, parameters.Named
 	return st
@@ -82,6 +82,21 @@ func (s *Statement) newAnalyzer(now time.Time) {
 	binding.Statement = s
 	binding.ParseType = func(text string) (*types.Type, error) { return parser.TypeOrSchema(text, s.Settings.Parser) }
 	s.Analyzer = &analyzer.Analyzer{Catalog: s, Parser: storedText{s}, Functions: s.Registry, Evaluator: s.Registry.Evaluator(), Session: &binding}
+}
+
+func newFindings() *findings {
+	return &findings{files: map[string]*files.Table{}, Uses: map[string]bool{}}
+}
+
+// Resumed returns a statement with the state of s, for opening files while a query of s runs under ctx.
+func (s *Statement) Resumed(ctx context.Context) *Statement {
+	resumed := s.under(s.Settings)
+	resumed.Context = fs.WithSettings(ctx, s.Settings.Storage)
+	if limits := fs.LimitsOf(s.Context); limits != nil {
+		resumed.Context = fs.WithLimits(resumed.Context, limits)
+	}
+	resumed.findings = newFindings()
+	return resumed
 }
 
 // under returns a part of s that is analyzed with other settings.

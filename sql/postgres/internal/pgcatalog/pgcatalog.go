@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/analyzer"
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -26,6 +27,8 @@ type table struct {
 	columns string
 	// rows is nil if gosql has nothing of the kind.
 	rows func(*snapshot) []row
+	// columnRows stands in for rows in a [columnTable].
+	columnRows func(*snapshot, *relation) []row
 }
 
 // A row has strings, numbers and booleans by the names of their columns. Nil is NULL.
@@ -43,19 +46,30 @@ func Table(s *engine.Statement, name ast.Name) (*catalyst.Table, error) {
 		return nil, nil
 	}
 	t := &tables[at]
-	columns, defaults := t.layout()
-	var values [][]columnar.Value
-	if t.rows != nil {
-		now, err := newSnapshot(s)
-		if err != nil {
-			return nil, err
-		}
-		for _, r := range t.rows(now) {
-			values = append(values, r.values(columns, defaults))
-		}
+	contents, err := t.contents(s)
+	if err != nil {
+		return nil, err
 	}
-	rows := &ast.ResolvedQuery{Plan: s.Rows(columns, values).Result}
-	return &catalyst.Table{Name: ast.Name{t.schema, t.name}, View: &catalyst.View{Query: rows}}, nil
+	return &catalyst.Table{Name: ast.Name{t.schema, t.name}, View: &catalyst.View{Query: &ast.ResolvedQuery{Plan: contents}}}, nil
+}
+
+func (t *table) contents(s *engine.Statement) (*analyzer.Result, error) {
+	columns, defaults := t.layout()
+	if t.rows == nil && t.columnRows == nil {
+		return s.Rows(columns, nil).Result, nil
+	}
+	now, err := newSnapshot(s)
+	if err != nil {
+		return nil, err
+	}
+	if t.columnRows != nil {
+		return analyzer.Scan(t.name, newColumnTable(t, now)), nil
+	}
+	var values [][]columnar.Value
+	for _, r := range t.rows(now) {
+		values = append(values, r.values(columns, defaults))
+	}
+	return s.Rows(columns, values).Result, nil
 }
 
 // layout returns the columns of t and their defaults.

@@ -51,16 +51,14 @@ func collationOf(t *pgtypes.Type) any {
 	return either(t.Category == 'S', collationOID, 0)
 }
 
-func attributeRows(s *snapshot) (rows []row) {
-	for _, r := range s.relations {
-		for i, column := range s.columns(r) {
-			t, modifier := pgtypes.Of(column.Type.Type)
-			rows = append(rows, row{
-				"attrelid": r.oid, "attname": column.Name, "attnum": i + 1, "attnotnull": column.NotNull, "atthasdef": column.Default != "",
-				"atttypid": int64(t.OID), "atttypmod": int64(modifier), "attlen": int64(t.Size), "attndims": either(t.Elem != 0, 1, 0),
-				"attbyval": passesByValue(t), "attstorage": storageOf(t), "attcollation": collationOf(t),
-			})
-		}
+func attributeRows(s *snapshot, r *relation) (rows []row) {
+	for i, column := range s.columns(r) {
+		t, modifier := pgtypes.Of(column.Type.Type)
+		rows = append(rows, row{
+			"attrelid": r.oid, "attname": column.Name, "attnum": i + 1, "attnotnull": column.NotNull, "atthasdef": column.Default != "",
+			"atttypid": int64(t.OID), "atttypmod": int64(modifier), "attlen": int64(t.Size), "attndims": either(t.Elem != 0, 1, 0),
+			"attbyval": passesByValue(t), "attstorage": storageOf(t), "attcollation": collationOf(t),
+		})
 	}
 	return rows
 }
@@ -176,17 +174,15 @@ func standardTableRows(s *snapshot) (rows []row) {
 	return rows
 }
 
-func standardColumnRows(s *snapshot) (rows []row) {
-	for _, r := range s.relations {
-		for i, column := range s.columns(r) {
-			t, _ := pgtypes.Of(column.Type.Type)
-			entry := s.identify(r)
-			entry["column_name"], entry["ordinal_position"], entry["dtd_identifier"] = column.Name, i+1, strconv.Itoa(i+1)
-			entry["column_default"], entry["is_nullable"] = orNull(column.Default), either(column.NotNull, "NO", "YES")
-			entry["data_type"], entry["udt_catalog"], entry["udt_name"] = either(t.Elem != 0, "ARRAY", t.SQL), s.databaseName(), t.Name
-			entry.addSizes(column.Type.Type, t)
-			rows = append(rows, entry)
-		}
+func standardColumnRows(s *snapshot, r *relation) (rows []row) {
+	for i, column := range s.columns(r) {
+		t, _ := pgtypes.Of(column.Type.Type)
+		entry := s.identify(r)
+		entry["column_name"], entry["ordinal_position"], entry["dtd_identifier"] = column.Name, i+1, strconv.Itoa(i+1)
+		entry["column_default"], entry["is_nullable"] = orNull(column.Default), either(column.NotNull, "NO", "YES")
+		entry["data_type"], entry["udt_catalog"], entry["udt_name"] = either(t.Elem != 0, "ARRAY", t.SQL), s.databaseName(), t.Name
+		entry.addSizes(column.Type.Type, t)
+		rows = append(rows, entry)
 	}
 	return rows
 }

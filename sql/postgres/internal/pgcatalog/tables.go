@@ -24,7 +24,7 @@ func catalogTables() []table {
 			reltoastrelid:oid=0 relhasindex:bool=f relisshared:bool=f relpersistence:char relkind:char relnatts:int2 relchecks:int2=0
 			relhasrules:bool=f relhastriggers:bool=f relhassubclass:bool=f relrowsecurity:bool=f relforcerowsecurity:bool=f
 			relispopulated:bool=t relreplident:char relispartition:bool=f relrewrite:oid=0 relacl:_text reloptions:_text relpartbound:text`},
-		{name: "pg_attribute", oid: 1249, rows: attributeRows, columns: `attrelid:oid attname:name atttypid:oid attstattarget:int4=-1
+		{name: "pg_attribute", oid: 1249, columnRows: attributeRows, columns: `attrelid:oid attname:name atttypid:oid attstattarget:int4=-1
 			attlen:int2 attnum:int2 attndims:int4 attcacheoff:int4=-1 atttypmod:int4 attbyval:bool attalign:char=i attstorage:char
 			attcompression:char= attnotnull:bool atthasdef:bool atthasmissing:bool=f attidentity:char= attgenerated:char=
 			attisdropped:bool=f attislocal:bool=t attinhcount:int4=0 attcollation:oid attacl:_text attoptions:_text attfdwoptions:_text`},
@@ -119,7 +119,7 @@ func standardTables() []table {
 			reference_generation:text user_defined_type_catalog:name user_defined_type_schema:name user_defined_type_name:name
 			is_insertable_into:text is_typed:text=NO commit_action:text`},
 		{name: "views", rows: listed(true), columns: ofTable + "view_definition:text check_option:text=NONE is_updatable:text=NO is_insertable_into:text=NO"},
-		{name: "columns", rows: standardColumnRows, columns: ofTable + `column_name:name ordinal_position:int4 column_default:text
+		{name: "columns", columnRows: standardColumnRows, columns: ofTable + `column_name:name ordinal_position:int4 column_default:text
 			is_nullable:text data_type:text character_maximum_length:int4 character_octet_length:int4 numeric_precision:int4
 			numeric_precision_radix:int4 numeric_scale:int4 datetime_precision:int4 interval_type:text interval_precision:int4
 			character_set_catalog:name character_set_schema:name character_set_name:name collation_catalog:name collation_schema:name
