@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/operator"
@@ -72,6 +73,10 @@ func (s *Statement) writeParts(q *Query, write *files.Write) ([]commit.Part, err
 	}
 	var parts []commit.Part
 	err := q.Run(s.Context, func(ctx context.Context, rows *operator.Rows) error {
+		// Each task writes a file to every partition that it meets.
+		if len(write.PartitionBy) > 0 && !arrangesPartitions(q.Plan) {
+			rows = rows.Coalesce(s.Session.Cluster.Parallelism())
+		}
 		tasks, err := rdd.RunJobWith(ctx, rows, write, func(t *rdd.Task, write *files.Write, in operator.Input) (w written, err error) {
 			w.parts, err = write.Task(t.Context(), func(emit func(*columnar.Batch) error) error {
 				return in(func(batch *columnar.Batch) error {
@@ -87,6 +92,16 @@ func (s *Statement) writeParts(q *Query, write *files.Write) ([]commit.Part, err
 		return err
 	})
 	return parts, err
+}
+
+// arrangesPartitions reports whether a query says how its rows are to be divided, or ordered within each part.
+func arrangesPartitions(root plan.Node) (arranges bool) {
+	plan.Walk(root, func(n plan.Node) {
+		_, divides := n.(*plan.Repartition)
+		sort, sorts := n.(*plan.Sort)
+		arranges = arranges || divides || sorts && sort.WithinPartitions
+	})
+	return arranges
 }
 
 // WriteFile writes the rows of q to one file. Its name gives the format, unless that is not empty,
