@@ -44,7 +44,7 @@ func (s *scope) call(c *ast.Call) expr.Expr {
 	name := c.Name[strings.LastIndexByte(c.Name, '.')+1:] // a dialect's comparisons see CHAR values as the built-in ones do
 	if _, comparison := expr.Mirror(name); comparison || name == "between" || name == expr.OpIn && name != c.Name {
 		call.Args = s.padded(call.Args, c.Pos)
-	} else if slices.Contains(unifying, c.Name) {
+	} else if slices.Contains(unifying, name) {
 		call.Args = s.alike(call.Args, c.Pos)
 	}
 	if (c.Name == "+" || c.Name == "-") && len(call.Args) == 2 && isShift(c.Name, call.Args[0].Type(), call.Args[1].Type()) {

@@ -252,7 +252,7 @@ func (p *parser) membership(start sqlerr.Pos, value ast.Expr, word string) ast.E
 		a := p.value()
 		p.expect("AND")
 		b := p.value()
-		return p.negateIf(negated, start, p.operator(start, "or", p.operator(start, "between", value, a, b), p.operator(start, "between", value, b, a)))
+		return p.negateIf(negated, start, p.operator(start, "or", p.own(start, "between", value, a, b), p.own(start, "between", value, b, a)))
 	case word == "IN" && p.peek(1).opensQuery:
 		p.skip(1)
 		return p.negateIf(negated, start, p.inQuery(start, value))
@@ -273,7 +273,9 @@ func (p *parser) membership(start sqlerr.Pos, value ast.Expr, word string) ast.E
 		return p.negateIf(negated, start, p.joined(start, "or", test.List))
 	default:
 		if word == "BETWEEN" {
-			p.spans(test.(*ast.Call).Args...)
+			between := test.(*ast.Call)
+			between.Name = PostgresPrefix + between.Name
+			p.spans(between.Args...)
 		}
 		return p.negateIf(negated, start, test)
 	}

@@ -1,6 +1,9 @@
 package pgfunction
 
 import (
+	"math"
+	"slices"
+
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
@@ -10,18 +13,51 @@ import (
 func orderings() []function.Def {
 	defs := []function.Def{
 		Lowered("array key", 1, 1, func(b *function.Binder) expr.Expr { return arrayKey(b, b.Args[0]) }),
-		extreme("min"), extreme("max"),
+		extreme("min"), extreme("max"), extremeArgument("least"), extremeArgument("greatest"),
+		ordering("between", 3),
 	}
 	for _, op := range []string{"<", "<=", ">", ">="} {
-		defs = append(defs, Lowered(op, 2, 2, func(b *function.Binder) expr.Expr {
-			if b.Type(0).Kind != types.KindArray || b.Type(1).Kind != types.KindArray {
-				return b.Apply(op, b.Args...)
-			}
-			b.Unify(b.Args)
-			return b.Apply(op, arrayKey(b, b.Args[0]), arrayKey(b, b.Args[1]))
-		}))
+		defs = append(defs, ordering(op, 2))
 	}
 	return defs
+}
+
+func allArrays(args []expr.Expr) bool {
+	return !slices.ContainsFunc(args, func(e expr.Expr) bool {
+		return e.Type().Kind != types.KindArray && e.Type().Kind != types.KindNull
+	})
+}
+
+func ordering(operator string, operands int) function.Def {
+	return Lowered(operator, operands, operands, func(b *function.Binder) expr.Expr {
+		if !allArrays(b.Args) {
+			return b.Apply(operator, b.Args...)
+		}
+		b.Unify(b.Args)
+		keys := make([]expr.Expr, len(b.Args))
+		for i, arg := range b.Args {
+			keys[i] = arrayKey(b, arg)
+		}
+		return b.Apply(operator, keys...)
+	})
+}
+
+func extremeArgument(name string) function.Def {
+	return Lowered(name, 1, math.MaxInt, func(b *function.Binder) expr.Expr {
+		if len(b.Args) == 1 {
+			return b.Args[0]
+		}
+		if !allArrays(b.Args) {
+			return b.Apply(name, b.Args...)
+		}
+		b.Unify(b.Args)
+		keyed := make([]expr.Expr, len(b.Args))
+		for i, arg := range b.Args {
+			pair := b.Apply("named_struct", expr.Text("key"), arrayKey(b, arg), expr.Text("value"), arg)
+			keyed[i] = expr.If(expr.IsNull(arg), expr.Null(pair.Type()), pair)
+		}
+		return &expr.Field{Arg: b.Apply(name, keyed...), Index: 1}
+	})
 }
 
 func extreme(name string) function.Def {
