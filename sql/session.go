@@ -9,6 +9,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/internal/memory"
+	"github.com/gosql/gosql/internal/redact"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/sql/internal/catalog"
@@ -140,7 +141,7 @@ func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse f
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		description := sqlerr.Redact(node.Position().Text())
+		description := redact.Text(node.Position().Text())
 		statement.Context = rdd.WithDescription(statement.Context, description)
 		query, err := command.Run(statement, node)
 		if err != nil {

@@ -26,10 +26,16 @@ func TestSecretsAreMasked(t *testing.T) {
 		"OPTIONS (password $$it's hunter2$$)",
 		"SELECT aes_encrypt(name, $k$hunter2$k$)",
 		"OPTIONS (user 'a', password 1234hunter2)",
+		"OPTIONS (kafka.ssl.keystore.key 'a' 'hunter2')",
+		"OPTIONS (password'hunter2')",
+		"url 'jdbc:sqlserver://db;password=a b&hunter2'",
 		"password 'cut off in hunter2",
 	} {
 		if got := Text(text); strings.Contains(got, "hunter2") || !strings.Contains(got, mask) {
 			t.Errorf("Text(%q) = %q", text, got)
+		}
+		if got := InPlace(text); strings.Contains(got, "hunter2") || len(got) != len(text) {
+			t.Errorf("InPlace(%q) = %q", text, got)
 		}
 	}
 	if got := Setting("fs.s3a.access.key", "hunter2"); got != mask {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"runtime/debug"
 	"strings"
+
+	"github.com/gosql/gosql/internal/redact"
 )
 
 // A Class names a kind of error. It is Spark's condition name wherever Spark has one,
@@ -35,7 +37,7 @@ type Error struct {
 // The password of a URL is left out of the message, as it is of a hint.
 func New(class Class, format string, args ...any) *Error {
 	formatted := fmt.Errorf(format, args...)
-	return &Error{Class: class, Msg: redactURLs(formatted.Error()), Cause: errors.Unwrap(formatted)}
+	return &Error{Class: class, Msg: redact.URLs(formatted.Error()), Cause: errors.Unwrap(formatted)}
 }
 
 // At returns a copy of e that points at pos.
@@ -48,7 +50,7 @@ func (e *Error) At(pos Pos) *Error {
 // WithHint returns a copy of e that suggests a remedy.
 func (e *Error) WithHint(hint string) *Error {
 	hinted := *e
-	hinted.Hint = redactURLs(hint)
+	hinted.Hint = redact.URLs(hint)
 	return &hinted
 }
 

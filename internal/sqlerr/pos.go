@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/gosql/gosql/internal/redact"
 )
 
 // A Source is a piece of SQL text, or a Go call site when Text is empty.
@@ -43,7 +45,7 @@ const excerptReach = 60
 
 // excerpt names the place, and shows its line with carets under the span.
 func (p Pos) excerpt() string {
-	text := Redact(p.Source.Text)
+	text := redact.InPlace(p.Source.Text)
 	if text == "" {
 		return "  at " + p.Source.Name
 	}

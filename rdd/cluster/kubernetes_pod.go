@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gosql/gosql/internal/redact"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/rdd/cluster/internal/kube"
 )
@@ -53,7 +54,7 @@ func newKubernetes(s *settings, r *reader) (manager, error) {
 	}
 	server, err := url.Parse(address)
 	if err != nil || server.Scheme != "https" || server.Host == "" || server.User != nil {
-		return nil, sqlerr.New("INVALID_MASTER", "master %q is not k8s://https://HOST:PORT", sqlerr.Redact(s.master)).WithHint("kubectl cluster-info prints the address.")
+		return nil, sqlerr.New("INVALID_MASTER", "master %q is not k8s://https://HOST:PORT", redact.Text(s.master)).WithHint("kubectl cluster-info prints the address.")
 	}
 	k := &kubernetes{
 		settings: s, server: server, contextName: r.text(keyContext), namespace: r.text(keyNamespace),

@@ -9,6 +9,7 @@ import (
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/internal/fs"
+	"github.com/gosql/gosql/internal/redact"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources/files"
 	"github.com/gosql/gosql/sql/internal/catalog"
@@ -229,5 +230,5 @@ func (d *definition) sinkName() string {
 	if d.function != nil {
 		return "function"
 	}
-	return sqlerr.Redact(strings.TrimSpace(d.format + " " + d.location))
+	return redact.Text(strings.TrimSpace(d.format + " " + d.location))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/internal/commit"
+	"github.com/gosql/gosql/internal/redact"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/sql/internal/command"
@@ -203,7 +204,7 @@ func (r *runner) register(id string) error {
 	r.ctx = rdd.WithDescription(r.ctx, "stream "+r.name)
 	q.status = Status{
 		ID: id, Name: r.name, State: Running, Started: time.Now(),
-		Sink: r.sinkName(), Mode: r.mode.String(), Trigger: r.trigger.String(), Checkpoint: sqlerr.Redact(r.checkpointFolder()),
+		Sink: r.sinkName(), Mode: r.mode.String(), Trigger: r.trigger.String(), Checkpoint: redact.Text(r.checkpointFolder()),
 	}
 	started := &engine.Started{Name: r.name, Done: q.done, Handle: q, Stop: func() { _ = q.Stop() }} // its status keeps the error
 	if r.output != nil && r.output.Kind == engine.Stored {

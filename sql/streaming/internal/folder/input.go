@@ -11,6 +11,7 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/commit"
 	"github.com/gosql/gosql/internal/fs"
+	"github.com/gosql/gosql/internal/redact"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources"
 	"github.com/gosql/gosql/sources/files"
@@ -59,7 +60,7 @@ func Name(s *engine.Statement, o *engine.Object) (name, place string, err error)
 	if name = o.Format + " " + o.Location; o.Kind != engine.Files {
 		name = "table " + o.String()
 	}
-	return sqlerr.Redact(name), sqlerr.Redact(o.Format + " " + place), err
+	return redact.Text(name), redact.Text(o.Format + " " + place), err
 }
 
 // NewInput returns the stream of the files of an object. Their columns are those of known, if a checkpoint has
