@@ -15,15 +15,18 @@ const (
 	maxDictionaryBytes = 2 << 20
 	// trialValues is how many values are seen before a dictionary is judged.
 	trialValues = 4096
+	// cachedSlots is the largest table that stays in the processor's cache beside those of other columns.
+	cachedSlots = 64 << 10
 )
 
 // A valueTable numbers the distinct values of a chunk, in order of appearance.
 type valueTable struct {
-	// slots hold the high half of a value's hash, above its code plus one. They are at most a quarter full.
-	slots   []uint64
-	entries int
-	plain   []byte          // the dictionary page
-	spans   []columnar.Span // where its byte arrays are
+	// slots hold the high half of a value's hash, above its code plus one. They are at most a quarter full,
+	// until there are cachedSlots. spare is what they grow into.
+	slots, spare []uint64
+	entries      int
+	plain        []byte          // the dictionary page
+	spans        []columnar.Span // where its byte arrays are
 }
 
 func (t *valueTable) reset() {
@@ -40,8 +43,8 @@ func (t *valueTable) promising(values int) bool {
 func (t *valueTable) insert(at, hash uint64) int32 {
 	t.entries++
 	t.slots[at] = hash<<32 | uint64(t.entries)
-	if t.entries*4 > len(t.slots) {
-		grown := make([]uint64, 4*len(t.slots))
+	if t.entries*4 > len(t.slots) && (len(t.slots) < cachedSlots || t.entries*4 > 3*len(t.slots)) {
+		grown := memory.ExtendZeroed(t.spare[:0], 4*len(t.slots))
 		mask := uint64(len(grown) - 1)
 		for _, slot := range t.slots {
 			at := slot >> 32 & mask
@@ -50,7 +53,7 @@ func (t *valueTable) insert(at, hash uint64) int32 {
 			}
 			grown[at] |= slot
 		}
-		t.slots = grown
+		t.slots, t.spare = grown, t.slots
 	}
 	return int32(t.entries - 1)
 }
