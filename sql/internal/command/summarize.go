@@ -51,7 +51,7 @@ func statistics(column string, field types.Field) string {
 	add("avg", "DOUBLE", numeric, "avg(CAST($ AS DOUBLE))")
 	add("std", "DOUBLE", numeric, "stddev(CAST($ AS DOUBLE))")
 	for i, name := range []string{"q25", "q50", "q75"} {
-		add(name, "STRING", numeric || field.Type.IsDatetime(), fmt.Sprintf("approx_percentile($, array(0.25, 0.5, 0.75))[%d]", i))
+		add(name, "STRING", numeric || field.Type.IsDatetime(), fmt.Sprintf("approx_percentile($, array(0.25, 0.5, 0.75), 1000)[%d]", i))
 	}
 	add("count", "BIGINT", true, "count(*)")
 	add("null_percentage", "DECIMAL(5, 2)", true, "try_divide(100 * (count(*) - count($)), count(*))")
