@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"path"
@@ -142,8 +143,8 @@ func LocationKey(location string) string {
 	return "files " + location
 }
 
-// Open lists and opens the files of an object. A table or view keeps what it learned of them,
-// such as footers, for as long as they do not change.
+// Open lists and opens the files of an object. What was learned of them, such as footers
+// and inferred types, is kept for as long as they do not change.
 func (s *Statement) Open(o *Object, options map[string]string) (*files.Table, error) {
 	format, err := Format(o.Format)
 	if err != nil {
@@ -179,12 +180,12 @@ func (s *Statement) Open(o *Object, options map[string]string) (*files.Table, er
 	table := s.files[key]
 	switch {
 	case table != nil:
-	case o.Kind == Files || source.Staged != nil:
+	case source.Staged != nil:
 		table, err = files.Open(s.Context, source, nil)
+	case o.Kind == Files:
+		table, err = s.Session.openedPaths.open(s.Context, source, key, mostOpenPaths)
 	default:
-		if table, err = files.Open(s.Context, source, s.Session.opened.get(key)); err == nil {
-			s.Session.opened.put(key, table)
-		}
+		table, err = s.Session.opened.open(s.Context, source, key, mostOpenTables)
 	}
 	s.files[key] = table
 	if o.Managed {
@@ -198,10 +199,22 @@ func FilesAt(format, location string) *Object {
 	return &Object{Kind: Files, Table: &catalog.Table{Format: format, Location: location}}
 }
 
+// Paths that queries name are seldom used for long, but a client names each twice: to prepare a statement, and to run it.
+const mostOpenTables, mostOpenPaths = 256, 8
+
 // openTables remembers the tables that were opened last.
 type openTables struct {
 	mu     sync.Mutex
 	tables map[string]*files.Table
+}
+
+// open opens a source, and remembers it among at most so many.
+func (t *openTables) open(ctx context.Context, source files.Source, key string, most int) (*files.Table, error) {
+	table, err := files.Open(ctx, source, t.get(key))
+	if err == nil {
+		t.put(key, table, most)
+	}
+	return table, err
 }
 
 func (t *openTables) get(key string) *files.Table {
@@ -210,8 +223,13 @@ func (t *openTables) get(key string) *files.Table {
 	return t.tables[key]
 }
 
-func (t *openTables) put(key string, table *files.Table) {
-	const most = 256
+func (t *openTables) forget() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.tables = nil
+}
+
+func (t *openTables) put(key string, table *files.Table, most int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.tables == nil || len(t.tables) == most && t.tables[key] == nil {
@@ -222,9 +240,8 @@ func (t *openTables) put(key string, table *files.Table) {
 
 // ForgetFiles makes every table open its files afresh.
 func (e *Engine) ForgetFiles() {
-	e.opened.mu.Lock()
-	defer e.opened.mu.Unlock()
-	e.opened.tables = nil
+	e.opened.forget()
+	e.openedPaths.forget()
 }
 
 // Relist makes the statement list again the files of the tables that it has opened.

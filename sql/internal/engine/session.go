@@ -33,9 +33,9 @@ type Engine struct {
 	Observer ui.Observer
 
 	// kept has a [ui.Cached] for each *holdings of rows that are in memory.
-	kept       sync.Map
-	opened     openTables
-	publishing publishing
+	kept                sync.Map
+	opened, openedPaths openTables
+	publishing          publishing
 }
 
 // Shared holds an immutable value that is replaced as a whole. It starts as the zero value.
