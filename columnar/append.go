@@ -160,7 +160,9 @@ func (v *Vector) adoptSpans(first int, src *Vector) {
 	}
 	for len(spans) > 0 {
 		// Neighbouring lists are copied as one run.
-		start, end, n := spans[0].Start(), spans[0].End(), 1
+		start := spans[0].Start()
+		end := spans[0].End()
+		n := 1
 		for ; n < len(spans) && (spans[n].Start() == end || spans[n].Len() == 0); n++ {
 			end += spans[n].Len()
 		}
@@ -185,7 +187,8 @@ func (v *Vector) adoptBytes(spans []Span, from []byte) {
 	at := v.GrowHeap(total + short)
 	heap := v.heap
 	for i, span := range spans {
-		start, length := span.Start(), span.Len()
+		start := span.Start()
+		length := span.Len()
 		if length <= short && start+short <= len(from) {
 			*(*[short]byte)(heap[at:]) = [short]byte(from[start:])
 		} else {

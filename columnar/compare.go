@@ -25,7 +25,8 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 	case LayoutFloat64:
 		return CompareFloats(Values[float64](a)[i], Values[float64](b)[j])
 	case LayoutCalendar:
-		x, y := Values[CalendarInterval](a)[i], Values[CalendarInterval](b)[j]
+		x := Values[CalendarInterval](a)[i]
+		y := Values[CalendarInterval](b)[j]
 		return cmp.Or(cmp.Compare(x.Months, y.Months), cmp.Compare(x.Days, y.Days), cmp.Compare(x.Micros, y.Micros))
 	case LayoutBytes:
 		return bytes.Compare(a.Bytes(i), b.Bytes(j))

@@ -19,7 +19,8 @@ func (v *Vector) Widen() {
 		return
 	}
 	v.slots = memory.Extend(v.slots, v.n*16)
-	narrow, wide := memory.As[int64](v.slots), memory.As[decimal.Int128](v.slots)
+	narrow := memory.As[int64](v.slots)
+	wide := memory.As[decimal.Int128](v.slots)
 	for i := v.n - 1; i >= 0; i-- {
 		wide[i] = decimal.FromInt64(narrow[i])
 	}

@@ -60,12 +60,14 @@ func rebase(spans []Span) (from, to int) {
 	from = math.MaxInt
 	for _, span := range spans {
 		if span.Len() > 0 {
-			from, to = min(from, span.Start()), max(to, span.End())
+			from = min(from, span.Start())
+			to = max(to, span.End())
 		}
 	}
 	from = min(from, to)
 	for i, span := range spans {
-		if spans[i] = 0; span.Len() > 0 {
+		spans[i] = 0
+		if span.Len() > 0 {
 			spans[i] = MakeSpan(span.Start()-from, span.Len())
 		}
 	}

@@ -42,7 +42,8 @@ func TestViewsAndCopiesKeepEveryValue(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var view, copied columnar.Vector
 	for range 600 {
-		kind, n := columnartest.Type(random, 2), 1+random.IntN(300)
+		kind := columnartest.Type(random, 2)
+		n := 1 + random.IntN(300)
 		src := columnartest.Vector(random, kind, n, 1000)
 		rows := columnartest.Rows(random, random.IntN(400), n)
 		from := random.IntN(n)
@@ -90,7 +91,8 @@ func TestEncodingKeepsEveryValue(t *testing.T) {
 		cut := random.IntN(n + 1)
 		data := b.AppendEncoded(b.AppendEncoded(nil, 0, cut), cut, n)
 		for _, rows := range [][]int32{between(0, cut), between(cut, n)} {
-			if data = decoded.Decode(b.Types(), data); decoded.Rows != len(rows) {
+			data = decoded.Decode(b.Types(), data)
+			if decoded.Rows != len(rows) {
 				t.Fatalf("%d rows, want %d", decoded.Rows, len(rows))
 			}
 			for c, column := range decoded.Columns {

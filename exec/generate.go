@@ -82,7 +82,9 @@ func (g *generation) yieldPadded(parents []int32, generated []*columnar.Vector) 
 	g.padded.AppendBatch(&columnar.Batch{Rows: len(parents), Columns: generated})
 	for i, parent := range parents {
 		g.padUpTo(parent)
-		g.rows, g.places, g.next = append(g.rows, parent), append(g.places, int32(1+i)), parent+1
+		g.rows = append(g.rows, parent)
+		g.places = append(g.places, int32(1+i))
+		g.next = parent + 1
 	}
 	return g.endPadding()
 }

@@ -36,7 +36,8 @@ const (
 
 func numbers(q *operator.Query, n *plan.Range, partitions int) *operator.Rows {
 	count := rangeLength(n)
-	if partitions = int(min(uint64(partitions), count/rangeTaskRows+1, maxRangeTasks)); n.Partitions > 0 {
+	partitions = int(min(uint64(partitions), count/rangeTaskRows+1, maxRangeTasks))
+	if n.Partitions > 0 {
 		partitions = n.Partitions
 	}
 	// first returns count*partition/partitions without overflow.
@@ -49,7 +50,8 @@ func numbers(q *operator.Query, n *plan.Range, partitions int) *operator.Rows {
 		for at, end := first(partition), first(partition+1); at < end; at += uint64(b.Rows) {
 			b.Rows = int(min(uint64(q.BatchSize), end-at))
 			b.Columns[0].Reset(types.BigInt, b.Rows)
-			slots, next := columnar.Values[int64](b.Columns[0]), n.Start+int64(at)*n.Step
+			slots := columnar.Values[int64](b.Columns[0])
+			next := n.Start + int64(at)*n.Step
 			for i := range slots {
 				slots[i] = next
 				next += n.Step

@@ -97,7 +97,10 @@ func (m metered) Build() *operator.Rows {
 		}
 		c := stored.(*clock)
 		// Tasks share the readings, so they add to them seldom.
-		count, batches, inside, after := 0, 0, time.Duration(0), c.lap()
+		count := 0
+		batches := 0
+		inside := time.Duration(0)
+		after := c.lap()
 		post := func() {
 			m.own.add(t, tally{int64(count), inside})
 			m.consumer.add(t, tally{elapsed: after})
@@ -108,7 +111,8 @@ func (m metered) Build() *operator.Rows {
 			inside += c.lap()
 			err := emit(b)
 			after += c.lap()
-			if batches++; batches%postEvery == 0 {
+			batches++
+			if batches%postEvery == 0 {
 				post()
 			}
 			return err

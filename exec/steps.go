@@ -22,7 +22,8 @@ func filter(q *operator.Query, n *physical.Filter, input *operator.Rows) *operat
 			if err != nil || len(rows) == 0 {
 				return err
 			}
-			if b = operator.Pick(&kept, b, positions); len(rows) == b.Rows {
+			b = operator.Pick(&kept, b, positions)
+			if len(rows) == b.Rows {
 				return emit(b)
 			}
 			out.Take(b, rows)

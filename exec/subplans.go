@@ -67,7 +67,8 @@ func (e *Execution) subquery(n *physical.Subquery, partitions int) (*operator.Ro
 	if err != nil {
 		return nil, err
 	}
-	value, count := columnar.NullValue(n.Value.T), 0
+	value := columnar.NullValue(n.Value.T)
+	count := 0
 	for _, values := range firsts {
 		for _, value = range values {
 			count++

@@ -51,7 +51,9 @@ func TestAgreesWithGraphX(t *testing.T) {
 
 // plainAnswers works out distances, components and triangles from a matrix.
 func plainAnswers(edges []edge) (paths, components, triangles [][]int64) {
-	distance, adjacent, known := map[edge]int64{}, map[edge]bool{}, map[int64]int64{}
+	distance := map[edge]int64{}
+	adjacent := map[edge]bool{}
+	known := map[int64]int64{}
 	for _, e := range edges {
 		adjacent[e], adjacent[edge{e.Dst, e.Src}] = true, true
 		known[e.Src], known[e.Dst] = e.Src, e.Dst
@@ -82,13 +84,15 @@ func plainAnswers(edges []edge) (paths, components, triangles [][]int64) {
 				}
 			}
 		}
-		components, triangles = append(components, []int64{a, known[a]}), append(triangles, []int64{a, count})
+		components = append(components, []int64{a, known[a]})
+		triangles = append(triangles, []int64{a, count})
 	}
 	return paths, components, triangles
 }
 
 func TestRandomGraphs(t *testing.T) {
-	session, ctx := newSession(t), t.Context()
+	session := newSession(t)
+	ctx := t.Context()
 	for seed := range uint64(30) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		ids := make([]int64, 1+random.IntN(50))
@@ -150,7 +154,8 @@ func TestPregel(t *testing.T) {
 }
 
 func BenchmarkTenMillionEdges(b *testing.B) {
-	session, ctx := newSession(b), b.Context()
+	session := newSession(b)
+	ctx := b.Context()
 	edges := session.Range(0, 10_000_000, 1).
 		SelectExpr("CAST(1e6 * pow(rand(1), 1.5) AS BIGINT) * 1009 AS src", "CAST(1e6 * pow(rand(2), 3) AS BIGINT) * 1009 AS dst").Cache()
 	g := must(FromEdges(ctx, edges))

@@ -52,7 +52,8 @@ var degreeColumns = types.Schema{{Name: "in_degree", Type: types.BigInt}, {Name:
 type degreeRows[K id] struct{}
 
 func (degreeRows[K]) apply(last both[[]K, degrees]) (table, error) {
-	d, total := last.state, make([]int64, len(last.graph))
+	d := last.state
+	total := make([]int64, len(last.graph))
 	for vertex := range total {
 		total[vertex] = d.in[vertex] + d.out[vertex]
 	}

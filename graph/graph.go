@@ -160,7 +160,8 @@ func (g *Graph) Triplets() *sql.DataFrame {
 // Subgraph returns the graph of the vertices that satisfy one condition, and the edges between them
 // that satisfy another. Each is a [sql.Column], a string of SQL, or nil to keep all.
 func (g *Graph) Subgraph(ctx context.Context, keepVertex, keepEdge any) (*Graph, error) {
-	vertices, edges := g.Vertices(), g.edges
+	vertices := g.Vertices()
+	edges := g.edges
 	if keepEdge != nil {
 		edges = edges.Filter(keepEdge)
 	}

@@ -49,7 +49,8 @@ func countJobs(session *sql.Session) *atomic.Int64 {
 
 // chain returns a path through the ids below n in a random order, and its last vertex.
 func chain(n int) ([]edge, int64) {
-	ids, edges := rand.New(rand.NewPCG(1, 1)).Perm(n), make([]edge, n-1)
+	ids := rand.New(rand.NewPCG(1, 1)).Perm(n)
+	edges := make([]edge, n-1)
 	for i := range edges {
 		edges[i] = edge{int64(ids[i]), int64(ids[i+1])}
 	}
@@ -90,7 +91,8 @@ func TestSQL(t *testing.T) {
 		{"degrees(TABLE (SELECT * FROM e WHERE false))", "the graph is empty"},
 	}
 	for _, dialect := range []string{"spark", "postgres"} {
-		session, ctx := newSession(t), t.Context()
+		session := newSession(t)
+		ctx := t.Context()
 		must(session.SQL(ctx, "CREATE TEMP VIEW e AS SELECT * FROM VALUES (1, 2), (2, 3), (3, 1), (3, 4), (8, 7) AS t(src, dst)"))
 		must(session.SQL(ctx, "CREATE TEMP VIEW v AS SELECT * FROM range(1, 9)"))
 		must(session.SQL(ctx, "SET gosql.dialect = "+dialect))
@@ -121,7 +123,8 @@ func TestExplainRunsNothing(t *testing.T) {
 }
 
 func TestTripletsAndSubgraphs(t *testing.T) {
-	session, ctx := newSession(t), t.Context()
+	session := newSession(t)
+	ctx := t.Context()
 	vertices := must(session.SQL(ctx, "SELECT * FROM VALUES ('a', 30), ('b', 17), ('c', 45), ('d', 50) AS t(id, age)"))
 	edges := must(session.SQL(ctx, "SELECT * FROM VALUES ('a', 'b', 1), ('b', 'c', 2), ('c', 'a', 3), ('c', 'd', 0) AS t(src, dst, weight)"))
 	g := must(New(ctx, vertices, edges))
@@ -142,7 +145,8 @@ func TestTripletsAndSubgraphs(t *testing.T) {
 
 func TestComponentsOfAChainTakeFewRounds(t *testing.T) {
 	const length, stepsPerRound, mostRounds = 20_000, 6, 24
-	session, ctx := newSession(t), t.Context()
+	session := newSession(t)
+	ctx := t.Context()
 	shuffled, _ := chain(length)
 	ordered := session.Range(0, length-1, 1).SelectExpr("id + 1 AS src", "id AS dst")
 	for _, edges := range []*sql.DataFrame{sql.FromSlice(session, shuffled), ordered} {
@@ -159,12 +163,15 @@ func TestComponentsOfAChainTakeFewRounds(t *testing.T) {
 }
 
 func TestLongLoopsKeepLittle(t *testing.T) {
-	session, ctx := newSession(t), t.Context()
+	session := newSession(t)
+	ctx := t.Context()
 	edges, last := chain(300)
 	g := must(FromEdges(ctx, sql.FromSlice(session, edges), WithPartitions(3)))
 	blocks := g.topology.(*topology[int64, none, none]).blocks
-	r, step := &run{ctx: ctx}, ranking{reset: 0.15, fixed: true}
-	state, longest := settle(r, mapped(blocks, step)), 0
+	r := &run{ctx: ctx}
+	step := ranking{reset: 0.15, fixed: true}
+	state := settle(r, mapped(blocks, step))
+	longest := 0
 	for round := range 4 * stepsPerCheckpoint {
 		before := state
 		state = exchange(r, blocks, shorten(r, state), step)
@@ -202,7 +209,8 @@ func TestCancellationEndsALoop(t *testing.T) {
 }
 
 func TestAChangedInputIsNoticed(t *testing.T) {
-	session, ctx := newSession(t), t.Context()
+	session := newSession(t)
+	ctx := t.Context()
 	edges := []edge{{1, 2}, {2, 3}, {3, 1}}
 	g := must(FromEdges(ctx, sql.FromRDD(session, rdd.New(session.RDDContext(), "Edges", 1, func(_ *rdd.Task, _ int, emit func(edge) error) error {
 		return errors.Join(emit(edges[0]), emit(edges[1]), emit(edges[2]))

@@ -88,7 +88,9 @@ type drafting[K id, V, E any] struct {
 
 func (d drafting[K, V, E]) apply(given both[share[K, V], share[K, E]]) (*draft[K, V, E], error) {
 	vertices, edges := given.graph, given.state
-	out, own, targets := new(draft[K, V, E]), numbered[K](nil), numbered[K](nil)
+	out := new(draft[K, V, E])
+	own := numbered[K](nil)
+	targets := numbered[K](nil)
 	for _, c := range vertices.chunks {
 		for i, number := range own.add(nil, c.src) {
 			if int(number) != len(out.vertexRows)+i {
@@ -97,11 +99,14 @@ func (d drafting[K, V, E]) apply(given both[share[K, V], share[K, E]]) (*draft[K
 		}
 		out.vertexRows = append(out.vertexRows, c.rows...)
 	}
-	from, to, rows := memory.Make[int32](edges.size)[:0], memory.Make[int32](edges.size)[:0], make([]E, 0, edges.size)
+	from := memory.Make[int32](edges.size)[:0]
+	to := memory.Make[int32](edges.size)[:0]
+	rows := make([]E, 0, edges.size)
 	for _, c := range edges.chunks {
 		from = own.add(from, c.src)
 	}
-	if out.ids = own.keys(); d.listed && len(out.ids) > vertices.size {
+	out.ids = own.keys()
+	if d.listed && len(out.ids) > vertices.size {
 		return nil, errUnknown("src", out.ids[vertices.size])
 	}
 	for _, c := range edges.chunks {
@@ -109,7 +114,8 @@ func (d drafting[K, V, E]) apply(given both[share[K, V], share[K, E]]) (*draft[K
 		rows = append(rows, c.rows...)
 	}
 	out.mirrorIDs = targets.byOwner(to, d.parts, rdd.HashPartitioner[K](d.parts).Partition)
-	out.edges, out.edgeRows = group(from, len(out.ids), to), rows
+	out.edges = group(from, len(out.ids), to)
+	out.edgeRows = rows
 	if _, unwanted := any(rows).([]none); !unwanted {
 		out.edgeRows = group(from, len(out.ids), rows).items
 	}
@@ -131,7 +137,8 @@ func (linking[K, V, E]) Send(_ place, d *draft[K, V, E], post func(int, []K) err
 
 func (l linking[K, V, E]) Receive(at place, d *draft[K, V, E], in inbox[[]K]) (*part[K, V, E], error) {
 	p, own := d.part, numbered(d.ids)
-	p.place, p.mirrors = at, mirrors{starts: d.mirrorIDs.starts, routes: make([][]int32, at.parts)}
+	p.place = at
+	p.mirrors = mirrors{starts: d.mirrorIDs.starts, routes: make([][]int32, at.parts)}
 	err := in.each(func(from int, ids []K) error {
 		p.routes[from] = own.add(nil, ids)
 		return nil
@@ -139,7 +146,8 @@ func (l linking[K, V, E]) Receive(at place, d *draft[K, V, E], in inbox[[]K]) (*
 	if err != nil || own.count() == len(d.ids) {
 		return &p, err
 	}
-	if p.ids = own.keys(); l.listed {
+	p.ids = own.keys()
+	if l.listed {
 		return nil, errUnknown("dst", p.ids[len(d.ids)])
 	}
 	noEdges := slices.Repeat([]int32{int32(len(p.edges.items))}, len(p.ids)-len(d.ids))

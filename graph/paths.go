@@ -42,7 +42,8 @@ func (t *topology[K, V, E]) shortestPaths(r *run, given []any) (*sql.DataFrame, 
 	defer blocks.Unpersist()
 	var found []*rdd.RDD[box]
 	for first := 0; first < len(landmarks); first += landmarksPerSearch {
-		end, start := min(first+landmarksPerSearch, len(landmarks)), make(searchStart, len(located))
+		end := min(first+landmarksPerSearch, len(landmarks))
+		start := make(searchStart, len(located))
 		for part, vertices := range located {
 			start[part] = vertices[first:end]
 		}
@@ -205,7 +206,9 @@ func (p pathRows[K]) apply(last both[[]K, *search]) (table, error) {
 	for _, seen := range last.state.seen {
 		count += bits.OnesCount32(seen)
 	}
-	ids, landmarks, distances := make([]K, 0, count), make([]K, 0, count), make([]int32, 0, count)
+	ids := make([]K, 0, count)
+	landmarks := make([]K, 0, count)
+	distances := make([]int32, 0, count)
 	for _, arrivals := range last.state.arrivals() {
 		for _, found := range arrivals {
 			for rest := found.landmarks; rest != 0; rest &= rest - 1 {

@@ -114,7 +114,8 @@ func pregel[K id, V, E, S, M any](r *run, g *Graph, program Program[V, E, S, M],
 	for outcome.Rounds < maxRounds && !outcome.Converged {
 		sent := exchange(r, t.parts, shorten(r, state), sending[K, V, E, S, M]{program})
 		state = exchange(r, t.blocks, sent, delivering[V, E, S, M]{program})
-		if outcome.Converged = r.tally == 0; !outcome.Converged {
+		outcome.Converged = r.tally == 0
+		if !outcome.Converged {
 			outcome.Rounds++
 		}
 	}
@@ -198,7 +199,8 @@ func (delivering[V, E, S, M]) Send(b *block, sent *undelivered[S, M], post func(
 }
 
 func (d delivering[V, E, S, M]) Receive(b *block, sent *undelivered[S, M], in inbox[[]pending[M]]) (actors[S], error) {
-	merged, merge := slices.Clone(sent.toVertices), d.program.Merge
+	merged := slices.Clone(sent.toVertices)
+	merge := d.program.Merge
 	err := reported(&b.mirrors, in, func(vertices []int32, messages []pending[M]) {
 		for i, vertex := range vertices {
 			if messages[i].present {
@@ -211,7 +213,8 @@ func (d delivering[V, E, S, M]) Receive(b *block, sent *undelivered[S, M], in in
 	}
 	next := slices.Clone(sent.vertices)
 	for i := range next {
-		if next[i].active = merged[i].present; next[i].active {
+		next[i].active = merged[i].present
+		if next[i].active {
 			next[i].state = d.program.Receive(next[i].state, merged[i].message)
 		}
 	}

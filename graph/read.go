@@ -159,7 +159,8 @@ func (s sharing[K, R]) Build() *rdd.RDD[box] {
 		var own share[K, R]
 		err := inbox[*chunk[K, R]]{t, in}.each(func(_ int, c *chunk[K, R]) error {
 			own.chunks = append(own.chunks, c)
-			if own.size += len(c.src); own.size > maxPartitionSize {
+			own.size += len(c.src)
+			if own.size > maxPartitionSize {
 				return sqlerr.New(sqlerr.LimitExceeded, "one partition of the graph has more than %d vertices or edges", maxPartitionSize)
 			}
 			return nil

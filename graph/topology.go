@@ -33,7 +33,9 @@ type topology[K id, V, E any] struct {
 func newTopology[K id, V, E any](ctx context.Context, from layout, readVertices reader[K, V], readEdges reader[K, E]) (*topology[K, V, E], error) {
 	r := &run{ctx: ctx}
 	t := &topology[K, V, E]{session: from.edges.Session(), parts: load(r, from, readVertices, readEdges)}
-	t.vertices, t.blocks, t.ids = r.tally, mapped(t.parts, blockOf[K, V, E]{}), mapped(t.parts, idsOf[K, V, E]{})
+	t.vertices = r.tally
+	t.blocks = mapped(t.parts, blockOf[K, V, E]{})
+	t.ids = mapped(t.parts, idsOf[K, V, E]{})
 	t.digests = collect(r, mappedBy(t.blocks, digest))
 	if r.err == nil && t.vertices == 0 {
 		r.err = sqlerr.New(invalidGraph+".EMPTY", "the graph is empty: it has no edges and no vertices")

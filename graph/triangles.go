@@ -112,7 +112,8 @@ func (moving) Receive(b *block, _ []arcs, in inbox[arcs]) (upward, error) {
 
 func dropParallel(edges *lists[int32], mirrors int) {
 	// last has, for each mirror, one more than the last vertex that had an edge to it.
-	last, kept := make([]int32, mirrors), edges.items[:0]
+	last := make([]int32, mirrors)
+	kept := edges.items[:0]
 	for vertex := range edges.count() {
 		targets := edges.of(vertex)
 		edges.starts[vertex] = int32(len(kept))

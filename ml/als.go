@@ -158,8 +158,10 @@ func (r rating) newKernel() function.Kernel {
 		}
 		ratings := columnar.Values[float64](out)
 		for row := range ratings {
-			user, item := r.Users.find(users, args[0], row, r.Rank), r.Items.find(items, args[1], row, r.Rank)
-			if ratings[row] = math.NaN(); user != nil && item != nil {
+			user := r.Users.find(users, args[0], row, r.Rank)
+			item := r.Items.find(items, args[1], row, r.Rank)
+			ratings[row] = math.NaN()
+			if user != nil && item != nil {
 				ratings[row] = floats.Dot(user, item)
 			}
 		}

@@ -66,7 +66,8 @@ func (a *VectorAssembler) newKernel() function.Kernel {
 			}
 			total += widths[i]
 		}
-		values, offset := makeVectors(out, total), 0
+		values := makeVectors(out, total)
+		offset := 0
 		for i, arg := range args {
 			if arg.Type.Kind == types.KindArray {
 				for row := range out.Len() {

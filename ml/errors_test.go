@@ -82,7 +82,8 @@ func TestBadInput(t *testing.T) {
 		{ml.NewPipeline(nil), df, "INVALID_PARAMETER_VALUE", "stage 1"},
 	} {
 		model, err := c.estimator.FitStage(t.Context(), c.df, 0)
-		if wantError(t, err, c.class, c.mention); model != nil {
+		wantError(t, err, c.class, c.mention)
+		if model != nil {
 			t.Errorf("%v came with a model", err)
 		}
 	}

@@ -24,7 +24,8 @@ func TestAssembleAndScale(t *testing.T) {
 
 func TestIndexAndEncode(t *testing.T) {
 	s := newSession(t)
-	known, later := query(t, s, "SELECT explode(array('c', 'b', 'c', 'a', NULL)) AS s"), query(t, s, "SELECT explode(array('a', 'z', NULL, 'c')) AS s")
+	known := query(t, s, "SELECT explode(array('c', 'b', 'c', 'a', NULL)) AS s")
+	later := query(t, s, "SELECT explode(array('a', 'z', NULL, 'c')) AS s")
 	indexer := ml.NewStringIndexer("s", "i")
 	for order, want := range map[string]string{"frequencyDesc": "[[1] [0]]", "frequencyAsc": "[[0] [2]]", "alphabetDesc": "[[2] [0]]", "alphabetAsc": "[[0] [2]]"} {
 		indexer.StringOrderType, indexer.HandleInvalid = order, "skip"

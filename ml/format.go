@@ -161,11 +161,13 @@ func encode(out *gob.Encoder, transformer Transformer, depth int) error {
 	case *PipelineModel:
 		model, parts = new(PipelineModel), m.Stages
 	case *CrossValidatorModel:
-		model, parts = &CrossValidatorModel{BestIndex: m.BestIndex, AvgMetrics: m.AvgMetrics}, []Transformer{m.Best}
+		model = &CrossValidatorModel{BestIndex: m.BestIndex, AvgMetrics: m.AvgMetrics}
+		parts = []Transformer{m.Best}
 	case *SQLModel:
 		bare := *m
 		bare.Fitted = nil
-		model, parts = &bare, []Transformer{m.Fitted}
+		model = &bare
+		parts = []Transformer{m.Fitted}
 	}
 	h.Parts = len(parts)
 	if err := errors.Join(out.Encode(h), out.Encode(model)); err != nil {

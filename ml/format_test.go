@@ -36,7 +36,8 @@ func record(t *testing.T, s *sql.Session, model ml.Model) (r recording) {
 }
 
 func TestSaveAndLoad(t *testing.T) {
-	s, file := newSession(t), filepath.Join(t.TempDir(), "new folder", "m")
+	s := newSession(t)
+	file := filepath.Join(t.TempDir(), "new folder", "m")
 	recordings := map[string]recording{}
 	for name, e := range everyKind() {
 		model := must(e.FitStage(t.Context(), sql.FromSlice(s, samples(60)), 0)).(ml.Model)
@@ -86,7 +87,8 @@ func (foreign) Transform(df *sql.DataFrame) *sql.DataFrame {
 
 func TestBadFiles(t *testing.T) {
 	const fixture = "testdata/models-v1/linear.model"
-	whole, file := must(os.ReadFile(fixture)), filepath.Join(t.TempDir(), "m")
+	whole := must(os.ReadFile(fixture))
+	file := filepath.Join(t.TempDir(), "m")
 	load := func(content []byte) error {
 		check(t, os.WriteFile(file, content, 0o666))
 		_, err := ml.Load[ml.Model](t.Context(), file)

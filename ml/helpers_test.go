@@ -71,7 +71,8 @@ func with[E any](estimator E, change func(E)) E {
 
 // differ reports whether two values differ, but for floats that are within a tolerance.
 func differ(a, b any, tolerance float64) bool {
-	x, y := reflect.Indirect(reflect.ValueOf(a)), reflect.Indirect(reflect.ValueOf(b))
+	x := reflect.Indirect(reflect.ValueOf(a))
+	y := reflect.Indirect(reflect.ValueOf(b))
 	switch x.Kind() {
 	case reflect.Float64:
 		return !(math.Abs(x.Float()-y.Float()) <= tolerance*max(1, math.Abs(y.Float())))

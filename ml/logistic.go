@@ -101,7 +101,8 @@ func (m *LogisticRegressionModel) newScore() func(*data.Block) [][]float64 {
 		scores[0] = memory.ExtendZeroed(scores[0][:0], b.Rows) // stays if the model is binomial
 		margins := scores[len(scores)-len(m.Coefficients):]
 		for k, weights := range m.Coefficients {
-			if margins[k] = b.Combine(margins[k], weights, m.Intercepts[k]); !data.AllFinite(margins[k]) {
+			margins[k] = b.Combine(margins[k], weights, m.Intercepts[k])
+			if !data.AllFinite(margins[k]) {
 				return scores // which the caller refuses
 			}
 		}

@@ -18,7 +18,8 @@ func TestKMeansFindsSeparateClusters(t *testing.T) {
 		FROM (SELECT id, if(id < 6, 5, id DIV 2 % 5) AS c FROM range(3006))`)
 	for seed := range int64(5) {
 		m := must(with(ml.NewKMeans(), func(e *ml.KMeans) { e.K = 6 }).Fit(t.Context(), df, seed))
-		if slices.Sort(m.Sizes); !m.Converged || differ(m.Cost, 3006*0.25, 1e-9) || !slices.Equal(m.Sizes, []int64{6, 600, 600, 600, 600, 600}) {
+		slices.Sort(m.Sizes)
+		if !m.Converged || differ(m.Cost, 3006*0.25, 1e-9) || !slices.Equal(m.Sizes, []int64{6, 600, 600, 600, 600, 600}) {
 			t.Errorf("seed %d gives %+v", seed, m)
 		}
 		wantRows(t, m.Transform(df).SelectExpr("count(DISTINCT prediction)", "count(DISTINCT c, prediction)"), "[[6 6]]")
@@ -97,7 +98,10 @@ func TestFailingToConvergeIsReported(t *testing.T) {
 func TestOneTreeLearnsAStepFunction(t *testing.T) {
 	df := query(t, newSession(t), "SELECT array(id % 3, id % 200) AS features, 1e9 + id % 200 DIV 7 AS label FROM range(6000)")
 	e := with(ml.NewRandomForestRegressor(), func(e *ml.RandomForestRegressor) {
-		e.NumTrees, e.Bootstrap, e.MaxBins, e.MaxDepth = 1, false, 256, 30
+		e.NumTrees = 1
+		e.Bootstrap = false
+		e.MaxBins = 256
+		e.MaxDepth = 30
 	})
 	m := must(e.Fit(t.Context(), df, 0))
 	wantRows(t, m.Transform(df).SelectExpr("max(abs(prediction - label))"), "[[0]]")

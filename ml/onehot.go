@@ -89,7 +89,8 @@ func (m *OneHotEncoderModel) newKernel() function.Kernel {
 		}
 		// Every vector is a window on one run of zeros with a 1 in its middle.
 		out.Children[0].Grow(2*width + 1)
-		values, spans := columnar.Values[float64](out.Children[0]), columnar.Values[columnar.Span](out)
+		values := columnar.Values[float64](out.Children[0])
+		spans := columnar.Values[columnar.Span](out)
 		clear(values)
 		values[width] = 1
 		for row, category := range categories {

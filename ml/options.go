@@ -86,7 +86,8 @@ func (o option) wanted() string {
 func (o option) set(text string) error {
 	var value any
 	var err error
-	wanted, word := "", strings.TrimSpace(text)
+	wanted := ""
+	word := strings.TrimSpace(text)
 	switch o.value.Kind() {
 	case reflect.Int, reflect.Int64:
 		value, err = strconv.ParseInt(word, 10, 64)
@@ -98,7 +99,8 @@ func (o option) set(text string) error {
 		value, err = strconv.ParseBool(strings.ToLower(word))
 		wanted = "true or false"
 	default:
-		if value = text; !strings.HasSuffix(o.name, "Col") {
+		value = text
+		if !strings.HasSuffix(o.name, "Col") {
 			value = strings.ToLower(word)
 		}
 		for choice := range strings.FieldsSeq(o.tag.Get("oneof")) {

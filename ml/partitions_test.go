@@ -57,7 +57,8 @@ func TestMain(m *testing.M) {
 
 func TestClusterGivesTheSameModels(t *testing.T) {
 	rows := samples(34_001)
-	local, remote := newSession(t), newSession(t, sql.WithMaster("local-cluster[2,1]"))
+	local := newSession(t)
+	remote := newSession(t, sql.WithMaster("local-cluster[2,1]"))
 	wantSame(t, fitAll(t, partitioned(remote, rows, 3)), fitAll(t, partitioned(local, rows, 3)), 0)
 
 	derive := func(s *sql.Session) []any {

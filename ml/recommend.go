@@ -59,7 +59,8 @@ func (s side) name() string {
 }
 
 func (r ranking) sides() (asking, offered side) {
-	users, items := side{r.model.UserCol, r.model.Users}, side{r.model.ItemCol, r.model.Items}
+	users := side{r.model.UserCol, r.model.Users}
+	items := side{r.model.ItemCol, r.model.Items}
 	if r.reverse {
 		return items, users
 	}
@@ -116,7 +117,8 @@ func (s *shortlist) offer(ids []int64, ratings []float64, n int) {
 		if rating <= s.bar {
 			continue
 		}
-		if s.picks = append(s.picks, pick{ids[i], rating}); len(s.picks) >= 2*n {
+		s.picks = append(s.picks, pick{ids[i], rating})
+		if len(s.picks) >= 2*n {
 			s.picks = best(s.picks, n)
 			s.bar = s.picks[n-1].rating
 		}
@@ -125,7 +127,9 @@ func (s *shortlist) offer(ids []int64, ratings []float64, n int) {
 
 func (r ranking) newKernel() function.Kernel {
 	asking, offered := r.sides()
-	index, rank, n := als.NewIndex(asking.IDs), r.model.Rank, min(r.n, len(offered.IDs))
+	index := als.NewIndex(asking.IDs)
+	rank := r.model.Rank
+	n := min(r.n, len(offered.IDs))
 	var block data.Block
 	var ratings []float64
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
@@ -147,7 +151,8 @@ func (r ranking) newKernel() function.Kernel {
 			}
 		}
 		for row, list := range lists {
-			picks, entries := best(list.picks, n), out.Children[0]
+			picks := best(list.picks, n)
+			entries := out.Children[0]
 			start := entries.Grow(len(picks))
 			for i, p := range picks {
 				columnar.Values[int64](entries.Children[0])[start+i] = p.id

@@ -69,18 +69,21 @@ func TestAgainstSpark(t *testing.T) {
 	query(t, s, "CACHE TABLE points")
 	for _, c := range readJSON[[]fitting](t, "cases.json") {
 		query(t, s, c.create())
-		got, want := c.quality(t, s), spark.Results[c.Name].Quality
+		got := c.quality(t, s)
+		want := spark.Results[c.Name].Quality
 		if len(got) != len(want) {
 			t.Fatalf("%s: got %v, and Spark %v", c.Name, got, want)
 		}
 		worse, allowed := got[0]/want[0]-1, 0.02
 		switch c.Metric {
 		case "coefficients":
-			worse, allowed = floats.Distance(got, want, math.Inf(1)), 1e-4
+			worse = floats.Distance(got, want, math.Inf(1))
+			allowed = 1e-4
 		case "accuracy":
 			worse = -worse
 		}
-		if t.Logf("%s: %s worse by %.2g", c.Name, c.Metric, worse); !(worse <= allowed) {
+		t.Logf("%s: %s worse by %.2g", c.Name, c.Metric, worse)
+		if !(worse <= allowed) {
 			t.Errorf("%s: got %.6g, and Spark %.6g", c.Name, got, want)
 		}
 	}

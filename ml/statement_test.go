@@ -64,7 +64,8 @@ func TestWarehouseServesGoAndSQL(t *testing.T) {
 // serve returns a client of a server of s, which writes what it is told to notices.
 func serve(t *testing.T, s *sql.Session, config pgwire.Config, notices *strings.Builder) *pgconn.PgConn {
 	config.Trust = true
-	server, listener := must(pgwire.NewServer(s, config)), must(net.Listen("tcp", "127.0.0.1:0"))
+	server := must(pgwire.NewServer(s, config))
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	served := make(chan error)
 	go func() { served <- server.Serve(listener) }()
 	settings := must(pgconn.ParseConfig("postgres://ann@" + listener.Addr().String() + "/db?sslmode=disable"))
@@ -79,7 +80,8 @@ func serve(t *testing.T, s *sql.Session, config pgwire.Config, notices *strings.
 func TestFromAPostgresClient(t *testing.T) {
 	var notices strings.Builder
 	s := newSession(t)
-	writer, reader := serve(t, s, pgwire.Config{}, &notices), serve(t, s, pgwire.Config{ReadOnly: true}, &notices)
+	writer := serve(t, s, pgwire.Config{}, &notices)
+	reader := serve(t, s, pgwire.Config{ReadOnly: true}, &notices)
 	const create = "CREATE OR REPLACE MODEL m USING logistic_regression OPTIONS (maxIter '1') AS SELECT * FROM (VALUES (1, 'a'), (2, 'a'), (8, 'b'), (9, 'b')) v(x, label)"
 	check(t, writer.Exec(t.Context(), create).Close())
 	if !strings.Contains(notices.String(), "ML_NOT_CONVERGED") {

@@ -60,7 +60,8 @@ func (j *Join) Swapped(stored []*expr.Column, kept []expr.Expr, keyAt []int) *Jo
 	}
 	swapped := *j
 	swapped.Probe, swapped.Build, swapped.BuildLeft = &plan.Values{Columns: columns}, j.Probe, !j.BuildLeft
-	swapped.Keys, swapped.ProbeRows = nil, math.Inf(1)
+	swapped.Keys = nil
+	swapped.ProbeRows = math.Inf(1)
 	for i, key := range j.Keys {
 		swapped.Keys = append(swapped.Keys, JoinKey{Probe: columns[keyAt[i]], Build: key.Probe, NullSafe: key.NullSafe})
 	}
@@ -116,7 +117,9 @@ func (j *Join) splitCondition(cond expr.Expr) {
 	}
 	j.Below, j.Above = below, above
 	if op, key := acrossSides(j.Test, probe, build); op == expr.OpEqual && j.Residual == nil {
-		j.Keys, j.NullAware, j.Test = []JoinKey{key}, true, nil
+		j.Keys = []JoinKey{key}
+		j.NullAware = true
+		j.Test = nil
 	}
 }
 

@@ -144,7 +144,8 @@ func (p *planner) aggregate(n *plan.Aggregate) Node {
 	}
 	exchange := &Exchange{Input: partial}
 	if len(n.Keys) > 0 {
-		exchange.Distribution, exchange.Keys = Hash, expr.List(partial.Output())
+		exchange.Distribution = Hash
+		exchange.Keys = expr.List(partial.Output())
 	}
 	return &FinalAggregate{Input: exchange, Columns: n.Output()}
 }

@@ -44,7 +44,8 @@ func (p *planner) offerFilters(scan *Scan) *Scan {
 	scan.Filters = slices.DeleteFunc(slices.Clone(scan.Filters), func(filter expr.Expr) bool {
 		operand, predicate, simple := asPredicate(filter)
 		enforcer, able := p.relations[scan.Relation].(sources.Enforcer)
-		if predicate.Column = scan.IndexOf(operand); !simple || !able || predicate.Column < 0 {
+		predicate.Column = scan.IndexOf(operand)
+		if !simple || !able || predicate.Column < 0 {
 			return false
 		}
 		narrowed, enforced := enforcer.Enforcing(predicate)
@@ -67,7 +68,8 @@ func (p *planner) remoteAggregate(n *plan.Aggregate, input Node) Node {
 	}
 	keys := make([]int, len(n.Keys))
 	for i, key := range n.Keys {
-		if keys[i] = scan.IndexOf(key.Expr); keys[i] < 0 {
+		keys[i] = scan.IndexOf(key.Expr)
+		if keys[i] < 0 {
 			return nil
 		}
 	}

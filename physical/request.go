@@ -16,7 +16,8 @@ func (s *Scan) Request(constants map[expr.ID]expr.Expr, batchSize int) *sources.
 	}
 	for _, filter := range s.Filters {
 		operand, predicate, ok := asPredicate(expr.Substitute(filter, constants))
-		if predicate.Column = s.IndexOf(operand); ok && predicate.Column >= 0 {
+		predicate.Column = s.IndexOf(operand)
+		if ok && predicate.Column >= 0 {
 			request.Predicates = append(request.Predicates, predicate)
 		}
 	}

@@ -60,7 +60,8 @@ func sendBatches[T any](_ *Task, in Input[T], send func([]T) error) error {
 	const batchSize = 256
 	var batch []T
 	err := in(func(item T) error {
-		if batch = append(batch, item); len(batch) < batchSize {
+		batch = append(batch, item)
+		if len(batch) < batchSize {
 			return nil
 		}
 		full := batch
@@ -120,7 +121,9 @@ func takeRounds(n *node, wanted int, take func(round []int, missing int) (heads 
 	if wanted < 0 {
 		return nil, invalidArgument("Take cannot return %d elements", wanted)
 	}
-	all, version, taken := indexes(n.partitions), int64(0), 0
+	all := indexes(n.partitions)
+	version := int64(0)
+	taken := 0
 	for read := 0; read < len(all) && taken < wanted; {
 		missing := wanted - taken
 		more := max(read, 1)
@@ -135,8 +138,10 @@ func takeRounds(n *node, wanted int, take func(round []int, missing int) (heads 
 		if read > 0 && version != n.version() {
 			return nil, errLostWhileStreaming(n)
 		}
-		heads, taken = append(heads, next...), taken+found
-		read, version = read+len(round), n.version()
+		heads = append(heads, next...)
+		taken += found
+		read += len(round)
+		version = n.version()
 	}
 	return heads, nil
 }
@@ -147,7 +152,8 @@ type head[T any] int
 func (n head[T]) Of(_ *Task, in Input[T]) (any, error) {
 	var items []T
 	err := in(func(item T) error {
-		if items = append(items, item); len(items) >= int(n) {
+		items = append(items, item)
+		if len(items) >= int(n) {
 			return errEnough
 		}
 		return nil

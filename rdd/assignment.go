@@ -74,8 +74,10 @@ func assign(s *stage, t *Task) (a assignment, preferred *member) {
 		seen[key] = true
 		if c := n.cache.Load(); c != nil {
 			hint, holding := c.hint(partition, n.version())
-			if a.caches[key] = hint; holding.executor != nil {
-				if held[holding.executor] += holding.bytes + 1; held[holding.executor] > held[preferred] {
+			a.caches[key] = hint
+			if holding.executor != nil {
+				held[holding.executor] += holding.bytes + 1
+				if held[holding.executor] > held[preferred] {
 					preferred = holding.executor
 				}
 				return

@@ -58,7 +58,8 @@ func combine[K comparable, V, C any](r *RDD[Pair[K, V]], name string, k keying[K
 		}
 		c := newCombiner(t, k, f)
 		defer c.reservation.Release()
-		c.overflow, c.limit = emit, taskShare(t)/4
+		c.overflow = emit
+		c.limit = taskShare(t) / 4
 		c.trial = firstTrial
 		if err := r.each(t, partition, c.add); err != nil {
 			return err
@@ -88,7 +89,8 @@ func newCombiner[K comparable, V, C any](t *Task, k keying[K], f fold[V, C]) *co
 
 func (c *combiner[K, V, C]) add(pair Pair[K, V]) error {
 	c.keys[c.pending], c.values[c.pending] = pair.Key, pair.Value
-	if c.pending++; c.pending < keys.BatchSize {
+	c.pending++
+	if c.pending < keys.BatchSize {
 		return nil
 	}
 	return c.flush()
@@ -113,7 +115,8 @@ func (c *combiner[K, V, C]) flush() error {
 	known := len(c.results)
 	c.results = results
 	c.measure(values, known)
-	if c.folded += int64(len(values)); c.folded == c.trial && c.overflow != nil {
+	c.folded += int64(len(values))
+	if c.folded == c.trial && c.overflow != nil {
 		return c.judge()
 	}
 	return c.settle()
@@ -163,7 +166,8 @@ func (c *combiner[K, V, C]) measure(values []V, known int) {
 
 func (c *combiner[K, V, C]) remeasure() {
 	c.sizer.Forget()
-	c.resultSize, c.grown = c.sizer.OfAll(c.results), 0
+	c.resultSize = c.sizer.OfAll(c.results)
+	c.grown = 0
 }
 
 // settle pays for the table and the results.
@@ -204,7 +208,8 @@ func (c *combiner[K, V, C]) drain(emit func(Pair[K, C]) error) error {
 			return err
 		}
 	}
-	c.table, c.results = keys.NewTable(c.hasher), nil
+	c.table = keys.NewTable(c.hasher)
+	c.results = nil
 	c.resultSize, c.grown, c.folded = 0, 0, 0
 	c.sizer.Forget()
 	c.reservation.Release()

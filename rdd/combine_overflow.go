@@ -15,8 +15,10 @@ func combineWhole[K comparable, V, C any](t *Task, k keying[K], f fold[V, C], de
 ) error {
 	c := newCombiner(t, k, f)
 	defer c.reservation.Release()
-	resultFormat, pairFormat := formatOf[Pair[K, C]](), formatOf[Pair[K, V]]()
-	results, pairs := newOverflow(t, resultFormat, 1<<splitBits), newOverflow(t, pairFormat, 1<<splitBits)
+	resultFormat := formatOf[Pair[K, C]]()
+	pairFormat := formatOf[Pair[K, V]]()
+	results := newOverflow(t, resultFormat, 1<<splitBits)
+	pairs := newOverflow(t, pairFormat, 1<<splitBits)
 	defer results.close()
 	defer pairs.close()
 	splitOf := func(key K) int {

@@ -87,7 +87,8 @@ func (config Config) withDefaults() (Config, error) {
 		settings := map[string]string{}
 		maps.Copy(settings, submitted.Settings)
 		maps.Copy(settings, config.Settings)
-		config.Master, config.Settings = cmp.Or(submitted.Master, "local[*]"), settings
+		config.Master = cmp.Or(submitted.Master, "local[*]")
+		config.Settings = settings
 	}
 	config.AppName = cmp.Or(config.AppName, submitted.AppName)
 	if config.Memory == nil {

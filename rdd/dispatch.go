@@ -91,12 +91,14 @@ func (a *attempt) start(executor *member) {
 
 // await returns the first run that succeeds or begins to pass, or else the last to fail.
 func (a *attempt) await() *run {
-	ticker, began := time.NewTicker(stragglerCheck), time.Now()
+	ticker := time.NewTicker(stragglerCheck)
+	began := time.Now()
 	defer ticker.Stop()
 	for ended := 0; ; {
 		select {
 		case r := <-a.ready:
-			if ended++; r.passing || r.err == nil || ended == len(a.started) {
+			ended++
+			if r.passing || r.err == nil || ended == len(a.started) {
 				return r
 			}
 		case <-ticker.C:
@@ -136,7 +138,9 @@ func (a *attempt) end(winner *run) {
 }
 
 func (a *attempt) carryOut(r *run) {
-	t, s, began := a.task, a.stage, time.Now()
+	t := a.task
+	s := a.stage
+	began := time.Now()
 	span := a.context.begin(s.taskEvent(t, r.executor.ID))
 	vacate := sync.OnceFunc(func() { a.pool.release(&t.job.share, r.executor) })
 	assigned := a.assignment

@@ -216,7 +216,8 @@ func TestTakeRunsOnlyWhatItNeeds(t *testing.T) {
 }
 
 func TestActions(t *testing.T) {
-	c, ctx := newTestContext(t, Config{}), t.Context()
+	c := newTestContext(t, Config{})
+	ctx := t.Context()
 	letters := Parallelize(c, []string{"a", "b", "c"}, 5)
 	wantEqual(t, must(letters.Reduce(ctx, func(a, b string) string { return a + b })), "abc")
 	length := func(n int, letter string) int { return n + len(letter) }
@@ -231,7 +232,8 @@ func TestActions(t *testing.T) {
 	wantEqual(t, []float64{s.Min, s.Max, s.Mean(), s.Variance()}, []float64{1e9 + 1, 1e9 + 7, 1e9 + 4, 5})
 	var streamed []int
 	for x, err := range counting(c, 9, 1000).All(ctx) {
-		if streamed = append(streamed, must(x, err)); x == 2999 {
+		streamed = append(streamed, must(x, err))
+		if x == 2999 {
 			break
 		}
 	}

@@ -26,7 +26,8 @@ func newOverflow[T any](t *Task, f format[T], sequences int) *overflow[T] {
 }
 
 func (o *overflow[T]) put(sequence int, item T) error {
-	if o.add(sequence, item); o.size < o.limit {
+	o.add(sequence, item)
+	if o.size < o.limit {
 		return nil
 	}
 	return o.spill(o.account)
@@ -82,7 +83,8 @@ func mergeRuns[T any](t *Task, f format[T], runs []*block, compare func(a, b T) 
 		if err != nil {
 			return err
 		}
-		c.items, c.chunks = f.codec.Decode(data), c.chunks[1:]
+		c.items = f.codec.Decode(data)
+		c.chunks = c.chunks[1:]
 		heap.Push(m, c)
 		return t.Err()
 	}

@@ -54,7 +54,8 @@ type cache struct {
 func newCache[T any](n *node, level StorageLevel, f format[T]) *cache {
 	c := &cache{id: sharedIDs.Add(1), store: n.context.store, level: level, format: f, entries: make([]*cacheEntry, n.partitions)}
 	c.account = openAccount(c.store, n.name, c, (*cache).drop)
-	if c.driver = n.context.driver; c.driver != nil {
+	c.driver = n.context.driver
+	if c.driver != nil {
 		c.holdings = make([]holding, n.partitions)
 	}
 	return c
@@ -185,7 +186,8 @@ func (r *RDD[T]) fill(t *Task, c *cache, partition int, emit func(T) error) erro
 	w := newBlockWriter(c.format.(format[T]), 1)
 	inMemory := c.level != DiskOnly
 	settle := func() error {
-		if inMemory = inMemory && c.store.makeRoom(c, reservation, w.size); inMemory {
+		inMemory = inMemory && c.store.makeRoom(c, reservation, w.size)
+		if inMemory {
 			return nil
 		}
 		reservation.Release()

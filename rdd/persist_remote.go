@@ -96,7 +96,8 @@ func (w *worker) dropCache(id int64) {
 
 // eachAssigned is [RDD.each] in an executor, where the driver says what is persisted.
 func (r *RDD[T]) eachAssigned(t *Task, partition int, emit func(T) error) error {
-	key, w := nodePartition{r.node.id, partition}, r.node.context.worker
+	key := nodePartition{r.node.id, partition}
+	w := r.node.context.worker
 	hint, persisted := t.assigned.caches[key]
 	if !persisted {
 		return r.compute(t, partition, emit)

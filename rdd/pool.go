@@ -144,7 +144,8 @@ func (p *pool) acquire(ctx context.Context, owner *share, preferred *member) (*m
 					err = p.hopeless(deserted)
 					return
 				}
-				if deserted = 0; freest.running < freest.Cores {
+				deserted = 0
+				if freest.running < freest.Cores {
 					passedOver += patience
 				}
 				if passedOver >= localityWait {

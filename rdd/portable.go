@@ -70,7 +70,8 @@ func (d *departure) needs(n *node) error {
 	case u == nil || u.nodes[0] != n:
 		return sqlerr.New("TASK_NOT_SERIALIZABLE", "%s was made inside a recipe, and is not the RDD that the recipe returns", n.name)
 	case !u.published.Load() && !d.seen[u]:
-		d.seen[u], d.units = true, append(d.units, u)
+		d.seen[u] = true
+		d.units = append(d.units, u)
 	}
 	return nil
 }
@@ -78,7 +79,8 @@ func (d *departure) needs(n *node) error {
 func (d *departure) pack(u *unit) error {
 	plan := blueprint{builder: u.builder}
 	for _, n := range u.nodes {
-		plan.ids, plan.partitions = append(plan.ids, n.id), append(plan.partitions, n.partitions)
+		plan.ids = append(plan.ids, n.id)
+		plan.partitions = append(plan.partitions, n.partitions)
 		if n.travels == nil {
 			continue
 		}

@@ -79,7 +79,8 @@ func TestRetries(t *testing.T) {
 	} {
 		attempts := 0
 		_, err := RunJob(t.Context(), counting(c, 1, 1), func(task *Task, _ Input[int]) (int, error) {
-			if attempts++; task.Attempt() < test.failures {
+			attempts++
+			if task.Attempt() < test.failures {
 				return 0, test.err
 			}
 			return 0, nil

@@ -69,11 +69,13 @@ func (w *worker) writeOutput(t *Task, s *shuffle) error {
 		written.release()
 		return err
 	}
-	output, t.assigned.report.volume = written, written.volume()
+	output = written
+	t.assigned.report.volume = written.volume()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if _, wanted := w.outputs[run]; wanted && t.Err() == nil {
-		w.outputs[run], kept = &heldOutput{output, s}, true
+		w.outputs[run] = &heldOutput{output, s}
+		kept = true
 	}
 	return t.Err()
 }
@@ -96,7 +98,8 @@ func (w *worker) leave(s *shuffle, output *mapOutput) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.users[s]--; w.users[s] == 0 {
+	w.users[s]--
+	if w.users[s] == 0 {
 		delete(w.users, s)
 		s.free()
 	}
@@ -233,7 +236,8 @@ func (f *fetch) receive(ctx context.Context, w *worker, address string, s *shuff
 // asLoss returns the error of a call to a holder as a loss, if that is what it means.
 func asLoss(err error, l loss) error {
 	_, missing := errors.AsType[*lostError](err)
-	if l.unreachable = errors.Is(err, link.ErrUnreachable); missing || l.unreachable {
+	l.unreachable = errors.Is(err, link.ErrUnreachable)
+	if missing || l.unreachable {
 		return &lostError{remote: &l}
 	}
 	return err
@@ -256,7 +260,8 @@ func (f *fetch) next(t *Task, emit func(block any) error) error {
 			}
 		}
 		p := f.pieces[0]
-		if f.pieces = f.pieces[1:]; p.end {
+		f.pieces = f.pieces[1:]
+		if p.end {
 			return nil
 		}
 		if err := emit(p.block); err != nil {

@@ -89,7 +89,8 @@ func intoRanges[T any](r *RDD[T], compare func(a, b T) int) *RDD[T] {
 		err := samples.read(t, 0, func(block any) error {
 			s := block.(sample[T])
 			for _, item := range s.items {
-				items, weights = append(items, item), append(weights, float64(s.count)/float64(len(s.items)))
+				items = append(items, item)
+				weights = append(weights, float64(s.count)/float64(len(s.items)))
 			}
 			return nil
 		})
@@ -121,7 +122,8 @@ func takeSample[T any](t *Task, in Input[T]) (sample[T], error) {
 	var reservoir []T
 	var count int64
 	err := in(func(item T) error {
-		if count++; count <= samplesPerPartition {
+		count++
+		if count <= samplesPerPartition {
 			reservoir = append(reservoir, item)
 		} else if i := random.Int64N(count); i < samplesPerPartition {
 			reservoir[i] = item
@@ -152,7 +154,8 @@ func sortPartition[T any](t *Task, in Input[T], compare func(a, b T) int, keyOrd
 	store := t.job.context.store
 	reservation := store.budget.Reserve("one partition of Sort")
 	defer reservation.Release()
-	sizer, f := codec.NewSizer[T](), formatOf[T]()
+	sizer := codec.NewSizer[T]()
+	f := formatOf[T]()
 	runs := newOverflow(t, f, 0)
 	defer runs.close()
 	var items []T
@@ -183,7 +186,8 @@ func sortPartition[T any](t *Task, in Input[T], compare func(a, b T) int, keyOrd
 		if keyOrder != nil {
 			working = held + radixBytes
 		}
-		switch size += held + working; {
+		size += held + working
+		switch {
 		case size > share && f.err == nil:
 			return endRun()
 		case size > reservation.Size():
@@ -247,7 +251,8 @@ func mergeSort[T any](t *Task, items, buffer []T, compare func(a, b T) int) erro
 	if err := mergeSort(t, items[middle:], buffer, compare); err != nil {
 		return err
 	}
-	left, right := buffer[:copy(buffer, items[:middle])], items[middle:]
+	left := buffer[:copy(buffer, items[:middle])]
+	right := items[middle:]
 	out := 0
 	for ; len(left) > 0 && len(right) > 0; out++ {
 		if compare(right[0], left[0]) < 0 {

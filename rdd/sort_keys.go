@@ -30,7 +30,8 @@ func orderOfKeys(t *Task, pairs reflect.Value, order Order) []int32 {
 		size := int64(0)
 		for i := range pairs.Len() {
 			key := keyAt(i).String()
-			if size += int64(len(key)); len(key) > maxKeyText || size > maxKeysText {
+			size += int64(len(key))
+			if len(key) > maxKeyText || size > maxKeysText {
 				return nil
 			}
 			keys.SetText(i, key)

@@ -32,7 +32,10 @@ type numbers struct {
 }
 
 func (n numbers) Build() *RDD[int64] {
-	start, end, step, partitions := n.start, n.end, n.step, n.partitions
+	start := n.start
+	end := n.end
+	step := n.step
+	partitions := n.partitions
 	var count uint64
 	switch {
 	case step > 0 && start < end:

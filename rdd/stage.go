@@ -127,14 +127,16 @@ func (j *job) runTask(s *stage, partition int) error {
 		case isLost && t.published:
 			return errLostWhileStreaming(s.node)
 		case isLost:
-			if losses++; losses == maxRecoveries {
+			losses++
+			if losses == maxRecoveries {
 				return errKeepsLosing(s.node, lost.cause)
 			}
 			if err := j.restore(s, lost); err != nil {
 				return err
 			}
 		default:
-			if failures++; failures == maxAttempts || t.published || !retryable(err) {
+			failures++
+			if failures == maxAttempts || t.published || !retryable(err) {
 				return err
 			}
 		}
@@ -159,7 +161,8 @@ func (s *stage) taskEvent(t *Task, executor string) Event {
 // attempt runs t in a slot, unless it only waits for an executor.
 func (j *job) attempt(s *stage, t *Task) (err error) {
 	c := j.context
-	if t.slotted = !s.remote; t.slotted {
+	t.slotted = !s.remote
+	if t.slotted {
 		c.slots.acquire(j.ctx, &j.share)
 		defer c.slots.release(&j.share)
 		if err := t.Err(); err != nil {

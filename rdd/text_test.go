@@ -74,7 +74,8 @@ func TestEveryCutOfAFileKeepsEachLineOnce(t *testing.T) {
 }
 
 func TestTextFileOfSeveralFiles(t *testing.T) {
-	c, dir := newTestContext(t, Config{}), t.TempDir()
+	c := newTestContext(t, Config{})
+	dir := t.TempDir()
 	for name, content := range map[string]string{"a.log": "1\n2", "b.log": "", "c.txt": "3\n", "_SUCCESS": "no"} {
 		writeFile(t, dir, name, content)
 	}
@@ -84,7 +85,8 @@ func TestTextFileOfSeveralFiles(t *testing.T) {
 }
 
 func TestBadTextFilesAreNamed(t *testing.T) {
-	c, dir := newTestContext(t, Config{}), t.TempDir()
+	c := newTestContext(t, Config{})
+	dir := t.TempDir()
 	changed := TextFile(c, writeFile(t, dir, "changed", "a\n"))
 	writeFile(t, dir, "changed", "a\nb\n")
 	packed := gzipped(t, strings.Repeat("line\n", 1000))
@@ -101,7 +103,8 @@ func TestBadTextFilesAreNamed(t *testing.T) {
 }
 
 func TestSaveAsTextFileIsAllOrNothing(t *testing.T) {
-	c, dir := newTestContext(t, Config{}), filepath.Join(t.TempDir(), "out")
+	c := newTestContext(t, Config{})
+	dir := filepath.Join(t.TempDir(), "out")
 	failing := func(failure error) *RDD[int] {
 		return Pipe(counting(c, 12, 3), "failing", func(task *Task, in Input[int], emit func(int) error) error {
 			if err := in(emit); err != nil || task.Attempt() > 0 || task.Partition() != 5 {

@@ -106,7 +106,8 @@ func (m flatMappedSeq[T, U]) Build() *RDD[U] {
 		var err error
 		count := 0
 		yield := func(item U) bool {
-			if count++; count%checkEvery == 0 && err == nil {
+			count++
+			if count%checkEvery == 0 && err == nil {
 				err = t.Err()
 			}
 			if err == nil {
@@ -171,7 +172,8 @@ func sequence[T any](in Input[T], failure *error) iter.Seq[T] {
 		enough := errors.New("the loop has ended")
 		ended := false
 		err := in(func(item T) error {
-			if ended = ended || *failure != nil || !yield(item); ended {
+			ended = ended || *failure != nil || !yield(item)
+			if ended {
 				return enough
 			}
 			return nil
@@ -198,7 +200,8 @@ func (d dealt[T]) Build() *RDD[T] {
 		next := t.partition * n / r.node.partitions
 		return r.each(t, t.partition, func(item T) error {
 			reducer := next
-			if next++; next == n {
+			next++
+			if next == n {
 				next = 0
 			}
 			return send(reducer, item)

@@ -65,7 +65,8 @@ type proxy[T any] struct {
 }
 
 func (r *RDD[T]) depart(ctx context.Context) (codec.StandIn, error) {
-	d, n := departureOf(ctx), r.node
+	d := departureOf(ctx)
+	n := r.node
 	if d == nil {
 		return nil, errors.New("an RDD cannot be an element or a result")
 	}

@@ -8,7 +8,8 @@ import (
 )
 
 func TestWiden(t *testing.T) {
-	a, b := types.Field{Name: "a", Type: types.Int}, types.Field{Name: "b", Type: types.String}
+	a := types.Field{Name: "a", Type: types.Int}
+	b := types.Field{Name: "b", Type: types.String}
 	for _, c := range [][3]*types.Type{
 		{types.TinyInt, types.BigInt, types.BigInt},
 		{types.Null, types.Date, types.Date},
@@ -46,7 +47,8 @@ func TestConvertChangesNoValue(t *testing.T) {
 		{columnar.DoubleValue(0.1), columnar.Value{Type: types.Float}, false},
 		{of(types.Date, -1), of(types.TimestampNTZ, -microsPerDay), true},
 	} {
-		in, out := c.from.Vector(), new(columnar.Vector)
+		in := c.from.Vector()
+		out := new(columnar.Vector)
 		in.AppendNull()
 		err := Convert(out, in, c.to.Type)
 		if !Convertible(c.from.Type, c.to.Type) || (err == nil) != c.exact || c.exact && (!out.Value(0).Identical(c.to) || !out.IsNull(1)) {

@@ -73,8 +73,10 @@ func (df *DataFrame) ShowTo(ctx context.Context, out io.Writer, n int) error {
 	if err != nil || len(query.Schema()) == 0 {
 		return err
 	}
-	schema, seen := query.Schema(), 0
-	table, format := grid.New(out, schema, n), grid.NewFormatter(schema, df.TimeZone())
+	schema := query.Schema()
+	seen := 0
+	table := grid.New(out, schema, n)
+	format := grid.NewFormatter(schema, df.TimeZone())
 	err = query.Batches(df.describe(ctx), func(batch *columnar.Batch) error {
 		var shown columnar.Batch
 		shown.Slice(batch, 0, max(0, min(batch.Rows, n-seen)))
@@ -151,7 +153,8 @@ func iterate[T any](push func(send func(T) error) error) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		stopped := false
 		err := push(func(value T) error {
-			if stopped = !yield(value, nil); stopped {
+			stopped = !yield(value, nil)
+			if stopped {
 				return errStopped
 			}
 			return nil

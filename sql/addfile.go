@@ -16,7 +16,8 @@ import (
 // AddFile makes a file, a folder or a pattern a temporary view, which it reads as FROM 'path' does.
 // It returns the view's name: sales for data/Sales.csv, or sales_2 if a temporary view has that one.
 func (s *Session) AddFile(ctx context.Context, path string) (name string, err error) {
-	stem, taken := engine.TableNameOf(path), s.inner.State.Load().Views
+	stem := engine.TableNameOf(path)
+	taken := s.inner.State.Load().Views
 	name = stem
 	for n := 2; taken[name] != nil; n++ {
 		name = fmt.Sprint(stem, "_", n)

@@ -93,7 +93,8 @@ func (u *userAccumulator[In, State, Out]) guard(f func()) error {
 }
 
 func (u *userAccumulator[In, State, Out]) Resize(groups int) {
-	if u.groups = groups; groups < len(u.states) {
+	u.groups = groups
+	if groups < len(u.states) {
 		u.states = slices.Delete(u.states, groups, len(u.states))
 	}
 }

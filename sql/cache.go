@@ -57,7 +57,8 @@ func (c *frameCache) release() {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.released = true; c.rows != nil {
+	c.released = true
+	if c.rows != nil {
 		c.rows.Release()
 	}
 }
@@ -78,7 +79,9 @@ func (r *resolver) throughCache(df *DataFrame, source *analyzer.Result) *analyze
 		if c.rows != nil {
 			c.rows.Release()
 		}
-		c.source, c.rows, c.reading = source, rows, source.ReadFrom("cache", rows)
+		c.source = source
+		c.rows = rows
+		c.reading = source.ReadFrom("cache", rows)
 	}
 	return c.reading
 }

@@ -40,7 +40,8 @@ func (s *Session) Catalog() Catalog {
 
 // run runs the statement that build makes of a name, which may be empty.
 func (c Catalog) run(ctx context.Context, name string, build func(ast.At, ast.Name) ast.Statement) (df *DataFrame, err error) {
-	at, statement := here(), c.session.inner.Begin(ctx, engine.Parameters{})
+	at := here()
+	statement := c.session.inner.Begin(ctx, engine.Parameters{})
 	err = attempt(func() {
 		query, err := command.Run(statement, build(at, splitName(name, at)))
 		check(err, at)
@@ -106,7 +107,8 @@ func (c Catalog) TableExists(ctx context.Context, name string) (exists bool, err
 func (c Catalog) DropTempView(ctx context.Context, name string) error {
 	at := here()
 	return attempt(func() {
-		statement, parts := c.session.inner.Begin(ctx, engine.Parameters{}), splitName(name, at)
+		statement := c.session.inner.Begin(ctx, engine.Parameters{})
+		parts := splitName(name, at)
 		object, err := statement.Lookup(parts)
 		if err == nil && object.Kind == engine.Stored {
 			err = sqlerr.New(engine.NotFound, "%s is not a temporary view", object)

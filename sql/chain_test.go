@@ -40,7 +40,8 @@ func TestChainsCostStepsTimesColumns(t *testing.T) {
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
 			rows, err := chain(session, step, steps).Collect(t.Context())
-			if runtime.ReadMemStats(&after); err != nil || len(rows) != 3 {
+			runtime.ReadMemStats(&after)
+			if err != nil || len(rows) != 3 {
 				t.Fatalf("%s gave %d rows, %v", name, len(rows), err)
 			}
 			return after.TotalAlloc - before.TotalAlloc

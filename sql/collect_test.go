@@ -168,12 +168,14 @@ func TestManyRowsKeepTheirOrder(t *testing.T) {
 		Text string
 	}
 	df := newSession(t).Range(0, 300_000, 1).WithColumn("text", col("id").Mod(10).Cast("string"))
-	collected, next := must(sql.Collect[row](t.Context(), df)), 0
+	collected := must(sql.Collect[row](t.Context(), df))
+	next := 0
 	for got, err := range sql.All[row](t.Context(), df) {
 		if want := (row{next, string(rune('0' + next%10))}); err != nil || got != want || collected[next] != want {
 			t.Fatalf("row %d is %v and %v, %v", next, got, collected[next], err)
 		}
-		if next++; next == 290_000 {
+		next++
+		if next == 290_000 {
 			break
 		}
 	}
@@ -208,7 +210,8 @@ func TestArrowSharesMemory(t *testing.T) {
 }
 
 func TestRDDs(t *testing.T) {
-	s, ctx := newSession(t), t.Context()
+	s := newSession(t)
+	ctx := t.Context()
 	var calls atomic.Int64
 	pairs := rdd.Map(rdd.Range(s.RDDContext(), 0, 9000, 1, 3), func(n int64) rdd.Pair[int64, int] {
 		calls.Add(1)
@@ -216,7 +219,8 @@ func TestRDDs(t *testing.T) {
 	})
 	df := sql.FromRDD(s, rdd.ReduceByKey(pairs, func(a, b int) int { return a + b }))
 	wantRows(t, df.Filter("key > 0").OrderBy("key"), "Key Value|1 3000|2 3000")
-	if wantRows(t, df.Agg(F.Sum(col("value")).As("n")), "n|9000"); calls.Load() != 9000 {
+	wantRows(t, df.Agg(F.Sum(col("value")).As("n")), "n|9000")
+	if calls.Load() != 9000 {
 		t.Errorf("the RDD's shuffle was computed again: %d calls", calls.Load())
 	}
 	numbers := s.Range(0, 300_000, 1)
@@ -243,7 +247,8 @@ func TestDataset(t *testing.T) {
 		calls.Add(1)
 		return badge{e.Name + "!", e.Dept}
 	})
-	if wantRows(t, badges.Where("dept = 'eng'").DF(), "Text Dept|Ann! eng|Bo! eng"); calls.Load() != 3 {
+	wantRows(t, badges.Where("dept = 'eng'").DF(), "Text Dept|Ann! eng|Bo! eng")
+	if calls.Load() != 3 {
 		t.Errorf("the function was called %d times for 3 rows", calls.Load())
 	}
 	lengths := sql.Map(sql.FlatMap(badges, func(b badge) []string { return []string{b.Text, b.Dept} }), func(s string) int { return len(s) })
@@ -255,7 +260,8 @@ func TestDataset(t *testing.T) {
 }
 
 func TestDatasetSteps(t *testing.T) {
-	s, ctx := newSession(t), t.Context()
+	s := newSession(t)
+	ctx := t.Context()
 	type word struct{ Text string }
 	words := sql.As[word](sql.FromSlice(s, []word{{"b"}, {"c"}, {"a"}}))
 	sorted := words.Union(words).Distinct().OrderBy("text")

@@ -63,7 +63,8 @@ func splitName(name string, at ast.At) ast.Name {
 		case c == '`' && (quoted || len(part) == 0):
 			quoted = !quoted
 		case c == '.' && !quoted:
-			parts, part = append(parts, string(part)), nil
+			parts = append(parts, string(part))
+			part = nil
 		default:
 			part = append(part, c)
 		}

@@ -85,7 +85,8 @@ func (b *builder) union(last *union, at ast.At) ast.Query {
 		merged.Inputs = append(merged.Inputs, b.input(df, sites[i]))
 		if i > 0 && !slices.EqualFunc(schema.Types(), b.result(df, at).Schema().Types(), (*types.Type).Equal) {
 			result := b.step(merged, at)
-			schema, merged = result.Schema(), &ast.SetOp{At: at, All: true, Inputs: []ast.Query{&ast.ResolvedQuery{At: at, Plan: result}}}
+			schema = result.Schema()
+			merged = &ast.SetOp{At: at, All: true, Inputs: []ast.Query{&ast.ResolvedQuery{At: at, Plan: result}}}
 		}
 	}
 	return merged
@@ -124,7 +125,8 @@ func (df *DataFrame) ExceptAll(other *DataFrame) *DataFrame {
 func (df *DataFrame) combine(other *DataFrame, op ast.SetOp) *DataFrame {
 	return df.then(func(b *builder, input ast.Query, at ast.At) ast.Query {
 		combined := op
-		combined.At, combined.Inputs = at, []ast.Query{input, b.input(other, at)}
+		combined.At = at
+		combined.Inputs = []ast.Query{input, b.input(other, at)}
 		return &combined
 	})
 }

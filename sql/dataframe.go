@@ -161,7 +161,8 @@ func (b *builder) mapColumns(df *DataFrame, at ast.At, change func(*analyzer.Col
 // WithColumn adds a column at the end, or replaces the one of the same name where it stands.
 func (df *DataFrame) WithColumn(name string, value Column) *DataFrame {
 	return df.Session().newFrame(func(b *builder, at ast.At) ast.Query {
-		item, replaces := &ast.Alias{At: at, Expr: b.unnamed(value), Name: name}, false
+		item := &ast.Alias{At: at, Expr: b.unnamed(value), Name: name}
+		replaces := false
 		block := b.mapColumns(df, at, func(column *analyzer.Column) ast.Expr {
 			if b.sameName(column.Name(), name) {
 				replaces = true

@@ -82,7 +82,8 @@ func must[T any](value T, err error) T {
 
 func TestSteps(t *testing.T) {
 	s := newSession(t)
-	df, one := staff(s), staff(s).Limit(1)
+	df := staff(s)
+	one := staff(s).Limit(1)
 	wantRows(t, df.Filter("salary > 15").Select("name", col("salary").Mul(2), lit("x")), "name (salary * 2) x|Ann 60 x|Bo 40 x")
 	wantRows(t, df.Select("name").Filter(col("id").In([]int{2, 4})).OrderBy(col("id").Desc()), "name|Di|Bo")
 	wantRows(t, df.Filter(col("id").In()).Select("id"), "id")
@@ -107,7 +108,8 @@ func TestSteps(t *testing.T) {
 }
 
 func TestAggregation(t *testing.T) {
-	df, total := staff(newSession(t)), F.Sum(col("salary"))
+	df := staff(newSession(t))
+	total := F.Sum(col("salary"))
 	wantRows(t, df.GroupBy("dept").Agg(total, F.CountDistinct(col("boss")).As("n"), F.CountAll().Where(col("id").Gt(1)).As("m")).OrderBy("dept"), "dept sum(salary) n m|eng 50 1 1|ops 10 2 2")
 	wantRows(t, df.GroupBy(col("id").Mod(2).As("id"), lit(2).As("k")).Agg(F.Sum(col("id")).As("s")).OrderBy("id"), "id k s|0 2 6|1 2 4")
 	wantRows(t, df.GroupBy(df.Col("dept")).Count().OrderBy(df.Col("dept").Desc()), "dept count|ops 2|eng 2")
@@ -237,7 +239,8 @@ func TestRandomStepsAreStable(t *testing.T) {
 	s := newSession(t, sql.WithMaster("local[2]"))
 	many := s.Range(0, 3_000_000, 1)
 	for _, df := range []*sql.DataFrame{many.Sample(0.001, 1), many.Filter(F.Rand().Lt(0.001))} {
-		ids, sum := must(sql.Collect[int64](t.Context(), df)), int64(0)
+		ids := must(sql.Collect[int64](t.Context(), df))
+		sum := int64(0)
 		for _, id := range ids {
 			sum += id
 		}
@@ -255,7 +258,10 @@ func TestRandomStepsAreStable(t *testing.T) {
 
 // counted returns a column that counts how often it is computed.
 func counted(calls *atomic.Int64, c sql.Column) sql.Column {
-	return sql.NewUDF("counted", func(n int64) int64 { calls.Add(1); return n }).Call(c)
+	return sql.NewUDF("counted", func(n int64) int64 {
+		calls.Add(1)
+		return n
+	}).Call(c)
 }
 
 func TestCache(t *testing.T) {
@@ -278,14 +284,16 @@ func TestCache(t *testing.T) {
 			t.Errorf("level %v: cached rows were computed %d times more", level, calls.Load())
 		}
 		df.Unpersist()
-		if expect(t, s, "SELECT sum(n) FROM v", "12497500"); calls.Load() != 5000 {
+		expect(t, s, "SELECT sum(n) FROM v", "12497500")
+		if calls.Load() != 5000 {
 			t.Errorf("level %v: %d rows were computed after Unpersist", level, calls.Load())
 		}
 	}
 }
 
 func TestViewsAndCatalog(t *testing.T) {
-	s, ctx := newSession(t), t.Context()
+	s := newSession(t)
+	ctx := t.Context()
 	check(t, staff(s).CreateTempView(ctx, "v"))
 	before := s.Table("v")
 	wantError(t, before.CreateTempView(ctx, "v"), "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS")
@@ -311,7 +319,8 @@ func TestViewsAndCatalog(t *testing.T) {
 		t.Errorf("the tables are %v", got)
 	}
 	wantError(t, catalog.DropTempView(ctx, "t"), "TABLE_OR_VIEW_NOT_FOUND")
-	if check(t, catalog.DropTempView(ctx, "v")); must(catalog.TableExists(ctx, "v")) || !must(catalog.TableExists(ctx, "default.t")) {
+	check(t, catalog.DropTempView(ctx, "v"))
+	if must(catalog.TableExists(ctx, "v")) || !must(catalog.TableExists(ctx, "default.t")) {
 		t.Error("the view is still there, or the table is not")
 	}
 	if got := must(catalog.ListDatabases(ctx)); !slices.Equal(got, []string{catalog.CurrentDatabase()}) {
@@ -323,7 +332,9 @@ func TestViewsAndCatalog(t *testing.T) {
 }
 
 func TestReadAndWrite(t *testing.T) {
-	s, ctx, folder := newSession(t), t.Context(), t.TempDir()
+	s := newSession(t)
+	ctx := t.Context()
+	folder := t.TempDir()
 	df := staff(s).Select("id", "name", "dept")
 	for _, format := range []string{"parquet", "csv", "json"} {
 		path, other := filepath.Join(folder, format), filepath.Join(folder, format+"2")

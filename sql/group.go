@@ -42,7 +42,8 @@ func (df *DataFrame) Agg(aggregates ...Column) *DataFrame {
 // Pivot makes the aggregates a column for each of the given values of column. With no values it takes
 // the column's distinct ones, up to 10,000, which the first action finds with a query of its own.
 func (g GroupedData) Pivot(column any, values ...any) GroupedData {
-	g.pivots, g.values = append(slices.Clip(g.pivots), columnsOf([]any{column})...), literals(values)
+	g.pivots = append(slices.Clip(g.pivots), columnsOf([]any{column})...)
+	g.values = literals(values)
 	return g
 }
 

@@ -41,7 +41,8 @@ func largeSession(t *testing.T, options ...sql.Option) *sql.Session {
 // One session runs them all, so that a reservation that leaked would starve the later ones.
 func TestAnswersDoNotDependOnMemory(t *testing.T) {
 	folder := t.TempDir()
-	roomy, tight := largeSession(t), largeSession(t, sql.WithMemoryLimit(smallLimit), sql.WithConfig("spark.local.dir", folder))
+	roomy := largeSession(t)
+	tight := largeSession(t, sql.WithMemoryLimit(smallLimit), sql.WithConfig("spark.local.dir", folder))
 	for name, query := range largeQueries {
 		t.Run(name, func(t *testing.T) {
 			want, err := attempt(t.Context(), roomy, query)
@@ -64,7 +65,8 @@ func TestSpillingWithNowhereToWrite(t *testing.T) {
 
 // TestWriterKeepsToTheBudget writes what would be one row group of 32 MB.
 func TestWriterKeepsToTheBudget(t *testing.T) {
-	session, file := newSession(t, sql.WithMemoryLimit(16<<20)), filepath.ToSlash(filepath.Join(t.TempDir(), "wide.parquet"))
+	session := newSession(t, sql.WithMemoryLimit(16<<20))
+	file := filepath.ToSlash(filepath.Join(t.TempDir(), "wide.parquet"))
 	budget := engine.Public.Session(session).Memory
 	var most atomic.Int64
 	check(t, session.RegisterUDF(sql.NewUDF("watch", func(id int64) int64 {

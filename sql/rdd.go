@@ -34,13 +34,15 @@ func (e encodedRDD[T]) Build() *operator.Rows {
 		values := make([]T, 0, columnar.BatchSize)
 		flush := func() error {
 			batch, err := encoder.Batch(reflect.ValueOf(values))
-			if values = values[:0]; err != nil {
+			values = values[:0]
+			if err != nil {
 				return err
 			}
 			return emit(batch)
 		}
 		err := in(func(value T) error {
-			if values = append(values, value); len(values) < cap(values) {
+			values = append(values, value)
+			if len(values) < cap(values) {
 				return nil
 			}
 			return flush()

@@ -55,7 +55,8 @@ func (r *resolver) in(state *engine.State) *engine.Statement {
 }
 
 func (r *resolver) descend(at func() ast.At) {
-	if r.depth++; r.depth > maxDepth {
+	r.depth++
+	if r.depth > maxDepth {
 		fail(at(), sqlerr.LimitExceeded, "steps and columns are nested more than %d deep", maxDepth)
 	}
 }
@@ -164,7 +165,8 @@ func (b *builder) expr(c Column) ast.Expr {
 		panic(sqlerr.New(invalidArgument, "a Column was never given a value"))
 	}
 	at := c.node.site.at()
-	if b.expressions++; b.expressions > maxExpressions {
+	b.expressions++
+	if b.expressions > maxExpressions {
 		fail(at, sqlerr.LimitExceeded, "the columns of one step expand to more than %d expressions", maxExpressions)
 	}
 	b.descend(func() ast.At { return at })

@@ -161,7 +161,8 @@ func newRowFunction(name string, params []reflect.Type, result reflect.Type, cal
 func (p parameters) usage() string {
 	sqlTypes := make([]*types.Type, len(p.goTypes))
 	for i, goType := range p.goTypes {
-		if sqlTypes[i] = types.Variant; goType.Kind() != reflect.Interface {
+		sqlTypes[i] = types.Variant
+		if goType.Kind() != reflect.Interface {
 			if encoder, err := native.NewEncoder(goType, p.describe(i)); err == nil {
 				sqlTypes[i] = encoder.Type
 			}

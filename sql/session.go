@@ -106,7 +106,8 @@ func (s *Session) SQL(ctx context.Context, text string, params ...any) (*DataFra
 // that fails. Errors mention name, which may be empty.
 func (s *Session) Script(ctx context.Context, name, text string) iter.Seq2[*DataFrame, error] {
 	return func(yield func(*DataFrame, error) bool) {
-		source, offset := &sqlerr.Source{Name: name, Text: text}, 0
+		source := &sqlerr.Source{Name: name, Text: text}
+		offset := 0
 		for ended := false; !ended; {
 			frame, err := s.run(ctx, engine.Parameters{}, func(d *dialect.Dialect, options parser.Options) (statement ast.Statement, err error) {
 				statement, offset, err = d.Next(source, offset, options)
@@ -154,7 +155,8 @@ func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse f
 			} else {
 				frame.analysis.Store(&analysis{result: query.Result})
 			}
-			frame.build, frame.reads = analyzing(tree.Query, parameters), true
+			frame.build = analyzing(tree.Query, parameters)
+			frame.reads = true
 		}
 		return nil
 	})

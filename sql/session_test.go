@@ -24,7 +24,8 @@ func TestParameters(t *testing.T) {
 }
 
 func TestViewOfAQueryFollowsItsTables(t *testing.T) {
-	s, ctx := newSession(t), t.Context()
+	s := newSession(t)
+	ctx := t.Context()
 	expect(t, s, "CREATE TABLE t AS SELECT id FROM range(3)", "")
 	query := must(s.SQL(ctx, "SELECT id FROM t WHERE id > ?", 0))
 	check(t, query.CreateTempView(ctx, "v"))

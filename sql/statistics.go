@@ -24,15 +24,18 @@ func (df *DataFrame) Describe(columns ...string) *DataFrame {
 			return !describable
 		})
 		statistics := []string{"count", "mean", "stddev", "min", "max"}
-		cells, aggregates := []Column{Lit(len(statistics))}, []Column{Call("count", Col("*"))}
+		cells := []Column{Lit(len(statistics))}
+		aggregates := []Column{Call("count", Col("*"))}
 		for _, statistic := range statistics {
 			cells = append(cells, Lit(statistic))
 			for _, column := range described {
-				operand, name := columnOf(column), "cell"+strconv.Itoa(len(cells))
+				operand := columnOf(column)
+				name := "cell" + strconv.Itoa(len(cells))
 				if !column.Type().IsNumeric() && (statistic == "mean" || statistic == "stddev") {
 					operand = operand.TryCast(types.Double)
 				}
-				aggregates, cells = append(aggregates, Call(statistic, operand).Cast(types.String).As(name)), append(cells, Col(name))
+				aggregates = append(aggregates, Call(statistic, operand).Cast(types.String).As(name))
+				cells = append(cells, Col(name))
 			}
 		}
 		var names []string
@@ -75,7 +78,8 @@ func (df *DataFrame) RandomSplit(weights []float64, seed int64) []*DataFrame {
 		total += weight
 	}
 	valid := total > 0 && !math.IsInf(total, 0) && slices.Min(weights) >= 0
-	parts, sum := make([]*DataFrame, len(weights)), 0.0
+	parts := make([]*DataFrame, len(weights))
+	sum := 0.0
 	for i, weight := range weights {
 		low, high := int64(sum/total*range53), int64((sum+weight)/total*range53)
 		sum += weight

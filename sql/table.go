@@ -148,7 +148,8 @@ func (r *userReader) Open(ctx context.Context, split sources.Split, predicates [
 				if err == nil && record == nil {
 					err = sqlerr.New(invalidArgument, "the record is nil")
 				}
-				if stopped = err == nil && !yield(record, nil); stopped || err != nil {
+				stopped = err == nil && !yield(record, nil)
+				if stopped || err != nil {
 					return err
 				}
 			}

@@ -134,7 +134,8 @@ func goValues(field types.Field, values []columnar.Value, options native.Options
 	if err != nil {
 		return nil, err
 	}
-	batch, cells := columnar.NewBatch([]*types.Type{field.Type}), make([]any, len(values))
+	batch := columnar.NewBatch([]*types.Type{field.Type})
+	cells := make([]any, len(values))
 	for _, value := range values {
 		batch.Columns[0].AppendValue(value)
 		batch.Rows++

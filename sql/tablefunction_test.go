@@ -16,9 +16,13 @@ import (
 // linkLibrary registers, for one test, scaled_count(rows [, factor]), which counts in an action of its own,
 // and models that are the number of their rows, which with_model(m, rows) adds as a column.
 func linkLibrary(t *testing.T) (runs *atomic.Int64) {
-	before, runs := engine.Linked.Load(), new(atomic.Int64)
+	before := engine.Linked.Load()
+	runs = new(atomic.Int64)
 	t.Cleanup(func() {
-		_ = engine.Linked.Update(func(library *engine.Library) error { *library = before; return nil })
+		_ = engine.Linked.Update(func(library *engine.Library) error {
+			*library = before
+			return nil
+		})
 	})
 	sql.RegisterTableFunction(sql.TableFunction{
 		Name:   "scaled_count",

@@ -165,7 +165,10 @@ type arrowUDF struct {
 }
 
 func (u arrowUDF) Build() *UDF {
-	name, params, result, f := u.name, u.params, u.result, u.f
+	name := u.name
+	params := u.params
+	result := u.result
+	f := u.f
 	if result == nil || f == nil || slices.Contains(params, nil) {
 		return newUDF(function.Def{}, sqlerr.New(invalidArgument, "%s: neither a type nor the function may be nil", name))
 	}

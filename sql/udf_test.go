@@ -67,7 +67,8 @@ func TestArrowUDF(t *testing.T) {
 		}
 		return out.NewArray(), nil
 	}
-	df, params := staff(newSession(t)), []*types.Type{types.String, types.BigInt}
+	df := staff(newSession(t))
+	params := []*types.Type{types.String, types.BigInt}
 	wantRows(t, df.Filter("id > 2").Select(sql.NewArrowUDF("f", params, types.String, labelled).Call(col("name"), col("salary"))), "f(name, salary)|Cy10|Di(null)")
 	wantError(t, failureOf(df.Select(sql.NewArrowUDF("f", params, types.Int, labelled).Call(col("name"), col("id")))), "FAILED_EXECUTE_UDF")
 }
@@ -76,7 +77,10 @@ func TestAggregator(t *testing.T) {
 	s := newSession(t)
 	aggregator := sql.Aggregator[int64, map[int64]bool, int]{
 		Zero: func() map[int64]bool { return map[int64]bool{} },
-		Add:  func(seen map[int64]bool, n int64) map[int64]bool { seen[n] = true; return seen },
+		Add: func(seen map[int64]bool, n int64) map[int64]bool {
+			seen[n] = true
+			return seen
+		},
 		Merge: func(a, b map[int64]bool) map[int64]bool {
 			for n := range b {
 				a[n] = true
@@ -125,7 +129,8 @@ func (r *recordTable) Read(_ context.Context, _ custom.Request, split custom.Spl
 }
 
 func TestCustomTable(t *testing.T) {
-	s, table := newSession(t), new(recordTable)
+	s := newSession(t)
+	table := new(recordTable)
 	for record, err := range staff(s).Records(t.Context()) {
 		check(t, err)
 		table.records = append(table.records, record.NewSlice(0, 1), record.NewSlice(1, 4))

@@ -46,13 +46,19 @@ func (w Window) OrderBy(columns ...any) Window {
 
 // RowsBetween returns w with a frame that counts rows from the current one. Both ends are in it.
 func (w Window) RowsBetween(start, end int64) Window {
-	w.framed, w.byRange, w.start, w.end = true, false, start, end
+	w.framed = true
+	w.byRange = false
+	w.start = start
+	w.end = end
 	return w
 }
 
 // RangeBetween returns w with a frame that measures the sort key from the current row's.
 func (w Window) RangeBetween(start, end int64) Window {
-	w.framed, w.byRange, w.start, w.end = true, true, start, end
+	w.framed = true
+	w.byRange = true
+	w.start = start
+	w.end = end
 	return w
 }
 

@@ -55,7 +55,8 @@ func (db *database) query(sql string) answer {
 	}
 	var a answer
 	for chunk := duckdb.FetchChunk(result); chunk.Ptr != nil; chunk = duckdb.FetchChunk(result) {
-		rows, cells := duckdb.DataChunkGetSize(chunk), make([]string, duckdb.DataChunkGetColumnCount(chunk))
+		rows := duckdb.DataChunkGetSize(chunk)
+		cells := make([]string, duckdb.DataChunkGetColumnCount(chunk))
 		for row := range rows {
 			for i := range cells {
 				values := (*duckdb.StringT)(duckdb.VectorGetData(duckdb.DataChunkGetVector(chunk, duckdb.IdxT(i))))

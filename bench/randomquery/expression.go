@@ -80,7 +80,8 @@ func (g *Generator) predicate(s scope, depth int) string {
 		return "(" + pick(g, x+" AND "+y, x+" OR "+y, x+" OR "+y, "NOT "+x, x+" IS NOT TRUE") + ")"
 	}
 	k := pick(g, s...).kind
-	x, not := g.expression(s, k, depth), pick(g, "", "NOT ")
+	x := g.expression(s, k, depth)
+	not := pick(g, "", "NOT ")
 	switch g.random.IntN(10) {
 	case 0, 1:
 		return fmt.Sprintf("(%s IS %sNULL)", x, not)
@@ -104,7 +105,8 @@ func (g *Generator) link(left, right scope) string {
 		if g.chance(15) {
 			return g.predicate(both, 1)
 		}
-		k, operator := pick(g, integer, integer, pick(g, right...).kind), "="
+		k := pick(g, integer, integer, pick(g, right...).kind)
+		operator := "="
 		if g.chance(30) {
 			operator = g.comparator()
 		}
@@ -115,10 +117,12 @@ func (g *Generator) link(left, right scope) string {
 
 // aggregate returns a call whose result has the kind. Its argument always names a column, and it is followed by over.
 func (g *Generator) aggregate(s scope, k kind, over string) string {
-	name, argument := pick(g, "min", "max"), g.expression(s, k, 1)
+	name := pick(g, "min", "max")
+	argument := g.expression(s, k, 1)
 	switch {
 	case k == integer && g.chance(40):
-		name, argument = "count", pick(g, "*", pick(g, s...).name)
+		name = "count"
+		argument = pick(g, "*", pick(g, s...).name)
 	case k == integer && g.chance(15):
 		return fmt.Sprintf("CAST(floor(avg(%s)%s * 4 + 0.0001) AS BIGINT)", argument, over)
 	case (k == integer || k == decimal || k == double) && g.chance(60):
@@ -168,7 +172,8 @@ func (g *Generator) window(s scope, k kind, tellsPeersApart bool) string {
 		return g.aggregate(s, k, pick(g, over, ordered)+")")
 	}
 	over += "ORDER BY " + g.sortKeys(append([]string{key.name}, s.names()...))
-	rows, x := over+" ROWS BETWEEN "+frame+")", g.column(s, k)
+	rows := over + " ROWS BETWEEN " + frame + ")"
+	x := g.column(s, k)
 	if k == decimal { // the default of lead is cast to this type, and must fit
 		x = "CAST(" + x + " AS DECIMAL(28, 2))"
 	}

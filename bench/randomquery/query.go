@@ -25,7 +25,8 @@ type relation struct {
 
 // Next returns another query.
 func (g *Generator) Next() Query {
-	g.visible, g.aliases = slices.Clone(g.Tables), 0
+	g.visible = slices.Clone(g.Tables)
+	g.aliases = 0
 	with := ""
 	if g.chance(15) {
 		body := g.query(g.shape(), 1)
@@ -165,7 +166,8 @@ func (g *Generator) source(depth int) relation {
 func (g *Generator) from(depth int) relation {
 	left := g.source(depth)
 	for range pick(g, 0, 0, 1, 1, 1, 2, 3) - min(1, 2-depth)*g.random.IntN(2) {
-		right, join := g.source(depth), pick(g, "JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "SEMI JOIN", "ANTI JOIN")
+		right := g.source(depth)
+		join := pick(g, "JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "SEMI JOIN", "ANTI JOIN")
 		rows := (left.rows + 1) * (right.rows + 1)
 		if rows > maxRows {
 			break
@@ -173,11 +175,14 @@ func (g *Generator) from(depth int) relation {
 		condition := g.link(left.columns, right.columns)
 		if g.chance(7) {
 			right.sql += " WHERE " + condition
-			right, join, condition = g.lateral(right), pick(g, "JOIN LATERAL", "LEFT JOIN LATERAL"), "true"
+			right = g.lateral(right)
+			join = pick(g, "JOIN LATERAL", "LEFT JOIN LATERAL")
+			condition = "true"
 		}
 		left.sql += fmt.Sprintf(" %s %s ON %s", join, right.sql, condition)
 		if join != "SEMI JOIN" && join != "ANTI JOIN" {
-			left.columns, left.rows = slices.Concat(left.columns, right.columns), rows
+			left.columns = slices.Concat(left.columns, right.columns)
+			left.rows = rows
 		}
 	}
 	return left

@@ -56,7 +56,8 @@ func configurations(seed uint64) [][]string {
 }
 
 func runRound(t *testing.T, binary string, seed uint64, count int) {
-	generator, folder := randomquery.New(seed), t.TempDir()
+	generator := randomquery.New(seed)
+	folder := t.TempDir()
 	var tables, views []string
 	for i, table := range generator.Tables {
 		path := filepath.Join(folder, table.Name+".parquet")

@@ -63,7 +63,8 @@ func (a *Analyzer) Query(q ast.Query) (result *Result, err error) {
 // as when it is stored in a column of that type.
 func (a *Analyzer) Value(value ast.Expr, t *types.Type) (result columnar.Value, err error) {
 	defer sqlerr.Recover(&err)
-	e, pos := a.newEnv(), value.Position()
+	e := a.newEnv()
+	pos := value.Position()
 	bound := e.scope(unit(), inConstant).bind(value)
 	if expr.Any(bound, is[*plan.Subquery]) {
 		fail(pos, "INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION", "a subquery is not allowed here")

@@ -146,53 +146,77 @@ func omittedArguments(name string, given int) string {
 	var defaults []string
 	switch name {
 	case "round", "bround":
-		required, defaults = 1, []string{"0"}
+		required = 1
+		defaults = []string{"0"}
 	case "substr", "substring":
-		required, defaults = 2, []string{"2147483647"}
+		required = 2
+		defaults = []string{"2147483647"}
 	case "split":
-		required, defaults = 2, []string{"-1"}
+		required = 2
+		defaults = []string{"-1"}
 	case "lag", "lead":
-		required, defaults = 1, []string{"1", "NULL"}
+		required = 1
+		defaults = []string{"1", "NULL"}
 	case "lpad", "rpad":
-		required, defaults = 2, []string{" "}
+		required = 2
+		defaults = []string{" "}
 	case "locate", "position", "regexp_extract", "regexp_extract_all", "percentile":
-		required, defaults = 2, []string{"1"}
+		required = 2
+		defaults = []string{"1"}
 	case "overlay":
-		required, defaults = 3, []string{"-1"}
+		required = 3
+		defaults = []string{"-1"}
 	case "mask":
-		required, defaults = 1, []string{"X", "x", "n", "NULL"}
+		required = 1
+		defaults = []string{"X", "x", "n", "NULL"}
 	case "listagg", "string_agg":
-		required, defaults = 1, []string{"NULL"}
+		required = 1
+		defaults = []string{"NULL"}
 	case "str_to_map":
-		required, defaults = 1, []string{",", ":"}
+		required = 1
+		defaults = []string{",", ":"}
 	case "regexp_replace":
-		required, defaults = 3, []string{"1"}
+		required = 3
+		defaults = []string{"1"}
 	case "replace":
-		required, defaults = 2, []string{""}
+		required = 2
+		defaults = []string{""}
 	case "sort_array":
-		required, defaults = 1, []string{"true"}
+		required = 1
+		defaults = []string{"true"}
 	case "from_unixtime", "unix_timestamp", "to_unix_timestamp":
-		required, defaults = 1, []string{"yyyy-MM-dd HH:mm:ss"}
+		required = 1
+		defaults = []string{"yyyy-MM-dd HH:mm:ss"}
 	case "months_between":
-		required, defaults = 2, []string{"true"}
+		required = 2
+		defaults = []string{"true"}
 	case "percentile_approx", "approx_percentile":
-		required, defaults = 2, []string{"10000"}
+		required = 2
+		defaults = []string{"10000"}
 	case "make_ym_interval":
-		required, defaults = 1, []string{"0"}
+		required = 1
+		defaults = []string{"0"}
 	case "make_dt_interval":
-		required, defaults = 1, []string{"0", "0", "0.000000"}
+		required = 1
+		defaults = []string{"0", "0", "0.000000"}
 	case "make_interval", "try_make_interval":
-		required, defaults = 1, []string{"0", "0", "0", "0", "0", "0.000000"}
+		required = 1
+		defaults = []string{"0", "0", "0", "0", "0", "0.000000"}
 	case "aggregate", "reduce":
-		required, defaults = 3, []string{"lambdafunction(" + lambdaVariable + ", " + lambdaVariable + ")"}
+		required = 3
+		defaults = []string{"lambdafunction(" + lambdaVariable + ", " + lambdaVariable + ")"}
 	case "aes_decrypt", "try_aes_decrypt":
-		required, defaults = 2, []string{"GCM", "DEFAULT", ""}
+		required = 2
+		defaults = []string{"GCM", "DEFAULT", ""}
 	case "aes_encrypt":
-		required, defaults = 2, []string{"GCM", "DEFAULT", "", ""}
+		required = 2
+		defaults = []string{"GCM", "DEFAULT", "", ""}
 	case "regexp_instr":
-		required, defaults = 2, []string{"0"}
+		required = 2
+		defaults = []string{"0"}
 	case "sentences":
-		required, defaults = 1, []string{"", ""}
+		required = 1
+		defaults = []string{"", ""}
 	}
 	if given < required || given >= required+len(defaults) {
 		return ""

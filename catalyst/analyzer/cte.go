@@ -155,7 +155,9 @@ func placeDefinitions(body plan.Node, defined []*commonTable) plan.Node {
 func (e *env) defineRecursive(t *commonTable, def ast.CommonTable) {
 	t.open = true
 	rel := e.recursiveBody(t, def, def.Query)
-	t.rel, t.open, t.inline = named(rel, def), false, t.used
+	t.rel = named(rel, def)
+	t.open = false
+	t.inline = t.used
 }
 
 func (e *env) recursiveBody(t *commonTable, def ast.CommonTable, q ast.Query) *relation {
@@ -179,7 +181,8 @@ func (e *env) recursiveBody(t *commonTable, def ast.CommonTable, q ast.Query) *r
 		anchor = e.withWideIntegers(anchor, union.Pos)
 	}
 	t.rel = named(anchor, def)
-	step, pos := e.query(union.Inputs[last]), union.Inputs[last].Position()
+	step := e.query(union.Inputs[last])
+	pos := union.Inputs[last].Position()
 	if !t.used {
 		return e.combine(union, append(inputs, step))
 	}

@@ -28,7 +28,8 @@ func (a *Analyzer) Step(q ast.Query) (result *Result, err error) {
 func Scan(name string, source catalyst.Relation) *Result {
 	scan := &plan.Scan{Name: name, Relation: source}
 	for i, field := range source.Schema() {
-		scan.Columns, scan.Indexes = append(scan.Columns, expr.NewColumn(field.Name, plainType(field.Type))), append(scan.Indexes, i)
+		scan.Columns = append(scan.Columns, expr.NewColumn(field.Name, plainType(field.Type)))
+		scan.Indexes = append(scan.Indexes, i)
 	}
 	return &Result{Plan: scan, relation: relationOf(scan, nil)}
 }

@@ -52,7 +52,9 @@ func (g *grouping) clone(s *statement) *grouping {
 		return nil
 	}
 	copied := *g
-	copied.statement, copied.aggregates, copied.aggregateIndex = s, slices.Clip(g.aggregates), expr.Map[*expr.Column]{}
+	copied.statement = s
+	copied.aggregates = slices.Clip(g.aggregates)
+	copied.aggregateIndex = expr.Map[*expr.Column]{}
 	for _, aggregate := range g.aggregates {
 		copied.aggregateIndex.Put(aggregate.Expr, aggregate.Column)
 	}
@@ -159,7 +161,8 @@ func (g *grouping) addClause(by *ast.GroupBy, bind func(ast.Expr) expr.Expr) {
 	if len(g.keys) > maxGroupingKeys {
 		fail(by.Pos, "GROUPING_SIZE_LIMIT_EXCEEDED", "grouping sets can have at most %d keys", maxGroupingKeys)
 	}
-	g.sets, g.id = sets, expr.NewColumn("grouping_id", types.BigInt)
+	g.sets = sets
+	g.id = expr.NewColumn("grouping_id", types.BigInt)
 	for i, key := range g.keys {
 		g.keys[i].Column = expr.NewColumn(key.Column.Name, key.Column.T)
 	}

@@ -220,7 +220,8 @@ func (s *statement) strictRules() coerce.Rules {
 
 // store converts value for a column. With byName, fields of structs are matched by name.
 func (s *statement) store(value expr.Expr, column types.Field, byName bool, pos sqlerr.Pos) expr.Expr {
-	rules, to := s.strictRules(), plainType(column.Type)
+	rules := s.strictRules()
+	to := plainType(column.Type)
 	if byName {
 		value = s.reordered(value, to, pos)
 	}

@@ -102,7 +102,8 @@ func asGenerate(join *plan.Join) plan.Node {
 		return join
 	}
 	generate := *right
-	generate.Input, generate.Outer = join.Left, right.Outer || join.Kind == plan.LeftOuter
+	generate.Input = join.Left
+	generate.Outer = right.Outer || join.Kind == plan.LeftOuter
 	if join.Cond == nil {
 		return &generate
 	}
@@ -124,14 +125,16 @@ func (e *env) joinUsing(q *ast.Join, join *plan.Join, left, right *relation) *re
 	var merged []expr.Named
 	isKey := expr.Set{}
 	for _, name := range names {
-		l, r := e.usingColumn(left, name, "left", q.Pos), e.usingColumn(right, name, "right", q.Pos)
+		l := e.usingColumn(left, name, "left", q.Pos)
+		r := e.usingColumn(right, name, "right", q.Pos)
 		isKey[l.column.ID], isKey[r.column.ID] = l.column, r.column
 		conds = append(conds, e.apply(expr.OpEqual, q.Pos, e.padded([]expr.Expr{l.column, r.column}, q.Pos)...))
 		switch join.Kind {
 		case plan.FullOuter:
 			key := expr.Name(l.name, e.apply(expr.OpCoalesce, q.Pos, l.column, r.column))
 			merged = append(merged, key)
-			keys, hidden = append(keys, attribute{name: l.name, column: key.Column}), append(hidden, l, r)
+			keys = append(keys, attribute{name: l.name, column: key.Column})
+			hidden = append(hidden, l, r)
 		case plan.RightOuter:
 			keys, hidden = append(keys, r), append(hidden, l)
 		default:
@@ -141,7 +144,8 @@ func (e *env) joinUsing(q *ast.Join, join *plan.Join, left, right *relation) *re
 	if conds != nil {
 		join.Cond = expr.And(conds...)
 	}
-	rest, hidden := slices.Concat(left.attrs, right.attrs), slices.Concat(hidden, left.hidden, right.hidden)
+	rest := slices.Concat(left.attrs, right.attrs)
+	hidden = slices.Concat(hidden, left.hidden, right.hidden)
 	if !join.Kind.YieldsRight() {
 		rest, hidden = rest[:len(left.attrs)], left.hidden
 	}

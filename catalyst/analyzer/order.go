@@ -20,15 +20,20 @@ type trailer struct {
 func (e *env) trailer(rel *relation) trailer {
 	s := e.scope(rel, inOrderBy)
 	if b := rel.block; b != nil {
-		s.input, s.output, s.outputFirst, s.seesBehind = b.input, rel, true, b.group == nil
-		s.group, s.subqueries = b.group.clone(e.statement), b.keySubqueries
+		s.input = b.input
+		s.output = rel
+		s.outputFirst = true
+		s.seesBehind = b.group == nil
+		s.group = b.group.clone(e.statement)
+		s.subqueries = b.keySubqueries
 	}
 	return trailer{scope: s, rel: rel}
 }
 
 // key binds one key.
 func (t trailer) key(e ast.Expr) expr.Expr {
-	bound, pos := t.bind(e), e.Position()
+	bound := t.bind(e)
+	pos := e.Position()
 	t.refuseOuterReferences(bound, "ORDER BY", pos)
 	b := t.rel.block
 	if b != nil && b.hasWindows && expr.Any(bound, is[*expr.Aggregate]) {
@@ -62,7 +67,8 @@ func (t trailer) input(keys []expr.Expr) (*relation, []expr.Expr) {
 	if rel.block != nil {
 		extended := *rel.block
 		extended.group = t.group
-		rel.node, rel.block = widen(rel.node, expr.References(keys...), t.group), &extended
+		rel.node = widen(rel.node, expr.References(keys...), t.group)
+		rel.block = &extended
 	}
 	var computed []expr.Named
 	for i, key := range keys {
@@ -185,13 +191,15 @@ func (e *env) limit(q *ast.Limit) *relation {
 
 // rowCount evaluates the operand of LIMIT or OFFSET. If it is lenient, NULL stands for absent.
 func (e *env) rowCount(input *relation, count ast.Expr, keyword string, lenient bool, absent int64) int64 {
-	bound, pos := e.scope(input, inConstant).bind(count), count.Position()
+	bound := e.scope(input, inConstant).bind(count)
+	pos := count.Position()
 	if !foldable(bound) {
 		fail(pos, "INVALID_LIMIT_LIKE_EXPRESSION.IS_UNFOLDABLE", "%s must be a constant", keyword)
 	}
 	// A client's integer parameter is often a BIGINT whatever its size.
 	_, isParameter := count.(*ast.Parameter)
-	if lenient = lenient || isParameter && e.inference != nil; lenient {
+	lenient = lenient || isParameter && e.inference != nil
+	if lenient {
 		bound = explicitCast(e.strictRules(), bound, types.BigInt, pos)
 	} else if t := bound.Type(); t.Kind != types.KindInt && (!isParameter || !t.IsIntegral()) {
 		fail(pos, "INVALID_LIMIT_LIKE_EXPRESSION.DATA_TYPE", "%s must be an INT, but is %s", keyword, t.SQL())

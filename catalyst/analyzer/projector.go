@@ -141,7 +141,8 @@ func (p *projector) addWindows(list []expr.Expr) []expr.Expr {
 			return slices.EqualFunc(w.Partition, other.Partition, expr.Equal) && expr.EqualOrder(w.Order, other.Order)
 		})
 		if at < 0 || expr.Uses(w, made) {
-			at, nodes = len(nodes), append(nodes, &plan.Window{})
+			at = len(nodes)
+			nodes = append(nodes, &plan.Window{})
 		}
 		nodes[at].Items = append(nodes[at].Items, named)
 		made[named.Column.ID] = named.Column

@@ -224,7 +224,8 @@ func (s *statement) copied(r *relation, pos sqlerr.Pos) (*relation, map[expr.ID]
 	plan.Walk(r.node, func(plan.Node) { s.grow(pos) })
 	s.hasSubqueries = true
 	node := plan.Copy(r.node)
-	columns, old := map[expr.ID]*expr.Column{}, r.node.Output()
+	columns := map[expr.ID]*expr.Column{}
+	old := r.node.Output()
 	for i, column := range node.Output() {
 		columns[old[i].ID] = column
 	}

@@ -21,7 +21,8 @@ func (s *statement) requireFields(e expr.Expr, t *types.Type, path string, pos s
 	}
 	return s.mapFields(e, pos, func(value expr.Expr, i int) expr.Expr {
 		field := t.Fields[i]
-		if value = s.requireFields(value, field.Type, path+field.Name+".", pos); field.NotNull {
+		value = s.requireFields(value, field.Type, path+field.Name+".", pos)
+		if field.NotNull {
 			return s.notNull(value, path+field.Name, pos)
 		}
 		return value

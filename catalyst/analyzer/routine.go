@@ -23,7 +23,8 @@ type parameters struct {
 // column of a scalar function's type.
 func (a *Analyzer) Function(function *catalyst.SQLFunction) (returns types.Schema, err error) {
 	defer sqlerr.Recover(&err)
-	e, def := a.newEnv(), function.Definition
+	e := a.newEnv()
+	def := function.Definition
 	if name, repeated := e.repeatedName(definedNames(def.Params)); repeated {
 		fail(def.Pos, "DUPLICATE_ROUTINE_PARAMETER_NAMES", "the function has two parameters named %s", name)
 	}

@@ -131,9 +131,11 @@ func (s *scope) item(e ast.Expr) *item {
 	named := false
 	switch e := e.(type) {
 	case *ast.Column:
-		ref, named = s.column(e), true
+		ref = s.column(e)
+		named = true
 	case *ast.ResolvedExpr:
-		ref, named = s.resolvedColumn(e), true
+		ref = s.resolvedColumn(e)
+		named = true
 	default:
 		ref.value = s.bind(e)
 	}
@@ -149,7 +151,8 @@ func (s *scope) generatedItems(e ast.Expr) []*item {
 	var names []string
 	switch alias := e.(type) {
 	case *ast.Alias:
-		e, names = alias.Expr, []string{alias.Name}
+		e = alias.Expr
+		names = []string{alias.Name}
 	case *ast.MultiAlias:
 		e, names = alias.Expr, alias.Names
 	}
@@ -243,10 +246,12 @@ func (s *scope) settle(items []*item, available expr.Set) []attribute {
 		switch {
 		case it.passes && isColumn && available.Has(column):
 			name, seen := passed[column.ID]
-			it.column, it.repeat = column, it.repeat || seen && s.sameName(name, it.name)
+			it.column = column
+			it.repeat = it.repeat || seen && s.sameName(name, it.name)
 			passed[column.ID] = it.name
 		case it.passes:
-			it.column, it.passes = expr.NewColumn(it.name, it.value.Type()), false
+			it.column = expr.NewColumn(it.name, it.value.Type())
+			it.passes = false
 		case isColumn && s.declared[column.ID] != nil:
 			s.declared[it.column.ID] = s.declared[column.ID]
 		}

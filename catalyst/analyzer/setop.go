@@ -114,7 +114,8 @@ func (e *env) alignByName(q *ast.SetOp, inputs []*relation) []*relation {
 		}
 		for _, attr := range input.attrs {
 			if !seen[e.fold(attr.name)] {
-				names, seen[e.fold(attr.name)] = append(names, attr.name), true
+				names = append(names, attr.name)
+				seen[e.fold(attr.name)] = true
 			}
 		}
 	}

@@ -106,7 +106,8 @@ func (s *statement) without(e expr.Expr, paths []*ast.Column) expr.Expr {
 	if paths == nil {
 		return e
 	}
-	t, pos := e.Type(), paths[len(paths)-1].Pos
+	t := e.Type()
+	pos := paths[len(paths)-1].Pos
 	inner := map[int][]*ast.Column{}
 	for _, path := range paths {
 		switch {

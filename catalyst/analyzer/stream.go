@@ -64,7 +64,8 @@ func isEventTime(t *types.Type) bool {
 // delay returns the microseconds of an interval. As in Spark, a month has 31 days.
 func (e *env) delay(q ast.Expr) int64 {
 	const longest = 1000 * 366 * datetime.MicrosPerDay
-	bound, pos := e.scope(unit(), inConstant).bind(q), q.Position()
+	bound := e.scope(unit(), inConstant).bind(q)
+	pos := q.Position()
 	if !foldable(bound) {
 		fail(pos, "NON_FOLDABLE_ARGUMENT", "the delay of a watermark must be a constant")
 	}

@@ -96,7 +96,8 @@ func (e *env) viewAttributes(rel *relation, view *catalyst.View, name string, po
 	var attrs []attribute
 	taken := map[string]int{}
 	for _, column := range view.QueryColumns {
-		positions, nth := e.named(rel, column), taken[e.fold(column)]
+		positions := e.named(rel, column)
+		nth := taken[e.fold(column)]
 		if nth >= len(positions) {
 			fail(pos, changed, "the query of the view %s no longer has the column %s", name, column)
 		}

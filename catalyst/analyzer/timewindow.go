@@ -23,7 +23,8 @@ func (e *env) timeWindow(q *ast.Select, input *relation) (*ast.Select, *relation
 		by.Items = slices.Clone(by.Items)
 		for i, grouping := range by.Items {
 			by.Items[i].Keys = found.replace(grouping.Keys)
-			keys, plain = append(keys, grouping.Keys...), plain && grouping.Kind == ast.GroupKeys
+			keys = append(keys, grouping.Keys...)
+			plain = plain && grouping.Kind == ast.GroupKeys
 		}
 		rewritten.GroupBy = &by
 	}
@@ -82,7 +83,8 @@ func (f *timeWindowFinder) replace(list []ast.Expr) []ast.Expr {
 		if f.call != nil && f.call != c && (spelling(c) == "" || !strings.EqualFold(spelling(c), spelling(f.call))) {
 			fail(c.Pos, "MULTIPLE_TIME_WINDOWS", "a SELECT can have only one time window")
 		}
-		f.call, list[i] = c, &ast.Column{At: c.At, Name: ast.Name{c.Name}}
+		f.call = c
+		list[i] = &ast.Column{At: c.At, Name: ast.Name{c.Name}}
 		if alias, ok := e.(*ast.Alias); ok {
 			renamed := *alias
 			renamed.Expr = list[i]

@@ -97,7 +97,8 @@ var unifying = []string{"coalesce", "nullif", "greatest", "least", "array"}
 
 // typedFor gives value the type of the column that it is stored in, if it has none of its own.
 func (in *insertion) typedFor(value ast.Expr, at int) ast.Expr {
-	t, item := plainType(in.Target.Columns[at].Type), value
+	t := plainType(in.Target.Columns[at].Type)
+	item := value
 	if alias, ok := value.(*ast.Alias); ok {
 		item = alias.Expr
 	}

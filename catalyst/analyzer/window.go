@@ -138,7 +138,8 @@ func (s *scope) frameBound(b ast.Bound, key expr.Expr, order []expr.SortKey) (ex
 	if b.Offset == nil {
 		return bound, nil
 	}
-	offset, pos := s.bind(b.Offset), b.Offset.Position()
+	offset := s.bind(b.Offset)
+	pos := b.Offset.Position()
 	if !foldable(offset) {
 		fail(pos, "DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE", "the offset of a frame must be a constant")
 	}

@@ -30,7 +30,8 @@ func (r Rules) CommonWithoutStrings(list ...*types.Type) (*types.Type, bool) {
 func fold(list []*types.Type, merge merger) (*types.Type, bool) {
 	common := types.Null
 	for _, t := range list {
-		if common = merge(common, t); common == nil {
+		common = merge(common, t)
+		if common == nil {
 			return nil, false
 		}
 	}
@@ -134,7 +135,8 @@ func (r Rules) mergeMembers(a, b *types.Type, merge merger) *types.Type {
 	}
 	members, others := a.Children(), b.Children()
 	for i, other := range others {
-		if members[i] = merge(members[i], other); members[i] == nil {
+		members[i] = merge(members[i], other)
+		if members[i] == nil {
 			return nil
 		}
 	}

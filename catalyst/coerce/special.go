@@ -15,7 +15,8 @@ func (r Rules) specialDatetime(word string, t *types.Type) *expr.Literal {
 	if err != nil {
 		return nil // the cast reports it
 	}
-	clock, now := datetime.NewClock(zone), r.Now
+	clock := datetime.NewClock(zone)
+	now := r.Now
 	if now.IsZero() {
 		now = time.Now()
 	}

@@ -73,7 +73,10 @@ func (e *Estimator) estimate(n plan.Node) *Estimate {
 	case *plan.Range:
 		rows := max(math.Ceil((float64(n.End)-float64(n.Start))/float64(n.Step)), 1)
 		ids := baseColumn(rows, n.Column.ID)
-		ids.guessed, ids.ranged, ids.low, ids.high = false, true, float64(min(n.Start, n.End)), float64(max(n.Start, n.End))
+		ids.guessed = false
+		ids.ranged = true
+		ids.low = float64(min(n.Start, n.End))
+		ids.high = float64(max(n.Start, n.End))
 		return &Estimate{Rows: rows, columns: map[expr.ID]column{n.Column.ID: ids}}
 	case *plan.Project:
 		return e.Of(n.Input).project(n.Items)
@@ -94,7 +97,8 @@ func (e *Estimator) estimate(n plan.Node) *Estimate {
 		var parts []*Estimate
 		var values [][]expr.Expr
 		for _, input := range plan.Inputs(n) {
-			parts, values = append(parts, e.Of(input)), append(values, expr.List(input.Output()))
+			parts = append(parts, e.Of(input))
+			values = append(values, expr.List(input.Output()))
 		}
 		return concatenate(n.Output(), parts, values)
 	case *plan.Generate:

@@ -21,7 +21,8 @@ func scan(rows float64, maxima ...int64) (*plan.Scan, []*expr.Column) {
 	known := &statistics{Rows: rows}
 	n := &plan.Scan{Relation: known}
 	for i, maximum := range maxima {
-		n.Columns, n.Indexes = append(n.Columns, expr.NewColumn("c", types.Int)), append(n.Indexes, i)
+		n.Columns = append(n.Columns, expr.NewColumn("c", types.Int))
+		n.Indexes = append(n.Indexes, i)
 		known.Columns = append(known.Columns, columnar.ColumnStatistics{Min: columnar.IntValue(types.Int, 1), Max: columnar.IntValue(types.Int, maximum)})
 	}
 	return n, n.Columns

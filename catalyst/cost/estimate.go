@@ -138,7 +138,8 @@ func (s *Estimate) Distinct(keys []expr.Expr) float64 {
 		merged := false
 		for i := range tables {
 			if t := &tables[i]; t.table == c.table {
-				t.distinct, merged = min(t.distinct*c.distinct, max(t.aliveRows, c.aliveRows)), true
+				t.distinct = min(t.distinct*c.distinct, max(t.aliveRows, c.aliveRows))
+				merged = true
 			}
 		}
 		if !merged {
@@ -171,7 +172,8 @@ func (s *Estimate) group(a *plan.Aggregate) *Estimate {
 			c.ranged, c.high = true, 2*s.Rows/groups.Rows
 		case "sum":
 			summed := s.describe(call.Args[0])
-			c.ranged, c.high = summed.ranged && summed.low >= 0, (summed.low+summed.high)*s.Rows/groups.Rows
+			c.ranged = summed.ranged && summed.low >= 0
+			c.high = (summed.low + summed.high) * s.Rows / groups.Rows
 		}
 		groups.columns[item.Column.ID] = c
 	}
@@ -182,7 +184,8 @@ func (s *Estimate) group(a *plan.Aggregate) *Estimate {
 func (s *Estimate) withRows(rows float64) *Estimate {
 	changed := &Estimate{Rows: max(rows, 1), columns: make(map[expr.ID]column, len(s.columns))}
 	for id, c := range s.columns {
-		c.distinct, c.aliveRows = min(c.distinct, changed.Rows), min(c.aliveRows, changed.Rows)
+		c.distinct = min(c.distinct, changed.Rows)
+		c.aliveRows = min(c.aliveRows, changed.Rows)
 		changed.columns[id] = c
 	}
 	return changed
@@ -213,7 +216,9 @@ func concatenate(columns []*expr.Column, parts []*Estimate, values [][]expr.Expr
 	for i, output := range columns {
 		merged := baseColumn(max(all.Rows, 1), columns[0].ID)
 		merged.distinct, merged.domain, merged.guessed = 1, 1, false
-		merged.low, merged.high, merged.ranged = math.Inf(1), math.Inf(-1), len(parts) > 0
+		merged.low = math.Inf(1)
+		merged.high = math.Inf(-1)
+		merged.ranged = len(parts) > 0
 		constants := 0.0
 		for k, part := range parts {
 			c := part.describe(values[k][i])
@@ -221,9 +226,11 @@ func concatenate(columns []*expr.Column, parts []*Estimate, values [][]expr.Expr
 				constants++
 			}
 			// Parts mostly draw on the same values, unless they are labelled by constants.
-			merged.distinct, merged.domain = max(merged.distinct, c.distinct, constants), max(merged.domain, c.domain, constants)
+			merged.distinct = max(merged.distinct, c.distinct, constants)
+			merged.domain = max(merged.domain, c.domain, constants)
 			merged.low, merged.high = min(merged.low, c.low), max(merged.high, c.high)
-			merged.ranged, merged.guessed = merged.ranged && c.ranged, merged.guessed || c.guessed
+			merged.ranged = merged.ranged && c.ranged
+			merged.guessed = merged.guessed || c.guessed
 			merged.nulls += c.nulls * part.Rows / all.Rows
 		}
 		all.columns[output.ID] = merged

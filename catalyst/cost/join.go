@@ -128,7 +128,9 @@ func (s *Estimate) agreeing(keys []Key, left, right *Estimate) *Estimate {
 				continue
 			}
 			if c, ok := s.columns[bare.ID]; ok {
-				c.distinct, c.domain, c.nulls = min(c.distinct, a.distinct, b.distinct), min(a.domain, b.domain), 0
+				c.distinct = min(c.distinct, a.distinct, b.distinct)
+				c.domain = min(a.domain, b.domain)
+				c.nulls = 0
 				s.columns[bare.ID] = c
 			}
 		}

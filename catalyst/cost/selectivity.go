@@ -36,7 +36,8 @@ func (s *Estimate) filter(cond expr.Expr) *Estimate {
 	narrowed := map[expr.ID]column{}
 	filtered := s.sample(s.Rows * s.share(cond, narrowed))
 	for id, c := range narrowed {
-		c.distinct, c.aliveRows = min(c.distinct, filtered.Rows), min(c.aliveRows, filtered.Rows)
+		c.distinct = min(c.distinct, filtered.Rows)
+		c.aliveRows = min(c.aliveRows, filtered.Rows)
 		filtered.columns[id] = c
 	}
 	return filtered

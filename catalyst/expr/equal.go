@@ -144,7 +144,8 @@ func hash(e Expr, depth int) uint64 {
 func Intern(list *[]Expr, e Expr) int {
 	at := slices.IndexFunc(*list, func(other Expr) bool { return Equal(other, e) })
 	if at < 0 {
-		at, *list = len(*list), append(*list, e)
+		at = len(*list)
+		*list = append(*list, e)
 	}
 	return at
 }

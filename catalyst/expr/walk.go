@@ -32,7 +32,8 @@ func MapList(list []Expr, f func(Expr) Expr) ([]Expr, bool) {
 			continue
 		}
 		if !changed {
-			list, changed = slices.Clone(list), true
+			list = slices.Clone(list)
+			changed = true
 		}
 		list[i] = mapped
 	}

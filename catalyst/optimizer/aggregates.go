@@ -23,7 +23,8 @@ var splitDistinct = bottomUp("SplitDistinct", func(_ *optimizer, a *plan.Aggrega
 	value := expr.Name("value", args[0])
 	counted := mapSlice(a.Aggregates, func(item expr.Named) expr.Named {
 		call := *item.Expr.(*expr.Aggregate)
-		call.Distinct, call.Args = false, []expr.Expr{value.Column}
+		call.Distinct = false
+		call.Args = []expr.Expr{value.Column}
 		return expr.Named{Column: item.Column, Expr: &call}
 	})
 	values := &plan.Aggregate{Input: a.Input, Keys: append(slices.Clip(a.Keys), value)}

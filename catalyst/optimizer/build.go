@@ -14,7 +14,9 @@ func withInput(n, input plan.Node) plan.Node {
 // withSides returns j over other inputs, and with another condition.
 func withSides(j *plan.Join, left, right plan.Node, conds []expr.Expr) *plan.Join {
 	changed := *j
-	changed.Left, changed.Right, changed.Cond = left, right, condition(conds)
+	changed.Left = left
+	changed.Right = right
+	changed.Cond = condition(conds)
 	return &changed
 }
 

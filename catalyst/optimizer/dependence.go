@@ -117,7 +117,9 @@ func (d *dependence) bind(u unnested, params []*expr.Column) (unnested, substitu
 		others := where(d.paramsOf(u.conds...), func(param *expr.Column) bool { return param.T.Orderable() })
 		params = expr.SetOf(slices.Concat(params, others)).Sorted()
 		domain = d.domain(params)
-		bound, links, rest = substitutionOf(define(params, domain.Output())), pairwise(expr.OpNullSafeEqual, domain.Output(), params), u.conds
+		bound = substitutionOf(define(params, domain.Output()))
+		links = pairwise(expr.OpNullSafeEqual, domain.Output(), params)
+		rest = u.conds
 	}
 	wanted := expr.SetOf(params)
 	settled, open := partition(rest, func(cond expr.Expr) bool { return every(d.paramsOf(cond), wanted.Has) })
@@ -130,7 +132,8 @@ func (d *dependence) bind(u unnested, params []*expr.Column) (unnested, substitu
 
 // equated finds the columns of u that can stand in for some of wanted, and the conditions that say so.
 func (d *dependence) equated(u unnested, wanted expr.Set) (bound substitution, links, rest []expr.Expr) {
-	inside, bound := outputSet(u.node), substitution{}
+	inside := outputSet(u.node)
+	bound = substitution{}
 	links, rest = partition(u.conds, func(cond expr.Expr) bool {
 		_, inner, outer, _ := d.asKey(cond, inside)
 		column, innerIsColumn := inner.(*expr.Column)

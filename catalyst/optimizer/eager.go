@@ -141,7 +141,8 @@ func (g *joinGraph) joinAfterGrouping(late relationSet, keys []expr.Named, steps
 	conds = append(conds, g.conditions(func(p *predicate) bool { return !early.has(p.needs) })...)
 	used := expr.References(slices.Concat(conds, expr.Definitions(keys))...)
 	grouping := where(used.Sorted(), func(c *expr.Column) bool { return early.has(g.owners[c.ID]) })
-	reduction, wide := float64(minReduction), countStrings(expr.Defined(keys))
+	reduction := float64(minReduction)
+	wide := countStrings(expr.Defined(keys))
 	if wide > 2 {
 		reduction = minReductionOfWideKeys
 	}

@@ -188,7 +188,8 @@ func (p fieldPruner) rewriteExpr(e expr.Expr) expr.Expr {
 			return retyped
 		}
 	case *expr.Field:
-		before, arg := e.Arg.Type(), p.rewriteExpr(e.Arg)
+		before := e.Arg.Type()
+		arg := p.rewriteExpr(e.Arg)
 		if after := arg.Type(); len(after.Fields) != len(before.Fields) {
 			return &expr.Field{Arg: arg, Index: slices.IndexFunc(after.Fields, func(f types.Field) bool { return f.Name == before.Fields[e.Index].Name })}
 		}

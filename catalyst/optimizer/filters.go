@@ -51,7 +51,8 @@ func (p *pusher) push(n plan.Node, conds []expr.Expr, required expr.Set) plan.No
 		own := p.conjuncts(f.Cond)
 		if expr.Deterministic(f.Cond) {
 			// A stack of filters is taken in one go, so that its conditions are compared once.
-			input, lists := f.Input, [][]expr.Expr{conds, own}
+			input := f.Input
+			lists := [][]expr.Expr{conds, own}
 			for next, ok := input.(*plan.Filter); ok && expr.Deterministic(next.Cond) && !hasSubquery(next.Cond); next, ok = input.(*plan.Filter) {
 				input, lists = next.Input, append(lists, p.conjuncts(next.Cond))
 			}

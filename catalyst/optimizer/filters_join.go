@@ -68,7 +68,8 @@ func tightenedKind(kind plan.JoinKind, left, right expr.Set, conds []expr.Expr, 
 	kept := func(padded expr.Set) bool {
 		return !slices.ContainsFunc(required.Sorted(), padded.Has) && !rejectsNulls(expr.And(conds...), padded)
 	}
-	keepsLeft, keepsRight := kind != plan.RightOuter && kept(right), kind != plan.LeftOuter && kept(left)
+	keepsLeft := kind != plan.RightOuter && kept(right)
+	keepsRight := kind != plan.LeftOuter && kept(left)
 	switch {
 	case keepsLeft && keepsRight:
 		return plan.FullOuter
@@ -109,7 +110,8 @@ func asExistenceTest(j *plan.Join, conds []expr.Expr) (plan.Node, bool) {
 func (p *pusher) factsOf(n plan.Node) []expr.Expr {
 	facts, known := p.facts[n]
 	if !known {
-		if facts = slices.Clip(p.findFacts(n)); p.facts == nil {
+		facts = slices.Clip(p.findFacts(n))
+		if p.facts == nil {
 			p.facts = map[plan.Node][]expr.Expr{}
 		}
 		p.facts[n] = facts
@@ -203,7 +205,8 @@ func equalColumns(conds []expr.Expr) [][]*expr.Column {
 	classOf := func(column *expr.Column) int {
 		at := slices.IndexFunc(classes, func(class []*expr.Column) bool { return expr.IndexOf(class, column.ID) >= 0 })
 		if at < 0 {
-			at, classes = len(classes), append(classes, []*expr.Column{column})
+			at = len(classes)
+			classes = append(classes, []*expr.Column{column})
 		}
 		return at
 	}

@@ -44,7 +44,8 @@ func (t *table) Statistics(columns []int) columnar.Statistics {
 	for _, i := range columns {
 		column := columnar.ColumnStatistics{Distinct: t.distinct[i]}
 		if t.schema[i].Type.Equal(types.Int) {
-			column.Min, column.Max = columnar.IntValue(types.Int, 1), columnar.IntValue(types.Int, int64(t.distinct[i]))
+			column.Min = columnar.IntValue(types.Int, 1)
+			column.Max = columnar.IntValue(types.Int, int64(t.distinct[i]))
 		}
 		statistics.Columns = append(statistics.Columns, column)
 	}

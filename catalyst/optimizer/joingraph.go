@@ -305,7 +305,8 @@ func (g *joinGraph) rows(set relationSet) float64 {
 		news, merged := true, pair
 		for _, c := range components {
 			if c.class == class && c.relations&pair != 0 {
-				news, merged = news && !c.relations.has(pair), merged|c.relations
+				news = news && !c.relations.has(pair)
+				merged |= c.relations
 			} else {
 				kept = append(kept, c)
 			}

@@ -47,7 +47,8 @@ func (o *optimizer) reorder(n plan.Node) plan.Node {
 		return mapChildren(n, o.reorder)
 	}
 	g := o.newJoinGraph(n, o.reorder)
-	joined, output := g.build(g.cheapest(g.all())), n.Output()
+	joined := g.build(g.cheapest(g.all()))
+	output := n.Output()
 	items := define(output, g.renamed.applyAll(expr.List(output)))
 	if every(items, passesThrough) {
 		return restrict(joined, output)
@@ -266,7 +267,8 @@ func (g *joinGraph) keysBetween(left, right relationSet) []expr.Expr {
 	var conds []expr.Expr
 	done := map[int]bool{}
 	for _, l := range g.links {
-		forward, backward := left.has(1<<l.a) && right.has(1<<l.b), left.has(1<<l.b) && right.has(1<<l.a)
+		forward := left.has(1<<l.a) && right.has(1<<l.b)
+		backward := left.has(1<<l.b) && right.has(1<<l.a)
 		for k, key := range l.keys {
 			if done[l.classes[k]] || !forward && !backward {
 				continue

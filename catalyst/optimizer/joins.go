@@ -26,7 +26,8 @@ var simplifyJoins = bottomUp("SimplifyJoins", func(_ *optimizer, j *plan.Join) p
 		call, ok := expr.AsCall(term, expr.OpEqual)
 		return ok && every(call.Args, hasValue)
 	}) {
-		conds, test = append(conds, test), nil
+		conds = append(conds, test)
+		test = nil
 	}
 	simple := withSides(j, j.Left, j.Right, conds)
 	simple.Test = test

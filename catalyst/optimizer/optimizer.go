@@ -93,7 +93,8 @@ func run(n plan.Node, env Env, rules []rule) (_ plan.Node, err error) {
 		rewritten := rule.apply(o, n)
 		if env.Trace != nil && rewritten != n {
 			before := printed
-			if printed = plan.Format(rewritten); printed != before {
+			printed = plan.Format(rewritten)
+			if printed != before {
 				env.Trace(rule.name)
 			}
 		}

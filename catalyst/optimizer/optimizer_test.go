@@ -70,7 +70,8 @@ func correlate(outer, inner plan.Node) plan.Node {
 func TestWideJoins(t *testing.T) {
 	f := newFixture(t)
 	for _, count := range []int{12, 30, 70} {
-		tables, conds := []string{"town t0"}, []string{"true"}
+		tables := []string{"town t0"}
+		conds := []string{"true"}
 		for i := 1; i < count; i++ {
 			tables = append(tables, fmt.Sprintf("town t%d", i))
 			column := []string{"town_id", "region"}[i%2]

@@ -15,12 +15,14 @@ const fractionArg = 1
 // mergePercentiles computes exact percentiles that differ only in their fraction as one array,
 // so that the values are kept once.
 var mergePercentiles = bottomUp("MergePercentiles", func(o *optimizer, a *plan.Aggregate) plan.Node {
-	rest, merged := a.Aggregates, &plan.Aggregate{Input: a.Input, Keys: a.Keys}
+	rest := a.Aggregates
+	merged := &plan.Aggregate{Input: a.Input, Keys: a.Keys}
 	var elements []expr.Named
 	for len(rest) > 0 {
 		first := rest[0]
 		if !isExactPercentile(first) {
-			merged.Aggregates, rest = append(merged.Aggregates, first), rest[1:]
+			merged.Aggregates = append(merged.Aggregates, first)
+			rest = rest[1:]
 			continue
 		}
 		var alike []expr.Named
@@ -55,7 +57,8 @@ func isExactPercentile(item expr.Named) bool {
 // withFractions returns the percentile of item for an array of fractions.
 func withFractions(item expr.Named, fractions []columnar.Value) *expr.Aggregate {
 	call := *item.Expr.(*expr.Aggregate)
-	call.Args, call.T = slices.Clone(call.Args), types.Array(call.T)
+	call.Args = slices.Clone(call.Args)
+	call.T = types.Array(call.T)
 	call.Args[fractionArg] = expr.Constant(columnar.Value{Type: types.Array(types.Double), Elems: fractions})
 	return &call
 }

@@ -209,7 +209,8 @@ func sourcesOf(items []expr.Named, columns expr.Set) expr.Set {
 
 // matchesAtMostOnce reports whether cond pairs any other row with at most one row of side.
 func matchesAtMostOnce(side plan.Node, cond expr.Expr) bool {
-	own, keys := outputSet(side), expr.Set{}
+	own := outputSet(side)
+	keys := expr.Set{}
 	for _, term := range expr.Conjuncts(cond) {
 		equality, ok := asEquality(term)
 		if !ok || !expr.Deterministic(term) {

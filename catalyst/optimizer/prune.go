@@ -120,7 +120,8 @@ func onlyAddsUnused(j *plan.Join, needed expr.Set) bool {
 func (p pruner) pruneWith(w *plan.With, needed expr.Set) plan.Node {
 	p.read[w.ID] = map[int]bool{}
 	body := p.prune(w.Body, needed)
-	output, kept := w.Def.Output(), slices.Sorted(maps.Keys(p.read[w.ID]))
+	output := w.Def.Output()
+	kept := slices.Sorted(maps.Keys(p.read[w.ID]))
 	if len(kept) < len(output) {
 		body = replaceRefs(body, w.ID, func(ref *plan.Ref) plan.Node {
 			indexes := mapSlice(ref.Indexes, func(i int) int { return slices.Index(kept, i) })

@@ -23,7 +23,8 @@ func TestRandomQueries(t *testing.T) {
 			refused++ // as Spark does, for an outer column in some places
 			continue
 		}
-		if f.checkAnswers(t, sql, f.analyze(t, sql)); t.Failed() {
+		f.checkAnswers(t, sql, f.analyze(t, sql))
+		if t.Failed() {
 			t.Fatalf("with seed %d", seed)
 		}
 	}

@@ -60,11 +60,13 @@ func asScanAggregate(n plan.Node) (*scanAggregate, bool) {
 	if !ok || len(a.Aggregates) == 0 {
 		return nil, false
 	}
-	s, definitions := &scanAggregate{node: a}, substitution{}
+	s := &scanAggregate{node: a}
+	definitions := substitution{}
 	if !s.gather(a.Input, definitions) {
 		return nil, false
 	}
-	s.keys, s.aggregates = definitions.applyAll(expr.Definitions(a.Keys)), definitions.applyAll(expr.Definitions(a.Aggregates))
+	s.keys = definitions.applyAll(expr.Definitions(a.Keys))
+	s.aggregates = definitions.applyAll(expr.Definitions(a.Aggregates))
 	return s, every(s.conds, copyable) && every(s.keys, copyable) &&
 		every(s.aggregates, func(call expr.Expr) bool { return every(call.Children(), copyable) })
 }
@@ -164,7 +166,8 @@ func (f *family) merge(o *optimizer, refs map[plan.Node]plan.Node) *plan.With {
 		refs[m.node] = ref
 		aggregates := m.aggregates
 		if steps, ok := f.totalOfGroups(m); ok {
-			aggregates, ref.Columns = expr.Definitions(steps.partials), expr.Defined(steps.partials)
+			aggregates = expr.Definitions(steps.partials)
+			ref.Columns = expr.Defined(steps.partials)
 			refs[m.node] = steps.finish(ref, nil)
 		}
 		for _, aggregate := range aggregates {

@@ -84,7 +84,8 @@ func (l lifter) liftFilter(input plan.Node, cond expr.Expr) plan.Node {
 	early, late := split(expr.Conjuncts(cond), true, func(term expr.Expr) bool { return !l.wantsSome(term) })
 	input = filter(input, early...)
 	for _, term := range late {
-		join, tested := &plan.Join{Kind: plan.Semi}, term
+		join := &plan.Join{Kind: plan.Semi}
+		tested := term
 		if not, ok := expr.AsCall(term, expr.OpNot); ok {
 			join.Kind, tested = plan.Anti, not.Args[0]
 		}

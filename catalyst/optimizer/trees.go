@@ -18,7 +18,8 @@ func mapPlans(e expr.Expr, f func(plan.Node) plan.Node) expr.Expr {
 			return node
 		}
 		changed := *subquery
-		if changed.Plan = f(subquery.Plan); changed.Plan == subquery.Plan {
+		changed.Plan = f(subquery.Plan)
+		if changed.Plan == subquery.Plan {
 			return node
 		}
 		return &changed

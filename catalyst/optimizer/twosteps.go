@@ -63,7 +63,8 @@ func (s *twoSteps) addMerge(column *expr.Column, merge, call *expr.Aggregate) {
 	if call.Name == "count" {
 		result = expr.Coalesce(result, expr.Int(types.BigInt, 0))
 	}
-	s.merges, s.results = append(s.merges, merged), append(s.results, expr.Named{Column: column, Expr: result})
+	s.merges = append(s.merges, merged)
+	s.results = append(s.results, expr.Named{Column: column, Expr: result})
 }
 
 // addConditional splits an aggregate so that the second step applies its FILTER, and chooses among

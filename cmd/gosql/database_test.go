@@ -99,7 +99,8 @@ func (d database) options(table string) string {
 func (d database) exec(statements ...string) {
 	d.t.Helper()
 	for _, statement := range statements {
-		if statement = strings.ReplaceAll(statement, "@", d.table); strings.HasPrefix(d.url, "jdbc:sqlite") {
+		statement = strings.ReplaceAll(statement, "@", d.table)
+		if strings.HasPrefix(d.url, "jdbc:sqlite") {
 			statement = "PRAGMA query_only = 0; " + statement
 		}
 		d.must(fmt.Sprintf("CREATE TEMP VIEW v USING jdbc OPTIONS (url '%s', query 'SELECT 1 AS x', sessionInitStatement %q)", d.url, statement))

@@ -121,7 +121,8 @@ func parseFlags(args []string) (*flags, error) {
 		return nil
 	})
 	set.Func("ui", "", func(address string) error {
-		if f.ui = address; address != "on" && address != "off" && !strings.Contains(address, ":") {
+		f.ui = address
+		if address != "on" && address != "off" && !strings.Contains(address, ":") {
 			return errors.New("it must be on, off or an address such as 127.0.0.1:4040")
 		}
 		return nil
@@ -140,7 +141,8 @@ func parseFlags(args []string) (*flags, error) {
 		if f.serve != nil || looksLikeSQL(file) {
 			return nil, fmt.Errorf("unexpected argument %q; give SQL with -e, or a file with -f", file)
 		}
-		f.tables, args = append(f.tables, file), set.Args()[1:]
+		f.tables = append(f.tables, file)
+		args = set.Args()[1:]
 	}
 }
 
@@ -148,7 +150,8 @@ func parseFlags(args []string) (*flags, error) {
 func (f *flags) declareSettings(set *flag.FlagSet, options [][2]string) {
 	for _, option := range options {
 		set.Func(option[0], "", func(value string) error {
-			if f.settings = append(f.settings, [2]string{option[1], value}); value == "" {
+			f.settings = append(f.settings, [2]string{option[1], value})
+			if value == "" {
 				return errors.New("it is empty")
 			}
 			return nil
@@ -186,7 +189,8 @@ func (f *flags) declareShell(set *flag.FlagSet) {
 		return nil
 	})
 	set.Func("f", "", func(file string) error {
-		if f.inputs = append(f.inputs, input{file: file}); file == "" {
+		f.inputs = append(f.inputs, input{file: file})
+		if file == "" {
 			return errors.New("it is empty")
 		}
 		return nil

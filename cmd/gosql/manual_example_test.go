@@ -33,7 +33,9 @@ func must[T any](value T, err error) T {
 
 // inFixtures runs an example in a copy of testdata/manual, and prints any error.
 func inFixtures(example func(ctx context.Context, session *sql.Session) error) {
-	ctx, home, folder := context.Background(), must(os.Getwd()), must(os.MkdirTemp("", "manual"))
+	ctx := context.Background()
+	home := must(os.Getwd())
+	folder := must(os.MkdirTemp("", "manual"))
 	if err := errors.Join(os.CopyFS(folder, os.DirFS("testdata/manual")), os.Chdir(folder)); err != nil {
 		panic(err)
 	}
@@ -174,7 +176,8 @@ func (c clipped) Build() *rdd.RDD[int] {
 
 func Example_recipe() {
 	inFixtures(func(ctx context.Context, session *sql.Session) error {
-		sizes, limit := rdd.Parallelize(session.RDDContext(), []int{1, 9}, 2), 5
+		sizes := rdd.Parallelize(session.RDDContext(), []int{1, 9}, 2)
+		limit := 5
 
 		local := rdd.Map(sizes, func(n int) int { return min(n, limit) })
 		anywhere := rdd.MapWith(sizes, limit, func(_ *rdd.Task, limit, n int) (int, error) { return min(n, limit), nil })

@@ -253,7 +253,8 @@ func newShop(t *testing.T) *url.URL {
 	if server.Host == "" {
 		t.Skip("GOSQL_TEST_POSTGRES names no server")
 	}
-	ctx, name := context.WithoutCancel(t.Context()), "gosql_"+strings.ToLower(rand.Text())
+	ctx := context.WithoutCancel(t.Context())
+	name := "gosql_" + strings.ToLower(rand.Text())
 	execute := func(server url.URL, statements string) {
 		conn := must(pgx.Connect(ctx, server.String()))
 		_, err := conn.Exec(ctx, statements)

@@ -70,7 +70,8 @@ func (s *serveFlags) declare(set *flag.FlagSet) {
 		return nil
 	})
 	set.Func("auth", "", func(method string) error {
-		if s.config.Trust = method == "trust"; method != "trust" && method != "scram" {
+		s.config.Trust = method == "trust"
+		if method != "trust" && method != "scram" {
 			return errors.New("it must be scram or trust")
 		}
 		return nil
@@ -97,12 +98,14 @@ func (s *serveFlags) settle() (generated bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if s.config.Password = strings.TrimRight(string(data), "\r\n"); s.config.Password == "" {
+		s.config.Password = strings.TrimRight(string(data), "\r\n")
+		if s.config.Password == "" {
 			return false, sqlerr.New("INVALID_CONF_VALUE", "%s holds no password", s.passwordFile)
 		}
 	}
 	s.config.Secrets = []string{s.passwordFile, s.keyFile}
-	if generated = s.config.Password == "" && !s.config.Trust; generated {
+	generated = s.config.Password == "" && !s.config.Trust
+	if generated {
 		s.config.Password = strings.ToLower(rand.Text())
 	}
 	return generated, nil

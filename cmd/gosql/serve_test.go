@@ -44,7 +44,8 @@ func TestServePrintsALineThatConnects(t *testing.T) {
 	if _, err := pgx.ConnectConfig(ctx, config); err == nil {
 		t.Error("a client without the password got in")
 	}
-	if stop(); <-status != statusOK {
+	stop()
+	if <-status != statusOK {
 		t.Error("the server failed")
 	}
 }

@@ -67,7 +67,8 @@ type submitFlags struct {
 
 func (s *submitFlags) declare(set *flag.FlagSet) {
 	set.Func("deploy-mode", "", func(mode string) error {
-		if s.inCluster = mode == "cluster"; mode != "cluster" && mode != "client" {
+		s.inCluster = mode == "cluster"
+		if mode != "cluster" && mode != "client" {
 			return errors.New("it must be client or cluster")
 		}
 		return nil
@@ -154,7 +155,8 @@ func jobOf(settings [][2]string) (cluster.Job, error) {
 		case rdd.IsClusterSetting(key):
 			job.Settings[key] = value
 		default:
-			if job.SessionSettings[key] = value; key != warehouseKey {
+			job.SessionSettings[key] = value
+			if key != warehouseKey {
 				trial = append(trial, sql.WithConfig(key, value))
 			}
 		}

@@ -28,7 +28,8 @@ func TestASubmittedProgramGetsTheMasterAndSettings(t *testing.T) {
 	submitted := func(master string, program ...string) (string, error) {
 		args := append([]string{"submit", "--master", master, "--executor-memory", "256m", "--conf", "spark.sql.ansi.enabled=false", os.Args[0]}, program...)
 		command := exec.CommandContext(t.Context(), os.Args[0], args...)
-		command.Dir, command.Env = t.TempDir(), append(os.Environ(), "TEST_AS_COMMAND=1")
+		command.Dir = t.TempDir()
+		command.Env = append(os.Environ(), "TEST_AS_COMMAND=1")
 		output, err := command.CombinedOutput()
 		return string(output), err
 	}

@@ -31,7 +31,8 @@ func buffer[T any](values []T) *arrowmemory.Buffer {
 
 func export(v *columnar.Vector, t arrow.DataType) arrow.ArrayData {
 	v = v.Flat(new(columnar.Vector))
-	buffers, nulls := []*arrowmemory.Buffer{nil}, v.NullCount()
+	buffers := []*arrowmemory.Buffer{nil}
+	nulls := v.NullCount()
 	if nulls > 0 && v.Type.Kind != types.KindNull {
 		buffers[0] = buffer(v.Valid)
 	}
@@ -126,7 +127,8 @@ func offsetsOf(v *columnar.Vector) (offsets []int32, start int) {
 		case start+size != span.Start():
 			start = -1 << 62
 		}
-		if size += span.Len(); size > math.MaxInt32 {
+		size += span.Len()
+		if size > math.MaxInt32 {
 			panic(sqlerr.New(sqlerr.LimitExceeded, "a column of one Arrow record is past the limit of 2 GB"))
 		}
 		offsets[i+1] = int32(size)

@@ -51,7 +51,8 @@ func imported(a arrow.Array, t *types.Type) *columnar.Vector {
 }
 
 func importDictionary(v *columnar.Vector, a *array.Dictionary, t *types.Type) {
-	dictionary, rows := imported(a.Dictionary(), t), make([]int32, a.Len())
+	dictionary := imported(a.Dictionary(), t)
+	rows := make([]int32, a.Len())
 	if dictionary.Len() == 0 {
 		dictionary.AppendNull()
 	}
@@ -103,7 +104,8 @@ func importBytes(v *columnar.Vector, a arrow.Array, t *types.Type) {
 	switch a := a.(type) {
 	case array.BinaryLike:
 		v.ShareHeap(a.ValueBytes())
-		spans, first := columnar.Values[columnar.Span](v), a.ValueOffset64(0)
+		spans := columnar.Values[columnar.Span](v)
+		first := a.ValueOffset64(0)
 		for i := range spans {
 			start := a.ValueOffset64(i) - first
 			spans[i] = span(start, start+int64(a.ValueLen(i)))

@@ -32,19 +32,22 @@ func Value(random *rand.Rand, t *types.Type, spread int) columnar.Value {
 	if random.IntN(12) == 0 {
 		return columnar.NullValue(t)
 	}
-	small, extreme := int64(random.IntN(spread)-spread/2), spread > 100 && random.IntN(20) == 0
+	small := int64(random.IntN(spread) - spread/2)
+	extreme := spread > 100 && random.IntN(20) == 0
 	x := columnar.Value{Type: t}
 	switch t.Kind {
 	case types.KindBoolean:
 		x.Int = small & 1
 	case types.KindFloat, types.KindDouble:
-		if x.Float = float64(small) / 4; extreme {
+		x.Float = float64(small) / 4
+		if extreme {
 			x.Float = []float64{math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0, -1)}[random.IntN(4)]
 		}
 	case types.KindString:
 		x.Text = strings.Repeat("a\x00é", int(small&7)) + strings.Repeat(string(rune('a'+small>>3&15)), int(small>>7&3))
 	case types.KindDecimal:
-		if x.Decimal = decimal.FromInt64(small); extreme && t.Precision > 30 {
+		x.Decimal = decimal.FromInt64(small)
+		if extreme && t.Precision > 30 {
 			x.Decimal.Hi = small % 3
 		}
 	case types.KindArray:
@@ -56,7 +59,8 @@ func Value(random *rand.Rand, t *types.Type, spread int) columnar.Value {
 			x.Elems = append(x.Elems, Value(random, field.Type, 3))
 		}
 	default:
-		if x.Int = small; extreme && t.Kind == types.KindBigInt {
+		x.Int = small
+		if extreme && t.Kind == types.KindBigInt {
 			x.Int = math.MaxInt64 + small&1
 		}
 	}
@@ -65,7 +69,8 @@ func Value(random *rand.Rand, t *types.Type, spread int) columnar.Value {
 
 // Vector draws n rows of type t, as [Value] does: flat or dictionary-encoded, and sometimes with no NULL.
 func Vector(random *rand.Rand, t *types.Type, n, spread int) *columnar.Vector {
-	flat, nullable := columnar.NewVector(t, 0), random.IntN(2) == 0
+	flat := columnar.NewVector(t, 0)
+	nullable := random.IntN(2) == 0
 	for flat.Len() < n {
 		if x := Value(random, t, spread); nullable || !x.Null {
 			flat.AppendValue(x)
@@ -81,9 +86,11 @@ func Vector(random *rand.Rand, t *types.Type, n, spread int) *columnar.Vector {
 
 // Rows draws n rows below limit, often in runs.
 func Rows(random *rand.Rand, n, limit int) []int32 {
-	rows, run := make([]int32, n), 1+random.IntN(4)
+	rows := make([]int32, n)
+	run := 1 + random.IntN(4)
 	for i := range rows {
-		if rows[i] = rows[max(i-1, 0)]; i%run == 0 {
+		rows[i] = rows[max(i-1, 0)]
+		if i%run == 0 {
 			rows[i] = random.Int32N(int32(limit))
 		}
 	}

@@ -35,7 +35,9 @@ type Sorter struct {
 
 // Order returns the n rows of the flat keys in order. The result is good until the next call.
 func (s *Sorter) Order(keys []*columnar.Vector, n int) []int32 {
-	s.keys, s.items, s.spare = keys, inOrder(s.items, n), memory.Reuse(s.spare, n)
+	s.keys = keys
+	s.items = inOrder(s.items, n)
+	s.spare = memory.Reuse(s.spare, n)
 	s.byKey(s.items, 0)
 	s.order = memory.Reuse(s.order, n)
 	for i, it := range s.items {
@@ -47,8 +49,10 @@ func (s *Sorter) Order(keys []*columnar.Vector, n int) []int32 {
 // stops notes work on that many items, and reports whether the task has been cancelled.
 func (s *Sorter) stops(items int) bool {
 	const checkEvery = 1 << 16
-	if s.work += items; s.work > checkEvery && s.Task != nil {
-		s.work, s.stopped = 0, s.Task.Err() != nil
+	s.work += items
+	if s.work > checkEvery && s.Task != nil {
+		s.work = 0
+		s.stopped = s.Task.Err() != nil
 	}
 	return s.stopped
 }

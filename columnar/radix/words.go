@@ -83,7 +83,8 @@ func loadWords(items []Item, v *columnar.Vector, depth int, flip uint64) {
 	case columnar.LayoutFloat64:
 		loadFloats(items, columnar.Values[float64](v), flip)
 	case columnar.LayoutBytes:
-		spans, heap := columnar.Values[columnar.Span](v), v.Heap()
+		spans := columnar.Values[columnar.Span](v)
+		heap := v.Heap()
 		for i := range items {
 			items[i].Word = textWord(heap, spans[items[i].Row], depth*textStep) ^ flip
 		}
@@ -136,7 +137,8 @@ func wideWord(x decimal.Int128, depth int) uint64 {
 }
 
 func textWord(heap []byte, span columnar.Span, offset int) uint64 {
-	start, left := span.Start()+offset, span.Len()-offset
+	start := span.Start() + offset
+	left := span.Len() - offset
 	var text [8]byte
 	if start+len(text) <= len(heap) {
 		text = [8]byte(heap[start:])

@@ -42,7 +42,8 @@ func NewAppender(t *types.Type, style Style, zone *time.Location) Appender {
 // Compose is like [NewAppender] for a caller that writes some types its own way. scalar is asked
 // for each type in t that is not nested, and may fall back on [Scalar].
 func Compose(t *types.Type, style Style, scalar func(*types.Type) Appender) Appender {
-	value, null := composer{style: style, scalar: scalar}.value(t), ""
+	value := composer{style: style, scalar: scalar}.value(t)
+	null := ""
 	if style == Show || style == Hive {
 		null = "NULL"
 	}

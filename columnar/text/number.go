@@ -62,7 +62,8 @@ func appendFloating(dst []byte, x float64, width int) []byte {
 // appendLargeWhole rounds x to the greatest power of ten within a quarter of the gap to the next value.
 func appendLargeWhole(dst []byte, x int64, width int) []byte {
 	if x < 0 {
-		dst, x = append(dst, '-'), -x
+		dst = append(dst, '-')
+		x = -x
 	}
 	significand := 53
 	if width == 32 {

@@ -33,7 +33,8 @@ func setUp(t *testing.T) (session *sql.Session, folder, url string) {
 
 func TestETL(t *testing.T) {
 	session, folder, url := setUp(t)
-	orders, out := filepath.Join(folder, "orders.csv"), filepath.Join(folder, "sales")
+	orders := filepath.Join(folder, "orders.csv")
+	out := filepath.Join(folder, "sales")
 	check(t, os.WriteFile(orders, []byte("order_id,customer_id,day,amount\n1,2,2024-01-05,9.90\n2,1,2024-01-06,120\n3,7,2024-01-07,0.05\n"), 0o600))
 	check(t, run(t.Context(), orders, url, out))
 

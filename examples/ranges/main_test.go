@@ -15,7 +15,8 @@ func TestRanges(t *testing.T) {
 	got := regexp.MustCompile(`\d+`).FindAllString(out.String(), -1)
 	want := strings.Fields("0 2 4 6 8 10 12 14 16 18 100 200 300 400 500 600 700 800 900")
 	slices.Sort(got)
-	if slices.Sort(want); !slices.Equal(got, want) {
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s", &out)
 	}
 }

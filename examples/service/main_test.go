@@ -22,7 +22,8 @@ func must[T any](value T, err error) T {
 }
 
 func TestService(t *testing.T) {
-	writer, folder := must(sql.NewSession()), t.TempDir()
+	writer := must(sql.NewSession())
+	folder := t.TempDir()
 	defer func() { _ = writer.Close() }()
 	add := func(rows string) {
 		sales := must(writer.SQL(t.Context(), "SELECT date(d) AS day, region, amount::decimal(9,2) FROM VALUES "+rows+" t(d, region, amount)"))

@@ -51,7 +51,8 @@ func main() {
 		flag.Usage()
 		os.Exit(2)
 	}
-	s.folder, s.trigger = flag.Arg(0), streaming.Every(*every)
+	s.folder = flag.Arg(0)
+	s.trigger = streaming.Every(*every)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	if err := run(ctx, s, os.Stdout); err != nil && ctx.Err() == nil {

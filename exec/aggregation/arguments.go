@@ -105,7 +105,8 @@ func classify(calls []*expr.Aggregate, alike func(a, b *expr.Aggregate) bool) []
 	for i, call := range calls {
 		class := slices.IndexFunc(classes, func(class []int) bool { return alike(calls[class[0]], call) })
 		if class < 0 {
-			class, classes = len(classes), append(classes, nil)
+			class = len(classes)
+			classes = append(classes, nil)
 		}
 		classes[class] = append(classes[class], i)
 	}

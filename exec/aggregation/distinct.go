@@ -18,7 +18,8 @@ func (a *aggregation) distinctKeys(call *expr.Aggregate) []expr.Expr {
 
 // distinctStep returns the function that starts removing the duplicates among the input rows of call.
 func (a *aggregation) distinctStep(t *rdd.Task, call *expr.Aggregate, spares *sync.Pool, keep func(*partial)) (operator.Emit, error) {
-	env, keys := a.q.Env(t.Partition()), a.distinctKeys(call)
+	env := a.q.Env(t.Partition())
+	keys := a.distinctKeys(call)
 	values, err := newFiltered(env, env.Compile, keys, call.Filter, a.input)
 	if err != nil {
 		return nil, err

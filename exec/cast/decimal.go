@@ -26,7 +26,8 @@ func (c *caster) toDecimal() converter {
 			return c.storeFloat(out, i, float64(in.Int64(i))/datetime.MicrosPerSecond)
 		})
 	case from.IsInterval():
-		unit, scale := unitOf(from), 0
+		unit := unitOf(from)
+		scale := 0
 		if from.To == types.Second {
 			unit, scale = 1, microsScale
 		}
@@ -98,7 +99,9 @@ func (c *caster) rescale() converter {
 	if max(shift, -shift) > decimal.MaxNarrowDigits {
 		return checked
 	}
-	unit, limit, attempt := decimal.Pow10Int64(max(shift, -shift)), decimal.NarrowLimit(c.to.Precision), c.addDigits
+	unit := decimal.Pow10Int64(max(shift, -shift))
+	limit := decimal.NarrowLimit(c.to.Precision)
+	attempt := c.addDigits
 	if shift < 0 {
 		attempt = dropDigits
 	}
@@ -138,7 +141,8 @@ func multiply[S simd.Integer](out []int64, in []S, factor int64) {
 // dropDigits divides every slot by unit, unless a quotient might pass limit.
 func dropDigits(out, in *columnar.Vector, unit, limit int64) bool {
 	lo, hi := in.Bounds()
-	lo, hi = decimal.DivideInt64(lo, unit, decimal.HalfUp), decimal.DivideInt64(hi, unit, decimal.HalfUp)
+	lo = decimal.DivideInt64(lo, unit, decimal.HalfUp)
+	hi = decimal.DivideInt64(hi, unit, decimal.HalfUp)
 	if lo < -limit || hi > limit {
 		return false
 	}

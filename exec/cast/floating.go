@@ -48,7 +48,8 @@ func toFloatingSlots[D float32 | float64](from *types.Type) converter {
 // decimalToFloating divides by the unit where D holds both numbers exactly, since one division then
 // rounds correctly: for values of up to exactBits, and scales of up to exactScale. nearest does the rest.
 func decimalToFloating[D float32 | float64](scale, exactBits, exactScale int, nearest func(decimal.Int128, int) D) converter {
-	unit, limit := D(math.Pow10(scale)), int64(1)<<exactBits
+	unit := D(math.Pow10(scale))
+	limit := int64(1) << exactBits
 	return func(out, in *columnar.Vector) error {
 		results := columnar.Values[D](out)
 		if in.Wide() || scale > exactScale {

@@ -114,7 +114,8 @@ func truncateFloats[S float32 | float64, D simd.Integer](c *caster) converter {
 				continue
 			}
 			// As in Java, the greatest BIGINT stands for 2^63, and smaller integers are made from an INT.
-			whole, fits := saturate(x), math.Floor(x) <= limit-1 && math.Ceil(x) >= -limit
+			whole := saturate(x)
+			fits := math.Floor(x) <= limit-1 && math.Ceil(x) >= -limit
 			if c.to.Kind != types.KindBigInt {
 				whole = wrap(min(max(whole, math.MinInt32), math.MaxInt32), c.to)
 			}
@@ -159,7 +160,8 @@ func truncateDecimals[D simd.Integer](c *caster) converter {
 			return checked(out, in)
 		}
 		lo, hi := in.Bounds()
-		if lo, hi = lo/unit, hi/unit; wrap(lo, c.to) != lo || wrap(hi, c.to) != hi {
+		lo, hi = lo/unit, hi/unit
+		if wrap(lo, c.to) != lo || wrap(hi, c.to) != hi {
 			return checked(out, in)
 		}
 		results := columnar.Values[D](out)

@@ -68,7 +68,8 @@ func (c *caster) fromString() converter {
 // parseRows returns a converter that parses each string, and rejects for the given reason those that fail.
 func parseRows[D columnar.Slot](c *caster, why fault, parse func([]byte) (D, bool)) converter {
 	return func(out, in *columnar.Vector) error {
-		results, heap := columnar.Values[D](out), in.Heap()
+		results := columnar.Values[D](out)
+		heap := in.Heap()
 		for i, span := range columnar.Values[columnar.Span](in)[:len(results)] {
 			if in.IsNull(i) {
 				continue

@@ -79,7 +79,8 @@ func (c *caster) secondsToTimestamp(out, in *columnar.Vector, i int) fault {
 		results[i] = saturate(micros)
 		return unless(math.Abs(micros) <= 1<<63 || c.mode == expr.Legacy, overflow)
 	case c.from.IsIntegral():
-		seconds, fits := in.Int64(i), false
+		seconds := in.Int64(i)
+		fits := false
 		if results[i], fits = datetime.MulAdd(seconds, datetime.MicrosPerSecond, 0); !fits {
 			results[i] = saturate(float64(seconds) * math.Inf(1))
 		}

@@ -20,7 +20,8 @@ type connectiveNode struct {
 }
 
 func (c *compiler) connective(e *expr.Call) node {
-	n, terms := &connectiveNode{decider: e.Name == expr.OpOr}, e.Args
+	n := &connectiveNode{decider: e.Name == expr.OpOr}
+	terms := e.Args
 	if !n.decider {
 		terms = FuseRanges(terms)
 	}
@@ -38,7 +39,8 @@ func (n *connectiveNode) eval(b *columnar.Batch) (*columnar.Vector, error) {
 	n.open = memory.Reuse(n.open, b.Rows)
 	simd.Fill(n.open, true)
 	for _, term := range n.terms {
-		if n.rows = simd.Select(memory.Reuse(n.rows, b.Rows), n.open); len(n.rows) == 0 {
+		n.rows = simd.Select(memory.Reuse(n.rows, b.Rows), n.open)
+		if len(n.rows) == 0 {
 			break
 		}
 		apply := n.applyToOpen

@@ -76,7 +76,10 @@ func (n *dictionaryNode) eval(b *columnar.Batch) (*columnar.Vector, error) {
 		return n.byRow.eval(b)
 	}
 	if v.Dict != n.dict {
-		n.dict, n.seen, n.computed, n.failed = v.Dict, 0, nil, false
+		n.dict = v.Dict
+		n.seen = 0
+		n.computed = nil
+		n.failed = false
 	}
 	n.seen += b.Rows
 	if n.computed == nil && !n.failed && n.dict.Len() <= n.seen*dictionaryPatience {

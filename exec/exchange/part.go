@@ -25,7 +25,9 @@ type Part struct {
 func Whole(blocks []*Block) Part {
 	var all Part
 	for _, block := range blocks {
-		all.From, all.To, all.runs = block.from, block.to, append(all.runs, block.runs...)
+		all.From = block.from
+		all.To = block.to
+		all.runs = append(all.runs, block.runs...)
 		all.earlier += block.earlier
 		all.later += block.later
 	}

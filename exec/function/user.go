@@ -111,7 +111,8 @@ type userAggregate struct {
 
 func (u *userAggregate) Arrive(context.Context) (any, error) {
 	partial := strings.HasPrefix(u.call.Name, statePrefix)
-	if u.call.Name = u.function.def.Name; partial {
+	u.call.Name = u.function.def.Name
+	if partial {
 		u.call.Name = u.function.stateName()
 	}
 	return &u.call, nil

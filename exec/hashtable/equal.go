@@ -50,7 +50,8 @@ func appendUnequalSlots[T bool | int32 | int64 | float64](out []int32, key, stor
 }
 
 func appendUnequalText(out []int32, key, stored *columnar.Vector, rows, ids []int32) []int32 {
-	spans, knownSpans := columnar.Values[columnar.Span](key), columnar.Values[columnar.Span](stored)
+	spans := columnar.Values[columnar.Span](key)
+	knownSpans := columnar.Values[columnar.Span](stored)
 	heap, knownHeap := key.Heap(), stored.Heap()
 	if len(knownHeap) > cachedText {
 		fetchText(knownSpans, knownHeap, rows, ids)
@@ -60,7 +61,8 @@ func appendUnequalText(out []int32, key, stored *columnar.Vector, rows, ids []in
 		// Short strings are compared as two words, with no call, so that the cache misses of many rows overlap.
 		if length := span.Len(); length == known.Len() && length <= shortText &&
 			span.Start()+shortText <= len(heap) && known.Start()+shortText <= len(knownHeap) {
-			a, b := (*[shortText]byte)(heap[span.Start():]), (*[shortText]byte)(knownHeap[known.Start():])
+			a := (*[shortText]byte)(heap[span.Start():])
+			b := (*[shortText]byte)(knownHeap[known.Start():])
 			masks := &shortMasks[length]
 			if (load(a[:8])^load(b[:8]))&masks[0]|(load(a[8:])^load(b[8:]))&masks[1] == 0 {
 				continue

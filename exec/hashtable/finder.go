@@ -81,7 +81,8 @@ func (f *Finder) findByHash(ids []int32, keys []*columnar.Vector) {
 // One that shares its tag with another key was added after all the rest.
 func (f *Finder) restoreOrder(ids []int32, hashes []uint64, first int32) {
 	t := f.table
-	renumbered, places := make([]int32, t.Len()-int(first)), make([]uint64, 0, t.Len()-int(first))
+	renumbered := make([]int32, t.Len()-int(first))
+	places := make([]uint64, 0, t.Len()-int(first))
 	simd.Fill(renumbered, Absent)
 	f.added = f.added[:0]
 	for row, id := range ids {
@@ -132,8 +133,10 @@ func (f *Finder) fetchAhead(hashes []uint64) {
 func (f *Finder) insertTags(ids []int32, hashes []uint64) {
 	slots, shift := f.table.slots, f.table.shift&63
 	mask := uint64(len(slots) - 1)
-	added, candidates := memory.Reuse(f.added, len(ids)), f.candidates
-	first, count := f.table.Len(), 0
+	added := memory.Reuse(f.added, len(ids))
+	candidates := f.candidates
+	first := f.table.Len()
+	count := 0
 	for i, hash := range hashes {
 		at := hash >> shift
 		slot := slots[at]

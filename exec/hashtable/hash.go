@@ -212,7 +212,8 @@ func load(text []byte) uint64 {
 func fillTextWords(words []uint64, spans []columnar.Span, heap []byte) {
 	var padded [shortText]byte
 	for i, span := range spans {
-		start, length := span.Start(), span.Len()
+		start := span.Start()
+		length := span.Len()
 		text := &padded
 		switch {
 		case length > shortText:

@@ -30,7 +30,8 @@ func (in *interner) number(key *columnar.Vector) *columnar.Vector {
 		in.dict, in.seen, in.numbers = key.Dict, 0, in.numbers[:0]
 	}
 	if len(in.numbers) == 0 {
-		if in.seen += key.Len(); in.values.Len() > maxInterned || in.dict.Len() > 16*in.seen {
+		in.seen += key.Len()
+		if in.values.Len() > maxInterned || in.dict.Len() > 16*in.seen {
 			return nil
 		}
 		in.numbers = memory.Reuse(in.numbers, in.dict.Len())

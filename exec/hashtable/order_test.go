@@ -14,8 +14,10 @@ func TestKeysThatShareATagKeepTheirOrder(t *testing.T) {
 	const batches = 300
 	random := rand.New(rand.NewPCG(1, 2))
 	columns := []*types.Type{types.BigInt, types.String}
-	table, seen := New(columns), map[int64]int32{}
-	ids, found := make([]int32, columnar.BatchSize), make([]int32, columnar.BatchSize)
+	table := New(columns)
+	seen := map[int64]int32{}
+	ids := make([]int32, columnar.BatchSize)
+	found := make([]int32, columnar.BatchSize)
 	for range batches {
 		batch := columnar.NewBatch(columns)
 		for range columnar.BatchSize {

@@ -64,7 +64,8 @@ func (s *shortcut) fits(keys []*columnar.Vector, n int) bool {
 			current = s.axes[c]
 		}
 		next, ok := current.covering(key)
-		if cells *= next.size; !ok || cells > maxCells {
+		cells *= next.size
+		if !ok || cells > maxCells {
 			s.forget()
 			s.rest = maxColdBatches
 			return false
@@ -156,7 +157,8 @@ func (s *shortcut) find(ids []int32, keys []*columnar.Vector, lookup func([]int3
 	for i, row := range s.missed {
 		ids[row], s.ids[s.cells[row]] = s.found[i], s.found[i]+2
 	}
-	if s.cold++; len(ids)-len(s.missed) > len(ids)/64 {
+	s.cold++
+	if len(ids)-len(s.missed) > len(ids)/64 {
 		s.cold = 0
 	}
 	if s.cold > maxColdBatches {

@@ -61,7 +61,8 @@ func slotsFor(keys int) int {
 }
 
 func (t *Table) setSlots(slots []uint64) {
-	t.slots, t.shift = slots, uint(bits.LeadingZeros64(uint64(len(slots)-1)))
+	t.slots = slots
+	t.shift = uint(bits.LeadingZeros64(uint64(len(slots) - 1)))
 }
 
 // Len returns the number of keys.

@@ -20,12 +20,15 @@ func TestEqualKeysAndOnlyThoseShareAnID(t *testing.T) {
 		table := New(kinds)
 		finder := table.NewFinder()
 		for range 6 {
-			n, spread := 1+random.IntN(200), 1<<random.IntN(10)
+			n := 1 + random.IntN(200)
+			spread := 1 << random.IntN(10)
 			keys := make([]*columnar.Vector, len(kinds))
 			for i, kind := range kinds {
 				keys[i] = columnartest.Vector(random, kind, n, spread)
 			}
-			before, known, ids := make([]int32, n), int32(table.Len()), make([]int32, n)
+			before := make([]int32, n)
+			known := int32(table.Len())
+			ids := make([]int32, n)
 			finder.Find(before, keys)
 			table.Insert(ids, keys)
 			finder = table.NewFinder()
@@ -57,7 +60,9 @@ func TestKeysWithTheSameTagStayApart(t *testing.T) {
 	for i := range count {
 		columnar.Values[int64](keys)[i] = random.Int64()
 	}
-	table, ids, found := New([]*types.Type{types.BigInt}), make([]int32, count), make([]int32, count)
+	table := New([]*types.Type{types.BigInt})
+	ids := make([]int32, count)
+	found := make([]int32, count)
 	table.Insert(ids, []*columnar.Vector{keys})
 	table.NewFinder().Find(found, []*columnar.Vector{keys})
 	if table.Len() != count || !slices.Equal(ids, found) {

@@ -50,7 +50,8 @@ func newKeyIndex(j *join) *keyIndex {
 }
 
 func newHashIndex(task *rdd.Task, j *join, t *table) (index, error) {
-	x, keys := newKeyIndex(j), &columnar.Batch{Rows: t.rows.Rows, Columns: t.keys}
+	x := newKeyIndex(j)
+	keys := &columnar.Batch{Rows: t.rows.Rows, Columns: t.keys}
 	x.table = hashtable.New(keys.Types())
 	x.table.Reset(min(keys.Rows, presizedKeys))
 	ids := memory.Make[int32](keys.Rows)
@@ -68,7 +69,8 @@ func newHashIndex(task *rdd.Task, j *join, t *table) (index, error) {
 type spreader func(rows int, work func(task *rdd.Task, from, to int) error) error
 
 func newDenseIndex(spread spreader, j *join, t *table) (index, error) {
-	x, rows := newKeyIndex(j), t.rows.Rows
+	x := newKeyIndex(j)
+	rows := t.rows.Rows
 	x.dense = t.dense
 	count := x.rankDense()
 	switch {

@@ -59,7 +59,8 @@ func Compute(q *operator.Query, n *physical.Join, build, probe func() (*operator
 	if err != nil {
 		return nil, err
 	}
-	if j.buildIsEmpty = rows.Rows == 0; j.buildIsEmpty && !j.KeepsProbeRows() {
+	j.buildIsEmpty = rows.Rows == 0
+	if j.buildIsEmpty && !j.KeepsProbeRows() {
 		return q.Empty("Join"), nil
 	}
 	if err := j.findNullKey(rows); err != nil {
@@ -85,7 +86,8 @@ func newJoin(q *operator.Query, n *physical.Join) *join {
 
 // run joins with the build rows in memory, if they leave room for the rest of the query.
 func (j *join) run(rows *operator.Table, probe func() (*operator.Rows, error)) (*operator.Rows, error) {
-	reservation, needed := j.q.Hold("a join"), rows.Bytes+indexBytes*int64(rows.Rows)
+	reservation := j.q.Hold("a join")
+	needed := rows.Bytes + indexBytes*int64(rows.Rows)
 	if !j.q.ForceSpill && rows.Rows <= math.MaxInt32 && j.suitsSharing(rows, needed) && j.q.Pin(reservation, needed) {
 		return j.shared(rows, reservation, probe)
 	}

@@ -36,7 +36,8 @@ func newOrderedIndex(task *rdd.Task, j *join, t *table) index {
 	if j.Above == nil {
 		return x
 	}
-	x.above, x.peaks = t.keys[len(t.keys)-1], slices.Clone(x.order)
+	x.above = t.keys[len(t.keys)-1]
+	x.peaks = slices.Clone(x.order)
 	for i := 1; i < x.rows && (i%columnar.BatchSize > 0 || task.Err() == nil); i++ {
 		if columnar.Compare(x.above, int(x.peaks[i-1]), x.above, int(x.peaks[i])) > 0 {
 			x.peaks[i] = x.peaks[i-1]
@@ -59,7 +60,8 @@ func (x *orderedIndex) newLookup() func(*candidates, []*columnar.Vector, int) {
 	}
 	return func(found *candidates, keys []*columnar.Vector, n int) {
 		found.order = x.order
-		found.from, found.to = memory.ExtendZeroed(found.from[:0], n), memory.Reuse(found.to, n)
+		found.from = memory.ExtendZeroed(found.from[:0], n)
+		found.to = memory.Reuse(found.to, n)
 		simd.Fill(found.to, int32(x.rows))
 		if x.below != nil {
 			search(found.to, keys[0], x.below, x.order, 1, 0)

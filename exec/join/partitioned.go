@@ -107,7 +107,8 @@ func (r *reducer) pass(probe exchange.Part, past *history) error {
 	if err != nil {
 		return err
 	}
-	if past.at = 0; !past.complete || len(past.matched) > 0 {
+	past.at = 0
+	if !past.complete || len(past.matched) > 0 {
 		p.past = past
 	}
 	if err := probe.Each(r.task, r.q.BatchSize, p.probe); err != nil || t.marks == nil {
@@ -127,8 +128,10 @@ type history struct {
 // next returns the flags of the next n rows.
 func (h *history) next(n int) (matched, unknown []bool) {
 	from := h.at
-	if h.at += n; h.at > len(h.matched) {
-		h.matched, h.unknown = memory.ExtendZeroed(h.matched, h.at), memory.ExtendZeroed(h.unknown, h.at)
+	h.at += n
+	if h.at > len(h.matched) {
+		h.matched = memory.ExtendZeroed(h.matched, h.at)
+		h.unknown = memory.ExtendZeroed(h.unknown, h.at)
 	}
 	return slices.Clip(h.matched[from:h.at]), slices.Clip(h.unknown[from:h.at])
 }

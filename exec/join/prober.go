@@ -121,7 +121,8 @@ func (p *prober) pairSingles() error {
 // pairRanges pairs each probe row with each of its candidates, a batch of pairs at a time.
 func (p *prober) pairRanges() error {
 	size := p.q.BatchSize
-	p.probeRows, p.buildRows = memory.Reuse(p.probeRows, size), memory.Reuse(p.buildRows, size)
+	p.probeRows = memory.Reuse(p.probeRows, size)
+	p.buildRows = memory.Reuse(p.buildRows, size)
 	rows, places, count := p.probeRows, p.buildRows, 0
 	// A semi join has no use for a row's second match, nor for marking a key's rows again.
 	untilMatched := p.tracksProbe && !p.Kind.YieldsRight()
@@ -133,13 +134,15 @@ func (p *prober) pairRanges() error {
 		}
 		for place := from; place < to; place++ {
 			rows[count], places[count] = int32(i), place
-			if count++; count < size {
+			count++
+			if count < size {
 				continue
 			}
 			if err := p.pair(rows, places, false); err != nil {
 				return err
 			}
-			if count = 0; untilMatched && p.matched[i] {
+			count = 0
+			if untilMatched && p.matched[i] {
 				break
 			}
 		}
@@ -171,7 +174,9 @@ func (p *prober) pair(rows, places []int32, whole bool) error {
 		if len(passed) < len(rows) {
 			simd.Gather(rows, rows, passed)
 			simd.Gather(places, places, passed)
-			pairs.probe, pairs.build, pairs.whole = rows[:len(passed)], places[:len(passed)], false
+			pairs.probe = rows[:len(passed)]
+			pairs.build = places[:len(passed)]
+			pairs.whole = false
 		}
 	}
 	if p.marks != nil {

@@ -36,7 +36,8 @@ func (j *join) newTable(kept *columnar.Batch) *table {
 func (t *table) buildIndex(j *join, task *rdd.Task) (err error) {
 	switch {
 	case len(j.Keys) == 0:
-		t.index, err = newOrderedIndex(task, j, t), task.Err()
+		t.index = newOrderedIndex(task, j, t)
+		err = task.Err()
 	case t.dense == nil:
 		t.index, err = newHashIndex(task, j, t)
 	default:

@@ -45,7 +45,8 @@ func (f *filter) run(b *columnar.Batch) ([]int32, error) {
 	f.passed += float64(len(rows))
 	f.cost = 1
 	for _, column := range b.Columns {
-		if f.cost++; column.Dict == nil && column.Layout() >= columnar.LayoutBytes {
+		f.cost++
+		if column.Dict == nil && column.Layout() >= columnar.LayoutBytes {
 			f.cost += textCost
 		}
 	}

@@ -114,7 +114,9 @@ func share(splits []sources.Split, partitions int) [][]sources.Split {
 	}
 	shares := make([][]sources.Split, partitions)
 	for i := range partitions - 1 {
-		target, cost, n := left/int64(partitions-i), splits[0].Cost(), 1
+		target := left / int64(partitions-i)
+		cost := splits[0].Cost()
+		n := 1
 		for ; len(splits)-n > partitions-i-1 && cost+splits[n].Cost()/2 < target; n++ {
 			cost += splits[n].Cost()
 		}

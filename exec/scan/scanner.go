@@ -50,7 +50,8 @@ func newScanner(env eval.Env, n *physical.Scan, runtime []runtimeFilter, reader 
 		return nil, err
 	}
 	s := &scanner{reader: reader, filters: filters, output: operator.Positions(n.Columns, n.Read)}
-	s.columns, s.kept = make([]column, len(n.Read)), make([]selection, len(filters.filters)+1)
+	s.columns = make([]column, len(n.Read))
+	s.kept = make([]selection, len(filters.filters)+1)
 	return s, nil
 }
 
@@ -137,7 +138,8 @@ func (s *scanner) load(positions []int) error {
 		}
 		v := c.decoded
 		if c.level < s.level {
-			if v = &c.picked; c.pickedAt < s.level {
+			v = &c.picked
+			if c.pickedAt < s.level {
 				v.Take(c.decoded, s.kept[c.level].rows)
 				c.pickedAt = s.level
 			}

@@ -26,7 +26,8 @@ func Leaders(layout *Layout, groupKeys, count int, emit operator.Emit) operator.
 		if len(l.heaps) > maxLeaderWords {
 			return emit(b)
 		}
-		if out.Take(b, l.contenders(b)); out.Rows == 0 {
+		out.Take(b, l.contenders(b))
+		if out.Rows == 0 {
 			return nil
 		}
 		return emit(&out)

@@ -107,7 +107,8 @@ func drawLimits(q *operator.Query, layout *Layout, rows *operator.Table) (*limit
 	}
 	l.ends[buckets-1] = int32(buckets - 1)
 	for i := buckets - 2; i >= 0; i-- {
-		if l.ends[i] = int32(i + 1); l.words[i] == l.words[i+1] {
+		l.ends[i] = int32(i + 1)
+		if l.words[i] == l.words[i+1] {
 			l.ends[i] = l.ends[i+1]
 		}
 	}
@@ -141,7 +142,8 @@ func (s sampler) of(in operator.Input) (*columnar.Batch, error) {
 	layout, stride := s.layout, s.stride
 	sample := operator.Pick(&columnar.Batch{}, columnar.NewBatch(expr.Types(layout.Values)), layout.Keys).EmptyLike()
 	var rows []int32
-	next, random := 0, rand.New(rand.NewPCG(1, 1))
+	next := 0
+	random := rand.New(rand.NewPCG(1, 1))
 	return sample, in(func(b *columnar.Batch) error {
 		// The step varies, so as not to fall in with a pattern in the rows.
 		for rows = rows[:0]; next < b.Rows; next += 1 + random.IntN(2*stride) {

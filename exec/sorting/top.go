@@ -76,7 +76,8 @@ type top struct {
 
 func newTop(q *operator.Query, layout *Layout, count int, shared *threshold) *top {
 	t := &top{Buffer: NewBuffer(q, layout), count: count, shared: shared, test: shared.NewTest()}
-	t.spare, t.flat = t.Rows.EmptyLike(), make([]columnar.Vector, len(layout.Keys))
+	t.spare = t.Rows.EmptyLike()
+	t.flat = make([]columnar.Vector, len(layout.Keys))
 	return t
 }
 

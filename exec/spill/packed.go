@@ -99,7 +99,8 @@ func (p *Packer) pack(rows *columnar.Batch, order, starts []int32) *Chunk {
 	c := &Chunk{Starts: starts, columns: rows.Types()}
 	columns := make([]packedColumn, len(rows.Columns))
 	for i, v := range rows.Columns {
-		column, flat := &columns[i], v.Flat(&p.flat)
+		column := &columns[i]
+		flat := v.Flat(&p.flat)
 		if !p.packColumn(column, flat, order, starts) {
 			column.whole = columnar.NewVector(v.Type, 0)
 			column.whole.AppendRows(flat, order)
@@ -148,7 +149,8 @@ func packIntegers[T simd.Integer](column *packedColumn, v, taken *columnar.Vecto
 
 func (p *Packer) packText(column *packedColumn, starts []int32) {
 	const short = 16 // up to this length, one fixed-size move beats a call to copy
-	spans, heap := columnar.Values[columnar.Span](&p.taken), p.taken.Heap()
+	spans := columnar.Values[columnar.Span](&p.taken)
+	heap := p.taken.Heap()
 	p.lengths = memory.Reuse(p.lengths, len(spans))
 	lengths, total := p.lengths, 0
 	column.textStarts = make([]int, len(starts)-1)
@@ -185,7 +187,8 @@ type unpacker struct {
 // pieces is [Reader.Pieces] for a chunk with the given columns.
 func (u *unpacker) pieces(c *Chunk, columns []packedColumn, from, to, size int, emit func(*columnar.Batch) error) error {
 	for len(u.out.Columns) < len(columns) {
-		u.out.Columns, u.textAt = append(u.out.Columns, new(columnar.Vector)), append(u.textAt, 0)
+		u.out.Columns = append(u.out.Columns, new(columnar.Vector))
+		u.textAt = append(u.textAt, 0)
 	}
 	u.out.Columns = u.out.Columns[:len(columns)]
 	for i := range columns {
@@ -225,7 +228,8 @@ func (u *unpacker) unpack(i int, column *packedColumn, t *types.Type, from, n in
 	default:
 		u.lengths = memory.Reuse(u.lengths, n)
 		widen(u.lengths, &column.numbers, from)
-		spans, at := columnar.Values[columnar.Span](out)[:n], u.textAt[i]
+		spans := columnar.Values[columnar.Span](out)[:n]
+		at := u.textAt[i]
 		for row, length := range u.lengths[:n] {
 			spans[row] = columnar.MakeSpan(at, int(length))
 			at += int(length)

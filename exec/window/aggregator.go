@@ -223,8 +223,10 @@ func (a *aggregator) slide(from, to []int32) bool {
 // climb takes the odd block off each end of what is left of the frames, and moves them up a level.
 func (a *aggregator) climb(left, right *step) {
 	n := len(a.from)
-	leftFrames, leftBlocks := memory.Reuse(left.frames, n), memory.Reuse(left.blocks, n)
-	rightFrames, rightBlocks := memory.Reuse(right.frames, n), memory.Reuse(right.blocks, n)
+	leftFrames := memory.Reuse(left.frames, n)
+	leftBlocks := memory.Reuse(left.blocks, n)
+	rightFrames := memory.Reuse(right.frames, n)
+	rightBlocks := memory.Reuse(right.blocks, n)
 	var lefts, rights int32
 	for i, from := range a.from {
 		to := a.to[i]

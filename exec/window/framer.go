@@ -92,7 +92,8 @@ func (e *edge) atValues(rows *ordered) error {
 	if err != nil {
 		return err
 	}
-	key, direction := rows.layout.KeysOf(rows.batch)[rows.partitionKeys], rows.layout.Directions[rows.partitionKeys]
+	key := rows.layout.KeysOf(rows.batch)[rows.partitionKeys]
+	direction := rows.layout.Directions[rows.partitionKeys]
 	starts := rows.Partitions()
 	for p, end := range starts[1:] {
 		place := starts[p]

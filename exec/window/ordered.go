@@ -42,7 +42,8 @@ func (o *ordered) markChanges(key *columnar.Vector) {
 	case key.Valid == nil && layout == columnar.LayoutInt64:
 		simd.MarkChanges(o.starts, columnar.Values[int64](key))
 	case key.Valid == nil && layout == columnar.LayoutBytes:
-		spans, heap := columnar.Values[columnar.Span](key), key.Heap()
+		spans := columnar.Values[columnar.Span](key)
+		heap := key.Heap()
 		for i := 1; i < len(spans); i++ {
 			o.starts[i] = o.starts[i] || string(spans[i].Of(heap)) != string(spans[i-1].Of(heap))
 		}

@@ -61,7 +61,8 @@ func pack(dst []byte, values []int32, width int) []byte {
 	bits := 0
 	for _, x := range values {
 		pending |= uint64(uint32(x)) << (bits & 63)
-		if bits += width; bits >= 32 {
+		bits += width
+		if bits >= 32 {
 			dst = binary.LittleEndian.AppendUint32(dst, uint32(pending))
 			pending >>= 32
 			bits -= 32

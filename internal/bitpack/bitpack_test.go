@@ -28,7 +28,8 @@ func TestRuns(t *testing.T) {
 			runs := NewRuns(data, width)
 			for left := want; len(left) > 0; {
 				part := left[:min(len(left), 1+random.IntN(1500))]
-				if left = left[len(part):]; random.IntN(4) == 0 && runs.Skip(len(part)) == nil {
+				left = left[len(part):]
+				if random.IntN(4) == 0 && runs.Skip(len(part)) == nil {
 					continue
 				}
 				got := slices.Repeat([]int32{-7}, len(part)+1)
@@ -50,12 +51,14 @@ func TestBitsAndRanks(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 50 {
 		bits := runny(random, random.IntN(3000), 1)
-		bitmap, runs := make([]uint64, len(bits)/64+2), NewRuns(AppendRuns(nil, bits, 1), 1)
+		bitmap := make([]uint64, len(bits)/64+2)
+		runs := NewRuns(AppendRuns(nil, bits, 1), 1)
 		if err := runs.ReadBits(bitmap, len(bits)); err != nil {
 			t.Fatal(err)
 		}
 		cpu.Each(func(level cpu.Level) {
-			got, rank := make([]int32, len(bits)), int32(0)
+			got := make([]int32, len(bits))
+			rank := int32(0)
 			Ranks(got, bitmap)
 			for i, bit := range bits {
 				if int32(bitmap[i/64]>>(i%64)&1) != bit || got[i] != rank*bit {
@@ -124,7 +127,8 @@ func FuzzRuns(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, width uint8) {
 		var want []int32
 		cpu.Each(func(level cpu.Level) {
-			got, runs := make([]int32, 700), NewRuns(data, int(width%33))
+			got := make([]int32, 700)
+			runs := NewRuns(data, int(width%33))
 			if _, err := runs.Read(got); err != nil {
 				got = nil
 			}

@@ -21,7 +21,8 @@ func DecodeDeltas[T int32 | int64](dst []T, src []byte) ([]byte, error) {
 	if size <= 0 || block == 0 || block > maxDeltaBlock || parts == 0 || parts > block || block%(parts*8) != 0 || total != uint64(len(dst)) {
 		return nil, errDamaged
 	}
-	if src = src[size:]; total == 0 {
+	src = src[size:]
+	if total == 0 {
 		return src, nil
 	}
 	last, partLength := T(first), int(block/parts)

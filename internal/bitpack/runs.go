@@ -36,7 +36,8 @@ func (r *Runs) advance() error {
 			if size > len(data) {
 				return errDamaged
 			}
-			r.left, r.value = count, int32(load(data, 0)&(1<<(size*8)-1))
+			r.left = count
+			r.value = int32(load(data, 0) & (1<<(size*8) - 1))
 		case r.width == 0:
 			r.left, size = count*8, 0
 		default:

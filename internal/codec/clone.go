@@ -29,7 +29,8 @@ type detacher struct {
 
 // detach replaces the containers in the addressable value v with copies.
 func (d *detacher) detach(v reflect.Value, depth int) {
-	if d.cyclic = d.cyclic || depth > maxDepth; d.cyclic || isFlat(v.Type()) || isGuarded(v.Type()) || v.IsZero() {
+	d.cyclic = d.cyclic || depth > maxDepth
+	if d.cyclic || isFlat(v.Type()) || isGuarded(v.Type()) || v.IsZero() {
 		return
 	}
 	v = reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem() // makes an unexported field settable

@@ -22,12 +22,15 @@ func (c compiler) compileStruct(p *plan, t reflect.Type) error {
 		if err != nil {
 			return fmt.Errorf("field %s of %v: %w", field.Name, t, err)
 		}
-		plans, offsets, names = append(plans, fieldPlan), append(offsets, field.Offset), append(names, field.Name)
+		plans = append(plans, fieldPlan)
+		offsets = append(offsets, field.Offset)
+		names = append(names, field.Name)
 		p.mutable = p.mutable || fieldPlan.mutable
 	}
 	p.encode = func(e *encoder, at unsafe.Pointer) {
 		for i, field := range plans {
-			if field.encodeAll(e, unsafe.Add(at, offsets[i]), 1); e.err != nil {
+			field.encodeAll(e, unsafe.Add(at, offsets[i]), 1)
+			if e.err != nil {
 				e.blame(names[i], t)
 				return
 			}
@@ -162,7 +165,9 @@ func encodeTime(e *encoder, at unsafe.Pointer) {
 
 func decodeTime(d *decoder, at unsafe.Pointer) {
 	t := time.Unix(int64(binary.LittleEndian.Uint64(d.bytes(8))), int64(d.length()))
-	offset, name, abbreviation := d.length(), d.text(), d.text()
+	offset := d.length()
+	name := d.text()
+	abbreviation := d.text()
 	if location := loadLocation(name); location != nil {
 		t = t.In(location)
 		if gotAbbreviation, gotOffset := t.Zone(); gotAbbreviation == abbreviation && gotOffset == offset {

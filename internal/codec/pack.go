@@ -65,11 +65,13 @@ func (p *Packer[T]) Truncate(length int) {
 
 // UnpackAll is like [Unpack] for all the values of a [Packer], which it passes to emit in order.
 func UnpackAll[T any](ctx context.Context, data []byte, emit func(T) error) error {
-	d, p := &decoder{data: data, ctx: ctx}, packingPlan(reflect.TypeFor[T]())
+	d := &decoder{data: data, ctx: ctx}
+	p := packingPlan(reflect.TypeFor[T]())
 	var value, zero T
 	for len(d.data) > 0 {
 		d.data, d.seen, value = d.data[1:], d.seen[:0], zero
-		if p.decodeAll(d, unsafe.Pointer(&value), 1); d.err != nil {
+		p.decodeAll(d, unsafe.Pointer(&value), 1)
+		if d.err != nil {
 			return d.err
 		}
 		if err := emit(value); err != nil {
@@ -108,7 +110,8 @@ func (c compiler) compilePacked(p *plan, t reflect.Type) {
 	var err error
 	switch kind := t.Kind(); {
 	case t.PkgPath() == "internal/poll", t.PkgPath() == "internal/sync", t.PkgPath() == "runtime":
-		p.flat, err = false, fmt.Errorf("%v belongs to this process", t)
+		p.flat = false
+		err = fmt.Errorf("%v belongs to this process", t)
 	case t == reflect.TypeOf(t):
 		p.encode, p.decode = encodeType, decodeType
 	case t == reflect.TypeFor[Global]():
@@ -177,7 +180,8 @@ const (
 
 func (c compiler) compileReference(p *plan, t reflect.Type) {
 	target, _ := c.compile(t.Elem())
-	substitute, intern := substituteFor(t), internerFor(t)
+	substitute := substituteFor(t)
+	intern := internerFor(t)
 	p.encode = func(e *encoder, at unsafe.Pointer) {
 		pointer := atomic.LoadPointer((*unsafe.Pointer)(at))
 		if !e.meets(reference{pointer, target}) {

@@ -98,7 +98,8 @@ func TestAGlobalArrivesAsItself(t *testing.T) {
 }
 
 func TestAPackerTakesEachValueAsItIs(t *testing.T) {
-	packer, reused := NewPacker[*int](t.Context(), nil), new(int)
+	packer := NewPacker[*int](t.Context(), nil)
+	reused := new(int)
 	for *reused = range 3 {
 		if err := packer.Add(reused); err != nil {
 			t.Fatal(err)

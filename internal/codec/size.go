@@ -146,13 +146,15 @@ func (m *meter) compile(t reflect.Type) measure {
 		each := m.measureOf(t.Elem())
 		return func(m *meter, p unsafe.Pointer) int64 { return m.all(*each, p, t.Len(), t.Elem().Size()) }
 	case reflect.Slice:
-		each, size := m.measureOf(t.Elem()), t.Elem().Size()
+		each := m.measureOf(t.Elem())
+		size := t.Elem().Size()
 		return func(m *meter, p unsafe.Pointer) int64 {
 			s := (*sliceHeader)(p)
 			return m.follow(s.first, func() int64 { return int64(s.len)*int64(size) + m.all(*each, s.first, s.len, size) })
 		}
 	case reflect.Pointer:
-		each, size := m.measureOf(t.Elem()), t.Elem().Size()
+		each := m.measureOf(t.Elem())
+		size := t.Elem().Size()
 		return func(m *meter, p unsafe.Pointer) int64 {
 			target := *(*unsafe.Pointer)(p)
 			return m.follow(target, func() int64 { return int64(size) + m.all(*each, target, 1, size) })

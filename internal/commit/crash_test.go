@@ -23,7 +23,8 @@ type crashing struct {
 }
 
 func (c crashing) change(do func() error) error {
-	if *c.changesLeft--; *c.changesLeft < 0 {
+	*c.changesLeft--
+	if *c.changesLeft < 0 {
 		return errCrashed
 	}
 	return do()
@@ -115,7 +116,8 @@ func TestCrashAtEveryStep(t *testing.T) {
 		changesLeft := step
 		crashed = put(t.Context(), Folder{crashing{changesLeft: &changesLeft}, folder.Path}, true, "new", "p=2", "p=3", "p=3") != nil
 		got := contents(t, folder.Path)
-		if outcomes[got] = true; got != "new new new" && (got != "old old" || !crashed) {
+		outcomes[got] = true
+		if got != "new new new" && (got != "old old" || !crashed) {
 			t.Fatalf("after %d changes a reader sees %q", step, got)
 		}
 		for location, want := range map[string]string{parent: got, parent + "/*/p=*/*.txt": got, folder.Path + "/p=[2]": got[:3]} {

@@ -58,7 +58,8 @@ func (f Folder) Series(ctx context.Context, name string) (*Series, error) {
 }
 
 func (s *Series) catchUp(ctx context.Context) (err error) {
-	s.files, s.known = nil, time.Now()
+	s.files = nil
+	s.known = time.Now()
 	if s.number, err = s.folder.settle(ctx); err == nil {
 		s.batches, err = s.folder.batches(ctx, s.number)
 	}
@@ -93,7 +94,8 @@ func (s *Series) Commit(ctx context.Context, w *Write, parts []Part, batch int64
 	if err := w.checkStaged(ctx, parts); err != nil {
 		return err
 	}
-	log, last := s.folder.log(), s.Last()
+	log := s.folder.log()
+	last := s.Last()
 	// The next number is free only if no one has committed, as long as the log is neither trimmed nor removed.
 	_, err := log.System.Stat(ctx, log.path(s.number))
 	for stale := err != nil || time.Since(s.known) > stallLimit/2; ; stale = true {
@@ -113,7 +115,8 @@ func (s *Series) Commit(ctx context.Context, w *Write, parts []Part, batch int64
 		if err = log.put(steady, s.number+1, m); errors.Is(err, fs.ErrExist) {
 			continue
 		}
-		if w.kept = true; err != nil {
+		w.kept = true
+		if err != nil {
 			return err
 		}
 		return s.finish(steady, m)
@@ -141,9 +144,13 @@ func (s *Series) manifest(ctx context.Context, w *Write, parts []Part, batch int
 }
 
 func (s *Series) finish(ctx context.Context, m *manifest) error {
-	s.number, s.batches, s.known, s.files = s.number+1, m.Batches, time.Now(), nil
+	s.number++
+	s.batches = m.Batches
+	s.known = time.Now()
+	s.files = nil
 	if m.Whole {
-		s.files, s.retired = []string{}, append(s.retired, retirement{m.Remove, s.known})
+		s.files = []string{}
+		s.retired = append(s.retired, retirement{m.Remove, s.known})
 		for _, file := range m.Add {
 			s.files = append(s.files, file.To)
 		}

@@ -63,7 +63,8 @@ func TestSeriesListsNothing(t *testing.T) {
 }
 
 func TestSeriesBesideOtherWriters(t *testing.T) {
-	ctx, folder := t.Context(), Folder{fs.Local{}, filepath.ToSlash(t.TempDir())}
+	ctx := t.Context()
+	folder := Folder{fs.Local{}, filepath.ToSlash(t.TempDir())}
 	s := newSeries(t, folder)
 	err := errors.Join(putBatch(ctx, s, 0, false, "a"), put(ctx, folder, false, "b", "p=1"), putBatch(ctx, s, 7, false, "c"), put(ctx, folder, false, "d", "p=1"))
 	twin := newSeries(t, folder)
@@ -78,7 +79,8 @@ func TestSeriesBesideOtherWriters(t *testing.T) {
 // TestReaderOfAFasterSeries has a batch committed during each listing, and two more before the files are read.
 func TestReaderOfAFasterSeries(t *testing.T) {
 	for _, replace := range []bool{false, true} {
-		ctx, path := t.Context(), filepath.ToSlash(t.TempDir())
+		ctx := t.Context()
+		path := filepath.ToSlash(t.TempDir())
 		s := newSeries(t, Folder{fs.Local{}, path})
 		next := func(string) {
 			if err := putBatch(ctx, s, s.Last()+1, replace, string(rune('a'+s.Last()+1))); err != nil || s.Last() > 20 {
@@ -95,7 +97,8 @@ func TestReaderOfAFasterSeries(t *testing.T) {
 				t.Fatal(err)
 			}
 			data, err := io.ReadAll(io.NewSectionReader(reader, 0, file.Size))
-			if read += string(data); errors.Join(err, reader.Close()) != nil {
+			read += string(data)
+			if errors.Join(err, reader.Close()) != nil {
 				t.Fatal(err)
 			}
 		}

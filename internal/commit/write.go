@@ -133,7 +133,8 @@ func (w *Write) claimStaging() error {
 	const attempts = 20
 	locker, locks := w.folder.System.(fs.Locker)
 	for attempt := 1; ; attempt++ {
-		if w.id = NewID(); !locks {
+		w.id = NewID()
+		if !locks {
 			return nil
 		}
 		unlock, err := locker.Lock(w.staging(""))

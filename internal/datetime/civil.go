@@ -116,7 +116,8 @@ func ISOWeek(days int32) (year, week int) {
 func AddMonths(days, months int32) (int32, bool) {
 	year, month, day := Civil(days)
 	total := int64(year)*12 + int64(month-1) + int64(months)
-	year, month = int(FloorDiv(total, 12)), int(FloorMod(total, 12))+1
+	year = int(FloorDiv(total, 12))
+	month = int(FloorMod(total, 12)) + 1
 	return Date(year, month, min(day, DaysInMonth(year, month)))
 }
 

@@ -149,7 +149,8 @@ func (c *Clock) Named(name string) *Clock {
 		if zone == nil {
 			return nil
 		}
-		c.other, c.otherName = NewClock(zone), strings.Clone(name)
+		c.other = NewClock(zone)
+		c.otherName = strings.Clone(name)
 	}
 	return c.other
 }

@@ -128,9 +128,11 @@ func ParseInterval(text string, from, to Field) (int64, error) {
 	if s.finished() && fits {
 		return value, nil
 	}
-	class, problem := sqlerr.Class("INVALID_INTERVAL_FORMAT.INTERVAL_PARSING"), "has a field out of range for"
+	class := sqlerr.Class("INVALID_INTERVAL_FORMAT.INTERVAL_PARSING")
+	problem := "has a field out of range for"
 	if !s.finished() {
-		class, problem = "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING", "does not have the form of"
+		class = "INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING"
+		problem = "does not have the form of"
 		if from >= FieldDay {
 			class += "_WITH_NOTICE"
 		}

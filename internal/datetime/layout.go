@@ -38,7 +38,8 @@ func layoutOf(steps []step) *layout {
 			return nil
 		default:
 			for k := range s.count / 2 {
-				l.at[pair+k], template = len(template), append(template, 0, 0)
+				l.at[pair+k] = len(template)
+				template = append(template, 0, 0)
 			}
 		}
 	}
@@ -86,7 +87,9 @@ func (l *layout) read(text string) (days int32, micros int64, ok bool) {
 		highest = max(highest, tens, ones)
 		return int(tens)*10 + int(ones)
 	}
-	hour, minute, second := get(pairHour, 0), get(pairMinute, 0), get(pairSecond, 0)
+	hour := get(pairHour, 0)
+	minute := get(pairMinute, 0)
+	second := get(pairSecond, 0)
 	days, ok = Date(get(pairCentury, 19)*100+get(pairYear, 70), get(pairMonth, 1), get(pairDay, 1))
 	return days, int64(hour*3600+minute*60+second) * MicrosPerSecond, ok && highest <= 9 && hour < 24 && minute < 60 && second < 60
 }

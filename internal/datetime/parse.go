@@ -42,10 +42,13 @@ func ParseDate(text string) (int32, bool) {
 // date reads a year and any month and day, and reports whether it had all three.
 func (s *scanner) date(yearDigits int) (days int32, complete bool) {
 	sign, _ := s.sign()
-	year, month, day := sign*s.field(4, yearDigits), int64(1), int64(1)
+	year := sign * s.field(4, yearDigits)
+	month := int64(1)
+	day := int64(1)
 	if s.skip('-') {
 		month = s.field(1, 2)
-		if complete = s.skip('-'); complete {
+		complete = s.skip('-')
+		if complete {
 			day = s.field(1, 2)
 		}
 	}
@@ -95,7 +98,8 @@ func ParseStamp(text string) (Stamp, bool) {
 			if s.skip('.') {
 				stamp.Micros, _ = s.fraction()
 			}
-			stamp.Zone, s.at = trim(s.rest()), len(s.text)
+			stamp.Zone = trim(s.rest())
+			s.at = len(s.text)
 		}
 	}
 	stamp.Micros += (hour*3600 + minute*60 + second) * MicrosPerSecond
@@ -112,7 +116,8 @@ func (c *Clock) ParseTimestamp(text string) (int64, bool) {
 		if offset, fixed := fixedOffset(stamp.Zone); fixed && !stamp.TimeOnly {
 			return MulAdd(int64(stamp.Days), MicrosPerDay, stamp.Micros-int64(offset)*MicrosPerSecond)
 		}
-		if c = c.Named(stamp.Zone); c == nil {
+		c = c.Named(stamp.Zone)
+		if c == nil {
 			return 0, false
 		}
 	}

@@ -103,16 +103,20 @@ func compilePattern(text string, parsing bool) (*Pattern, error) {
 			if class := s.problem(parsing); class != "" {
 				return refuse(class, rest[:size])
 			}
-			p.steps, p.hasEra = append(p.steps, s), p.hasEra || c == 'G'
+			p.steps = append(p.steps, s)
+			p.hasEra = p.hasEra || c == 'G'
 		case c == '\'':
-			if size = quotedSize(rest); size == 0 {
+			size = quotedSize(rest)
+			if size == 0 {
 				return refuse(InvalidPattern, rest)
 			}
 			p.addLiteral(cmp.Or(strings.ReplaceAll(rest[1:size-1], "''", "'"), "'"))
 		case c == '[' && depth < maxOptionals:
-			p.steps, depth = append(p.steps, step{letter: c}), depth+1
+			p.steps = append(p.steps, step{letter: c})
+			depth++
 		case c == ']' && depth > 0:
-			p.steps, depth = append(p.steps, step{letter: c}), depth-1
+			p.steps = append(p.steps, step{letter: c})
+			depth--
 		case strings.IndexByte("[]{}#", c) >= 0:
 			return refuse(OutdatedPattern, rest[:1])
 		default:

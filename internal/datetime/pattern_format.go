@@ -150,7 +150,8 @@ func (s *step) offsetStyle() (style offsetStyle, zulu bool) {
 func (s *step) appendOffset(dst []byte, offset int) []byte {
 	style, zulu := s.offsetStyle()
 	if s.afterGMT() {
-		if dst = append(dst, "GMT"...); offset == 0 {
+		dst = append(dst, "GMT"...)
+		if offset == 0 {
 			return dst
 		}
 	}

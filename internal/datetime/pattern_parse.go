@@ -67,7 +67,8 @@ func (p *Pattern) Parse(clock *Clock, text string) (int64, bool) {
 		return MulAdd(int64(days), MicrosPerDay, micros-int64(r.values[slotOffset])*MicrosPerSecond)
 	}
 	if r.zone != "" {
-		if clock = clock.Named(r.zone); clock == nil {
+		clock = clock.Named(r.zone)
+		if clock == nil {
 			return 0, false
 		}
 	}
@@ -125,7 +126,8 @@ func (r *reading) section(steps []step) []step {
 			return steps
 		case s.letter == '[':
 			before := *r
-			if steps = r.section(steps); r.bad {
+			steps = r.section(steps)
+			if r.bad {
 				*r = before
 			}
 		case !r.bad:

@@ -79,7 +79,8 @@ func (sum *termSum) readTerm(s *scanner) error {
 		if !s.skipWord(unit.name) {
 			continue
 		}
-		if s.skipWord("s"); !s.atEnd() && !s.skipSpace() {
+		s.skipWord("s")
+		if !s.atEnd() && !s.skipSpace() {
 			break
 		}
 		if decimals > 0 && unit.name != "second" {
@@ -95,7 +96,8 @@ func (sum *termSum) readTerm(s *scanner) error {
 }
 
 func (sum *termSum) add(field Field, amount int64) (fits bool) {
-	if sum.count++; sum.count == 1 {
+	sum.count++
+	if sum.count == 1 {
 		sum.from = field
 	}
 	sum.from, sum.to = min(sum.from, field), max(sum.to, field)

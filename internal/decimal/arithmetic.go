@@ -123,7 +123,9 @@ func Multiply(x, y Int128, drop int) (Int128, bool) {
 // mulDivWords returns x*y/z, rounded. It reports false unless each magnitude is one word and the result fits.
 func mulDivWords(x, y, z Int128, mode Rounding) (Int128, bool) {
 	negative := x.Hi^y.Hi^z.Hi < 0
-	x, y, z = x.Abs(), y.Abs(), z.Abs()
+	x = x.Abs()
+	y = y.Abs()
+	z = z.Abs()
 	if x.Hi|y.Hi|z.Hi != 0 {
 		return Int128{}, false
 	}

@@ -46,7 +46,10 @@ func TestArithmeticMatchesRationals(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 10000 {
 		x, y := random(r), random(r)
-		xs, ys, scale, mode := r.IntN(39), r.IntN(39), r.IntN(39), Rounding(r.IntN(5))
+		xs := r.IntN(39)
+		ys := r.IntN(39)
+		scale := r.IntN(39)
+		mode := Rounding(r.IntN(5))
 		a, b := ratio(x, xs), ratio(y, ys)
 		check := func(name string, exact *big.Rat, scale int, mode Rounding) func(Int128, bool) {
 			return func(got Int128, ok bool) {

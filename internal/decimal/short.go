@@ -17,7 +17,8 @@ func AppendInt64(dst []byte, x int64, scale int) []byte {
 	dst = slices.Grow(dst, room)
 	out, n := (*[room]byte)(dst[len(dst):cap(dst)]), uint(uint64(x)>>63)
 	out[0] = '-'
-	low, skip := digitBytes(size%1e8), uint(0)
+	low := digitBytes(size % 1e8)
+	skip := uint(0)
 	if size >= 1e8 {
 		high := digitBytes(size / 1e8)
 		leading := uint(bits.TrailingZeros64(high)) / 8
@@ -27,7 +28,8 @@ func AppendInt64(dst []byte, x int64, scale int) []byte {
 		skip = min(uint(bits.TrailingZeros64(low))/8, uint(7-scale))
 	}
 	binary.LittleEndian.PutUint64(out[n:], (low|zeros)>>(8*skip))
-	if n += 8 - skip; scale > 0 {
+	n += 8 - skip
+	if scale > 0 {
 		point := n - uint(scale)
 		out[point] = '.'
 		binary.LittleEndian.PutUint64(out[point+1:], (low|zeros)>>(64-8*uint(scale)))

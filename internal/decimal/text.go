@@ -132,7 +132,8 @@ func Append(dst []byte, x Int128, scale int) []byte {
 	var buffer [MaxDigits + 2]byte
 	digits := appendDigits(buffer[:0], x.Abs())
 	if whole := len(digits) - scale; whole > 0 {
-		dst, digits = append(dst, digits[:whole]...), digits[whole:]
+		dst = append(dst, digits[:whole]...)
+		digits = digits[whole:]
 	} else {
 		dst = append(dst, '0')
 	}

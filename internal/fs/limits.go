@@ -38,7 +38,8 @@ func NewLimits(readable, writable []string, remote bool) (*Limits, error) {
 			}
 			names = append(names, target)
 		}
-		if l.readable = append(l.readable, names...); i >= len(readable) {
+		l.readable = append(l.readable, names...)
+		if i >= len(readable) {
 			l.writable = append(l.writable, names...)
 		}
 	}

@@ -69,7 +69,8 @@ func (b *backtracker) find(text string, from int) (found, settled bool) {
 		for !b.anchored && at < len(text) && !b.first[text[at]] {
 			at++
 		}
-		if b.bounds[0] = at; b.match(b.start, at, 0) {
+		b.bounds[0] = at
+		if b.match(b.start, at, 0) {
 			return true, true
 		}
 		if b.anchored {
@@ -91,7 +92,8 @@ func (b *backtracker) match(next, at, depth int) bool {
 	}
 	for b.steps--; b.steps >= 0; b.steps-- {
 		in := &b.program[next]
-		switch next = in.next; in.op {
+		next = in.next
+		switch in.op {
 		case opMatch:
 			b.bounds[1] = at
 			return true
@@ -108,7 +110,8 @@ func (b *backtracker) match(next, at, depth int) bool {
 			at += size
 		case opRun:
 			end := in.class.run(text, at)
-			if b.steps -= (end - at) / 4; b.giveBack(in, at, end, depth) {
+			b.steps -= (end - at) / 4
+			if b.giveBack(in, at, end, depth) {
 				return true
 			}
 		case opFork:
@@ -118,7 +121,8 @@ func (b *backtracker) match(next, at, depth int) bool {
 			next = in.other
 		case opSave:
 			before := b.bounds[in.other]
-			if b.bounds[in.other] = at; b.match(next, at, depth+1) {
+			b.bounds[in.other] = at
+			if b.match(next, at, depth+1) {
 				return true
 			}
 			b.bounds[in.other] = before

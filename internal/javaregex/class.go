@@ -21,7 +21,8 @@ func (t *translator) class() set {
 	if !t.accept("]") {
 		t.fail("a class is not closed")
 	}
-	if t.depth--; negated {
+	t.depth--
+	if negated {
 		return members.complement()
 	}
 	return members
@@ -60,7 +61,8 @@ func (t *translator) member() (s set, single bool) {
 // escapedSet reads, after a backslash, a named class or a single character.
 func (t *translator) escapedSet() (s set, single bool) {
 	c := t.next()
-	if s = shorthand(c|0x20, t.on("U")); c == 'p' || c == 'P' {
+	s = shorthand(c|0x20, t.on("U"))
+	if c == 'p' || c == 'P' {
 		s = t.property()
 	}
 	switch {

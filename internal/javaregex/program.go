@@ -201,7 +201,8 @@ func (p *program) loop(tree *syntax.Regexp, next int) int {
 
 // firstBytes returns the bytes that a match from an instruction can start with: all, if it can be empty.
 func (p program) firstBytes(start int) *byteSet {
-	first, seen := new(byteSet), make([]bool, len(p))
+	first := new(byteSet)
+	seen := make([]bool, len(p))
 	for pending := []int{start}; len(pending) > 0; pending = pending[1:] {
 		if seen[pending[0]] {
 			continue

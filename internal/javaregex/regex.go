@@ -151,7 +151,8 @@ func (re *Regexp) Next() (found bool, err error) {
 		re.from = -1
 		return false, err
 	}
-	if re.from = re.bounds[1]; re.bounds[0] == re.from {
+	re.from = re.bounds[1]
+	if re.bounds[0] == re.from {
 		_, size := utf8.DecodeRuneInString(re.text[re.from:])
 		re.from += max(size, 1)
 	}

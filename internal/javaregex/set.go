@@ -89,7 +89,8 @@ func (s set) folded(limit rune) set {
 
 // String spells the set so that both Go and regexp2 read it.
 func (s set) String() string {
-	switch s = slices.Clone(s).tidy(); {
+	s = slices.Clone(s).tidy()
+	switch {
 	case len(s) == 0:
 		return `[^\x{0}-\x{10ffff}]`
 	case len(s) == 1 && s[0].lo == s[0].hi:

@@ -37,7 +37,8 @@ type translator struct {
 
 func translate(pattern string, exact bool) *translator {
 	t := &translator{rest: expandQuotes(pattern), exact: exact, names: map[string]int{}}
-	if t.alternatives(); t.rest != "" {
+	t.alternatives()
+	if t.rest != "" {
 		t.fail("a parenthesis closes no group")
 	}
 	return t
@@ -52,7 +53,8 @@ func expandQuotes(pattern string) string {
 			return string(out) + pattern
 		}
 		if pattern[at+1] != 'Q' {
-			out, pattern = append(out, pattern[:at+2]...), pattern[at+2:]
+			out = append(out, pattern[:at+2]...)
+			pattern = pattern[at+2:]
 			continue
 		}
 		out = append(out, pattern[:at]...)
@@ -92,14 +94,16 @@ func (t *translator) next() rune {
 
 func (t *translator) until(end string) string {
 	text, rest, found := strings.Cut(t.rest, end)
-	if t.rest = rest; !found {
+	t.rest = rest
+	if !found {
 		t.fail("a %s is missing", end)
 	}
 	return text
 }
 
 func (t *translator) emit(text string) {
-	if t.out = append(t.out, text...); len(t.out) > maxTranslated {
+	t.out = append(t.out, text...)
+	if len(t.out) > maxTranslated {
 		t.fail("it is too large")
 	}
 }
@@ -107,7 +111,8 @@ func (t *translator) emit(text string) {
 // more skips any comments, and reports whether there is more to read.
 func (t *translator) more() bool {
 	for t.on("x") {
-		if t.rest = strings.TrimLeft(t.rest, " \t\n\v\f\r"); !t.accept("#") {
+		t.rest = strings.TrimLeft(t.rest, " \t\n\v\f\r")
+		if !t.accept("#") {
 			break
 		}
 		_, t.rest, _ = strings.Cut(t.rest, "\n")
@@ -116,7 +121,8 @@ func (t *translator) more() bool {
 }
 
 func (t *translator) enter() {
-	if t.depth++; t.depth > maxNesting {
+	t.depth++
+	if t.depth > maxNesting {
 		t.fail("it nests more than %d deep", maxNesting)
 	}
 }
@@ -128,7 +134,8 @@ func (t *translator) alternatives() {
 			continue
 		}
 		start := len(t.out)
-		if t.atom(); len(t.out) > start {
+		t.atom()
+		if len(t.out) > start {
 			t.quantifier(start)
 		}
 	}
@@ -175,11 +182,14 @@ func (t *translator) cased(s set) set {
 }
 
 func (t *translator) anchor(c rune, multiline bool) {
-	end, pair, notInPair := t.lineEnds().String(), `\r\n|`, `(?!(?<=\r)\n)`
+	end := t.lineEnds().String()
+	pair := `\r\n|`
+	notInPair := `(?!(?<=\r)\n)`
 	if t.on("d") {
 		pair, notInPair = "", ""
 	}
-	switch t.lineAnchors = t.lineAnchors || multiline || c == '$'; {
+	t.lineAnchors = t.lineAnchors || multiline || c == '$'
+	switch {
 	case c == '^' && multiline: // never at the end, even of empty text
 		t.emit(`(?:(?:\A|(?<=` + end + `))` + notInPair + `(?!\z))`)
 	case c == '^':
@@ -211,7 +221,8 @@ func (t *translator) quantifier(start int) {
 			quantifier = fmt.Sprintf("{%d,%d}", least, most)
 		}
 	}
-	switch t.emit(quantifier); {
+	t.emit(quantifier)
+	switch {
 	case t.accept("?"):
 		t.emit("?")
 	case t.accept("+"):
@@ -246,7 +257,8 @@ func (t *translator) group() {
 	}
 	t.enter()
 	t.emit("(" + kind)
-	if t.alternatives(); !t.accept(")") {
+	t.alternatives()
+	if !t.accept(")") {
 		t.fail("a group is not closed")
 	}
 	t.emit(")")
@@ -263,7 +275,8 @@ func (t *translator) setFlags() rune {
 		case c == '-':
 			enable = false
 		case strings.ContainsRune("idmsuxU", c):
-			if t.flags = strings.ReplaceAll(t.flags, string(c), ""); enable {
+			t.flags = strings.ReplaceAll(t.flags, string(c), "")
+			if enable {
 				t.flags += string(c)
 			}
 		default:
@@ -307,7 +320,8 @@ func (t *translator) escape() {
 }
 
 func (t *translator) boundary(plain, lookAround string) {
-	if t.wordAnchors = true; t.exact {
+	t.wordAnchors = true
+	if t.exact {
 		plain = fmt.Sprintf(lookAround, `[\p{L}\p{Nd}\p{Mn}_]`)
 	}
 	t.emit("(?:" + plain + ")")

@@ -86,7 +86,8 @@ func AppendUnescaped(dst, raw []byte) []byte {
 			return append(dst, raw...)
 		}
 		c := raw[at+1]
-		dst, raw = append(dst, raw[:at]...), raw[at+2:]
+		dst = append(dst, raw[:at]...)
+		raw = raw[at+2:]
 		switch {
 		case unescapes[c] != 0:
 			dst = append(dst, unescapes[c])
@@ -102,12 +103,14 @@ func AppendUnescaped(dst, raw []byte) []byte {
 
 // cutRune reads what follows \u, and a second such escape if the two are a pair.
 func cutRune(raw []byte) (rune, []byte) {
-	r, raw := codeUnit(raw), raw[4:]
+	r := codeUnit(raw)
+	raw = raw[4:]
 	if !utf16.IsSurrogate(r) {
 		return r, raw
 	}
 	if bytes.HasPrefix(raw, []byte(`\u`)) {
-		if r = utf16.DecodeRune(r, codeUnit(raw[2:])); r != utf8.RuneError {
+		r = utf16.DecodeRune(r, codeUnit(raw[2:]))
+		if r != utf8.RuneError {
 			return r, raw[6:]
 		}
 	}

@@ -23,7 +23,8 @@ type index struct {
 func (x *index) build(text []byte) {
 	const tail = Padding/64 + 3
 	blocks := (len(text) + 63) / 64
-	x.stops, x.nonDigits = memory.Reuse(x.stops, blocks+tail), memory.Reuse(x.nonDigits, blocks+tail)
+	x.stops = memory.Reuse(x.stops, blocks+tail)
+	x.nonDigits = memory.Reuse(x.nonDigits, blocks+tail)
 	x.ascii = blocks == 0 || classify(x.stops, x.nonDigits, text[:blocks*64])
 	for i := blocks; i < blocks+tail; i++ {
 		x.stops[i], x.nonDigits[i] = math.MaxUint64, math.MaxUint64

@@ -76,10 +76,12 @@ func check(t *testing.T, shredder *Shredder, text []byte) {
 func TestPredictionAgreesWithScanning(t *testing.T) {
 	const alphabet = "{}[],:\"\\ \n\x00\xc3eE.-+0019tfnu"
 	cpu.Each(func(cpu.Level) {
-		random, shredder := rand.New(rand.NewPCG(1, 2)), &Shredder{Discover: true}
+		random := rand.New(rand.NewPCG(1, 2))
+		shredder := &Shredder{Discover: true}
 		for range 4000 {
 			text := []byte(samples[random.IntN(len(samples))])
-			at, c := random.IntN(len(text)), alphabet[random.IntN(len(alphabet))]
+			at := random.IntN(len(text))
+			c := alphabet[random.IntN(len(alphabet))]
 			switch random.IntN(5) {
 			case 0:
 				text[at] = c
@@ -131,7 +133,8 @@ func TestSyntaxOptions(t *testing.T) {
 			t.Errorf("%s: got %s, %s", text, got, s.Problem)
 		}
 		s = &Scanner{Text: []byte(text)}
-		if s.Skip(s.Value()); s.Problem == "" {
+		s.Skip(s.Value())
+		if s.Problem == "" {
 			t.Errorf("%s is accepted by default", text)
 		}
 	}

@@ -78,7 +78,8 @@ func (s *Shredder) Field(n *Node, name string) *Node {
 		n.byName = map[string]*Node{}
 	}
 	field := s.newNode(n, name)
-	n.Fields, n.byName[name] = append(n.Fields, field), field
+	n.Fields = append(n.Fields, field)
+	n.byName[name] = field
 	return field
 }
 

@@ -45,7 +45,8 @@ func (st *step) setLiteral(literal []byte) {
 	for i := range min(length, 16) {
 		st.mask[i/8] |= 0xFF << (i % 8 * 8)
 	}
-	if st.headBits = 1<<length - 1; length == len(literal) {
+	st.headBits = 1<<length - 1
+	if length == len(literal) {
 		st.headOp = st.op
 	}
 	st.literal = string(literal)
@@ -72,7 +73,8 @@ func bitsAt(bitmap []uint64, at int) uint64 {
 
 // hasTail reports whether the literal, past its first 16 bytes, is in the text at a position.
 func (st *step) hasTail(text unsafe.Pointer, at int) bool {
-	literal, last := unsafe.Pointer(unsafe.StringData(st.literal)), len(st.literal)-8
+	literal := unsafe.Pointer(unsafe.StringData(st.literal))
+	last := len(st.literal) - 8
 	for i := 16; i < last; i += 8 {
 		if wordAt(text, at+i) != wordAt(literal, i) {
 			return false
@@ -126,7 +128,8 @@ func (s *Shredder) predict(from *state) *state {
 			t = makeToken(kind, start, end-start)
 			end++
 		case op == opNumber:
-			first, kind := byteAt(text, end), Integer
+			first := byteAt(text, end)
+			kind := Integer
 			if first == '-' {
 				end++
 				first = byteAt(text, end)
@@ -138,11 +141,14 @@ func (s *Shredder) predict(from *state) *state {
 			}
 			if byteAt(text, end+length) == '.' {
 				point := length
-				if length, kind = bits.TrailingZeros64(nonDigits&(nonDigits-1)), Fraction; length == point+1 || length >= window {
+				length = bits.TrailingZeros64(nonDigits & (nonDigits - 1))
+				kind = Fraction
+				if length == point+1 || length >= window {
 					goto unfit
 				}
 			}
-			if end += length; byteAt(text, end)|0x20 == 'e' {
+			end += length
+			if byteAt(text, end)|0x20 == 'e' {
 				goto unfit
 			}
 			t = makeToken(kind, start, end-start)

@@ -180,7 +180,8 @@ func (s *Scanner) digits(from int) int {
 func (s *Scanner) number() Token {
 	whole, kind := s.At, Integer
 	if s.Text[whole] == '-' {
-		if whole++; s.NonFinite && s.byteAt(whole) == 'I' {
+		whole++
+		if s.NonFinite && s.byteAt(whole) == 'I' {
 			return s.word(NonFinite, nonFinite[:]...)
 		}
 	}
@@ -189,13 +190,15 @@ func (s *Scanner) number() Token {
 		return s.Fail(whole, "a number has a leading zero")
 	}
 	if s.byteAt(at) == '.' {
-		at, kind = s.digits(at+1), Fraction
+		at = s.digits(at + 1)
+		kind = Fraction
 	}
 	if s.byteAt(at)|0x20 == 'e' {
 		if c := s.byteAt(at + 1); c == '+' || c == '-' {
 			at++
 		}
-		at, kind = s.digits(at+1), Exponent
+		at = s.digits(at + 1)
+		kind = Exponent
 	}
 	if s.Problem != "" {
 		return 0

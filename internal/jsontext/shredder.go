@@ -79,7 +79,8 @@ func (s *Shredder) Limit(end int) {
 // may have been added.
 func (s *Shredder) Shred() bool {
 	for at := &s.start; at != nil; {
-		if at = s.predictUsual(at); at != nil {
+		at = s.predictUsual(at)
+		if at != nil {
 			at = s.predict(at)
 		}
 		if at != nil {
@@ -149,7 +150,8 @@ func (s *Shredder) nextNode(from *state) (target *Node, predictable bool) {
 
 // remember teaches a state that the text from begin leads to a token like t.
 func (s *Shredder) remember(from *state, begin int, t Token, next *state) {
-	learnt, end := step{next: next}, t.Start()
+	learnt := step{next: next}
+	end := t.Start()
 	if next.node.kept {
 		learnt.tokens = &next.node.Tokens
 	}
@@ -161,7 +163,9 @@ func (s *Shredder) remember(from *state, begin int, t Token, next *state) {
 	case kind == True || kind == False:
 		learnt.op = opBoolean
 	case kind >= Object || kind == Null:
-		learnt.op, learnt.token, end = opLiteral, makeToken(kind, end-begin, t.Len()), end+t.Len()
+		learnt.op = opLiteral
+		learnt.token = makeToken(kind, end-begin, t.Len())
+		end += t.Len()
 	default:
 		return
 	}
@@ -207,7 +211,8 @@ func (st *state) learn(literal []byte, learnt step) {
 		slot.other = new(step)
 		slot = slot.other
 	default: // now and then the oldest makes way, in case the records have changed their shape
-		if st.misses++; st.misses%missesPerChange != 0 {
+		st.misses++
+		if st.misses%missesPerChange != 0 {
 			return
 		}
 		slot.other = new(step)

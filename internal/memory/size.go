@@ -13,7 +13,8 @@ func ParseSize(size string) (int64, error) {
 	scale := 1.0
 	for power, unit := range []string{"K", "M", "G", "T"} {
 		if rest, ok := strings.CutSuffix(number, unit); ok {
-			number, scale = rest, math.Pow(1024, float64(power+1))
+			number = rest
+			scale = math.Pow(1024, float64(power+1))
 			break
 		}
 	}

@@ -63,7 +63,8 @@ func (f *File) Append(data []byte, ends ...int) ([]Extent, error) {
 	if _, err := f.file.WriteAt(data, offset); err != nil {
 		return nil, errWriting(err)
 	}
-	extents, start := make([]Extent, len(ends)), 0
+	extents := make([]Extent, len(ends))
+	start := 0
 	for i, end := range ends {
 		extents[i] = Extent{File: f, Length: end - start, offset: offset + int64(start), checksum: checksum(data[start:end])}
 		start = end

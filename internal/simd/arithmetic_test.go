@@ -49,7 +49,8 @@ func TestAffine(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	cpu.Each(func(level cpu.Level) {
 		for _, n := range arithmeticLengths {
-			in, out := randomNumbers[int64](r, n), make([]int64, n)
+			in := randomNumbers[int64](r, n)
+			out := make([]int64, n)
 			factor, offset := int64(r.Uint64()), int64(r.Uint64())
 			Affine(out, in, factor, offset)
 			for i, x := range in {
@@ -65,7 +66,8 @@ func checkSums[T Integer](t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	for _, n := range arithmeticLengths {
 		for count := 1; count <= FewGroups; count++ {
-			values, groups := randomNumbers[T](r, n), make([]int32, n)
+			values := randomNumbers[T](r, n)
+			groups := make([]int32, n)
 			var want [FewGroups]int64
 			var total int64
 			for i, x := range values {

@@ -38,7 +38,8 @@ func (x *CharIndex) Build(text []byte) bool {
 	var carried uint64
 	for done := false; !done; {
 		piece := text[:min(len(text)/64, len(classes))*64]
-		if text = text[len(piece):]; len(piece) == 0 {
+		text = text[len(piece):]
+		if len(piece) == 0 {
 			copy(tail[:], text)
 			piece, done = tail[:], true
 		}
@@ -51,7 +52,8 @@ func (x *CharIndex) Build(text []byte) bool {
 			wrong := (two<<1 | three<<2 | four<<3 | carried) ^ c[0]
 			carried = two>>63 | three>>62 | four>>61
 			x.blocks = append(x.blocks, charBlock{rank{c[0], continuing}, rank{wrong, irregular}})
-			continuing, irregular = continuing+bits.OnesCount64(c[0]), irregular+bits.OnesCount64(wrong)
+			continuing += bits.OnesCount64(c[0])
+			irregular += bits.OnesCount64(wrong)
 		}
 	}
 	x.regular = irregular == 0

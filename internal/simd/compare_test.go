@@ -17,11 +17,15 @@ func checkComparisons[T cmp.Ordered](t *testing.T, edges []T, order func(x, y T)
 	pick := func() T { return edges[random.IntN(len(edges))] }
 	cpu.Each(func(level cpu.Level) {
 		for n := range 200 {
-			a, b, out := make([]T, n), make([]T, n), make([]bool, n)
+			a := make([]T, n)
+			b := make([]T, n)
+			out := make([]bool, n)
 			for i := range n {
 				a[i], b[i] = pick(), pick()
 			}
-			lo, hi, negate := pick(), pick(), random.IntN(2) == 0
+			lo := pick()
+			hi := pick()
+			negate := random.IntN(2) == 0
 			check := func(name string, want func(i int) bool) {
 				for i, got := range out {
 					if got != (want(i) != negate) {

@@ -56,7 +56,8 @@ func MarkChanges[T Integer](flags []bool, values []T) {
 
 // SetUnless sets each bit of the bitmap whose flag is clear.
 func SetUnless(bitmap []uint64, flags []bool) {
-	words, bits := memory.As[uint64](memory.Bytes(flags)), memory.Bytes(bitmap)
+	words := memory.As[uint64](memory.Bytes(flags))
+	bits := memory.Bytes(bitmap)
 	for i, word := range words {
 		bits[i] |= ^byte(word * 0x0102040810204080 >> 56) // the product gathers the eight flags in its top byte
 	}

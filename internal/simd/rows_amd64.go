@@ -58,7 +58,8 @@ func minMaxBulk[T Integer](values []T) (lo, hi T, done int) {
 }
 
 func selectBulk(rows []int32, flags []bool) (count, done int) {
-	switch done = len(flags) &^ 63; {
+	done = len(flags) &^ 63
+	switch {
 	case done == 0, cpu.Active == cpu.Portable:
 		return 0, 0
 	case cpu.Active == cpu.AVX512:

@@ -105,7 +105,9 @@ func TestSelectAndKeep(t *testing.T) {
 	eachShape(func(random *rand.Rand, n int) {
 		share := random.Float64()
 		draw := func() bool { return random.Float64() < share }
-		flags, others, bitmap := drawn(n, draw), drawn(n, draw), drawn(n/64+1, random.Uint64)
+		flags := drawn(n, draw)
+		others := drawn(n, draw)
+		bitmap := drawn(n/64+1, random.Uint64)
 		var want []int32
 		for i := range n {
 			if flags[i] && !others[i] && bitmap[i/64]>>(i%64)&1 != 0 {
@@ -122,7 +124,9 @@ func TestSelectAndKeep(t *testing.T) {
 
 func TestNarrowAndAddScaled(t *testing.T) {
 	eachShape(func(random *rand.Rand, n int) {
-		wide, narrow, sums := drawn(n, random.Int64), make([]int32, n), Iota(nil, n)
+		wide := drawn(n, random.Int64)
+		narrow := make([]int32, n)
+		sums := Iota(nil, n)
 		Narrow(narrow, wide)
 		AddScaled(sums, narrow, 7, -3)
 		for i, sum := range sums {

@@ -22,7 +22,8 @@ func TestOccurrences(t *testing.T) {
 	cpu.Each(func(level cpu.Level) {
 		random := rand.New(rand.NewPCG(1, 2))
 		for round := range 300 {
-			text, needle := randomText(random, "ab\xe9", round*round/8), randomText(random, "ab\xe9", 1+round%7)
+			text := randomText(random, "ab\xe9", round*round/8)
+			needle := randomText(random, "ab\xe9", 1+round%7)
 			var want []int
 			for i := range text {
 				if bytes.HasPrefix(text[i:], needle) {
@@ -43,7 +44,8 @@ func TestIsASCII(t *testing.T) {
 			t.Fatalf("%d ASCII bytes were refused", n)
 		}
 		for i := range text {
-			if text[i] = 0x80; IsASCII(text) {
+			text[i] = 0x80
+			if IsASCII(text) {
 				t.Fatalf("byte %d of %d was missed", i, n)
 			}
 			text[i] = 0x7f
@@ -54,7 +56,8 @@ func TestIsASCII(t *testing.T) {
 func TestFlipCase(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for n := range 200 {
-		text, got := randomText(random, "@AZ[`az{\xc1\xe1", n), make([]byte, n)
+		text := randomText(random, "@AZ[`az{\xc1\xe1", n)
+		got := make([]byte, n)
 		FlipCase(got, text, 'a')
 		for i, c := range text {
 			if c >= 'a' && c <= 'z' {
@@ -84,7 +87,8 @@ func TestCharIndex(t *testing.T) {
 			}
 			for from := range text {
 				part := text[from:min(len(text), from+random.IntN(90))]
-				got, valid := index.Count(from, from+len(part)), utf8.Valid(part)
+				got := index.Count(from, from+len(part))
+				valid := utf8.Valid(part)
 				if valid && got >= 0 && got != utf8.RuneCount(part) || got < 0 && round%2 == 1 && utf8.RuneStart(text[from]) {
 					t.Fatalf("level %d: %q has %d characters", level, part, got)
 				}

@@ -14,7 +14,8 @@ func TestWiden(t *testing.T) {
 		in, want = append(in, i*123_456_789), append(want, int64(i*123_456_789))
 		cpu.Each(func(level cpu.Level) {
 			got := make([]int64, len(in))
-			if Widen(got, in); !slices.Equal(got, want) {
+			Widen(got, in)
+			if !slices.Equal(got, want) {
 				t.Fatalf("level %d: got %v, want %v", level, got, want)
 			}
 		})

@@ -123,13 +123,20 @@ func (d *decoder) abandon() {
 
 // parse turns the tags of a lane's block into moves, and returns the rest of src.
 func (d *decoder) parse(l *lane, src []byte) (rest []byte, ok bool) {
-	l.count, l.long, l.size, l.literal, l.done, l.written = 0, 0, 0, moveSize, 0, 0
+	l.count = 0
+	l.long = 0
+	l.size = 0
+	l.literal = moveSize
+	l.done = 0
+	l.written = 0
 	for bulk := true; l.size < len(l.dst); {
-		if bulk = bulk && len(src) > 2*window; bulk {
+		bulk = bulk && len(src) > 2*window
+		if bulk {
 			d.makeRoom(l)
 			var used int
 			used, bulk = d.parseBulk(l, src)
-			if src = src[used:]; l.size == len(l.dst) {
+			src = src[used:]
+			if l.size == len(l.dst) {
 				break
 			}
 		}
@@ -171,7 +178,10 @@ func (d *decoder) makeRoom(l *lane) {
 	for l.done < l.count {
 		d.run()
 	}
-	l.count, l.long, l.done, l.literal = 0, 0, 0, moveSize
+	l.count = 0
+	l.long = 0
+	l.done = 0
+	l.literal = moveSize
 }
 
 // parseTag parses one tag of any kind.

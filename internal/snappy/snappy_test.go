@@ -15,7 +15,8 @@ import (
 func sample(random *rand.Rand, n int) []byte {
 	var data []byte
 	for len(data) < n {
-		kind, spread := random.IntN(5), uint64(1)<<random.IntN(24)
+		kind := random.IntN(5)
+		spread := uint64(1) << random.IntN(24)
 		for end := len(data) + random.IntN(n+1); len(data) < end; {
 			switch kind {
 			case 0:
@@ -37,7 +38,8 @@ func sample(random *rand.Rand, n int) []byte {
 // tags returns a valid stream of random tags of every kind, in blocks, as no encoder would choose them.
 func tags(random *rand.Rand, n int) []byte {
 	src := binary.AppendUvarint(nil, uint64(n))
-	longest, literals := 1+random.IntN(64), 1+random.IntN(6)
+	longest := 1 + random.IntN(64)
+	literals := 1 + random.IntN(6)
 	for at := 0; at < n; {
 		held := at % blockSize
 		length := min(1+random.IntN(longest), n-at, blockSize-held)

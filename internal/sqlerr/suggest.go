@@ -23,7 +23,9 @@ func DidYouMean(word string, candidates []string) string {
 
 // editDistance counts the insertions, deletions, substitutions and swaps that turn a into b.
 func editDistance(a, b []rune) int {
-	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	previous := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}

@@ -12,7 +12,8 @@ type Twister struct {
 // New seeds the generator with the key of two words that seed is, high word first.
 func New(seed int64) *Twister {
 	t := new(Twister)
-	state, key := &t.state, [2]uint32{uint32(seed >> 32), uint32(seed)}
+	state := &t.state
+	key := [2]uint32{uint32(seed >> 32), uint32(seed)}
 	previous := func(i int) uint32 { return state[i-1] ^ state[i-1]>>30 }
 	state[0] = 19650218
 	for i := 1; i < words; i++ {
@@ -25,7 +26,8 @@ func New(seed int64) *Twister {
 		} else {
 			state[i] = (state[i] ^ previous(i)*1566083941) - uint32(i)
 		}
-		if i++; i == words {
+		i++
+		if i == words {
 			state[0], i = state[words-1], 1
 		}
 	}

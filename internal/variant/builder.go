@@ -53,7 +53,8 @@ func (b *Builder) Finish(dst []byte) []byte {
 	dst = appendNumber(append(dst, version|byte(width-1)<<6), len(b.keys), width)
 	offset := 0
 	for _, k := range b.keys {
-		dst, offset = appendNumber(dst, offset, width), offset+len(k.name)
+		dst = appendNumber(dst, offset, width)
+		offset += len(k.name)
 	}
 	dst = appendNumber(dst, offset, width)
 	for _, k := range b.keys {
@@ -165,7 +166,8 @@ func (b *Builder) Value(v Value) {
 		b.data = append(b.data, v.data[:v.scalarSize()]...)
 		return
 	}
-	open, members := b.Open(), v.Members()
+	open := b.Open()
+	members := v.Members()
 	for i := range members.Len {
 		if kind == Object {
 			b.Key(members.Key(i))
@@ -229,7 +231,10 @@ func (b *Builder) CloseObject(open Mark) (repeated string, ok bool) {
 // close puts a header in front of the values that were added since open.
 func (b *Builder) close(open Mark, kind Kind) {
 	members, size := b.members[open.members:], len(b.data)-open.start
-	offsetWidth, idWidth, countWidth, large := widthOf(size), widthOf(len(b.keys)), 1, 0
+	offsetWidth := widthOf(size)
+	idWidth := widthOf(len(b.keys))
+	countWidth := 1
+	large := 0
 	if len(members) > math.MaxUint8 {
 		countWidth, large = 4, 1
 	}
@@ -247,5 +252,6 @@ func (b *Builder) close(open Mark, kind Kind) {
 		header = appendNumber(header, m.start-open.start, offsetWidth)
 	}
 	b.header = appendNumber(header, size, offsetWidth)
-	b.data, b.members = slices.Insert(b.data, open.start, b.header...), b.members[:open.members]
+	b.data = slices.Insert(b.data, open.start, b.header...)
+	b.members = b.members[:open.members]
 }

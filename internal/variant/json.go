@@ -112,7 +112,8 @@ func (p *Printer) appendMembers(dst []byte, members Members, kind Kind) []byte {
 	}
 	dst = append(dst, brackets[0])
 	for i := range members.Len {
-		if dst = jsontext.AppendComma(dst); kind == Object {
+		dst = jsontext.AppendComma(dst)
+		if kind == Object {
 			dst = append(jsontext.AppendQuoted(dst, members.Key(i)), ':')
 		}
 		dst = p.Append(dst, members.Value(i))

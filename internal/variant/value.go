@@ -111,7 +111,8 @@ func (v Value) keyRange(id int) (from, to int, ok bool) {
 	width := int(v.metadata[0]>>6) + 1
 	count := number(v.metadata, 1, width)
 	keys := 1 + (count+2)*width
-	from, to = keys+number(v.metadata, 1+(id+1)*width, width), keys+number(v.metadata, 1+(id+2)*width, width)
+	from = keys + number(v.metadata, 1+(id+1)*width, width)
+	to = keys + number(v.metadata, 1+(id+2)*width, width)
 	return from, to, id < count && from <= to && to <= len(v.metadata)
 }
 
@@ -160,7 +161,8 @@ func (v Value) unscaled() decimal.Int128 {
 
 // Decimal returns a decimal, without the zeros at the end of its fraction.
 func (v Value) Decimal() (unscaled decimal.Int128, scale int) {
-	unscaled, scale = v.unscaled(), int(v.data[1])
+	unscaled = v.unscaled()
+	scale = int(v.data[1])
 	for scale > 0 {
 		shorter, _ := unscaled.Rescale(scale, scale-1, decimal.Down)
 		if back, _ := shorter.Rescale(scale-1, scale, decimal.Down); back != unscaled {
@@ -268,7 +270,8 @@ func (v Value) valid(depth int, budget *int) bool {
 			(kind != Decimal || v.data[1] <= decimal.MaxDigits && v.unscaled().FitsPrecision(decimal.MaxDigits))
 	}
 	m := v.Members()
-	if *budget -= m.values; *budget < 0 || m.values > len(v.data) || depth > jsontext.MaxDepth {
+	*budget -= m.values
+	if *budget < 0 || m.values > len(v.data) || depth > jsontext.MaxDepth {
 		return false
 	}
 	for i := range m.Len {

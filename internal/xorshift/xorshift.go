@@ -46,7 +46,8 @@ func (s *Source) Normal() float64 {
 		return s.spare
 	}
 	for {
-		x, y := 2*s.Float64()-1, 2*s.Float64()-1
+		x := 2*s.Float64() - 1
+		y := 2*s.Float64() - 1
 		if square := float64(x*x) + float64(y*y); square < 1 && square != 0 {
 			factor := math.Sqrt(-2 * math.Log(square) / square)
 			s.spare, s.hasSpare = y*factor, true

@@ -47,7 +47,8 @@ func decodeFrame(dst, src []byte) bool {
 		word := int(littleEndian(src[at : at+3]))
 		last, kind, size := word&1 == 1, word>>1&3, word>>3
 		stored := size
-		if at += 3; kind == 1 {
+		at += 3
+		if kind == 1 {
 			stored = 1
 		}
 		if size > maxBlock || stored > len(src)-at || kind < 2 && size > len(dst)-f.written {
@@ -66,7 +67,8 @@ func decodeFrame(dst, src []byte) bool {
 		default:
 			return false
 		}
-		if at += stored; last {
+		at += stored
+		if last {
 			return at == len(src) && f.written == len(dst)
 		}
 	}
@@ -87,7 +89,9 @@ func (f *frame) readLiterals(block []byte) (rest []byte, ok bool) {
 	var header, size, stored int
 	if kind >= 2 {
 		width := [4]int{10, 10, 14, 18}[sizeFormat]
-		header, size, stored = (4+2*width)/8, int(word>>4)&(1<<width-1), int(word>>(4+width))&(1<<width-1)
+		header = (4 + 2*width) / 8
+		size = int(word>>4) & (1<<width - 1)
+		stored = int(word>>(4+width)) & (1<<width - 1)
 	} else {
 		header = [4]int{1, 2, 1, 3}[sizeFormat]
 		size = int(word) & (1<<(8*header) - 1) >> (3 + sizeFormat&1)

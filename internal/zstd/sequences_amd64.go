@@ -38,7 +38,8 @@ func (s *sequences) prepare() {
 
 func (s *sequences) start(dst, src []byte) {
 	s.dst, s.src, s.written = dst, src, 0
-	s.recent, s.logs = [4]uint32{1, 4, 8}, [fields]int{-1, -1, -1}
+	s.recent = [4]uint32{1, 4, 8}
+	s.logs = [fields]int{-1, -1, -1}
 }
 
 // decode carries out the sequences of a block, which end at byte end of src.
@@ -63,7 +64,8 @@ func (s *sequences) decode(data []byte, end int) bool {
 	if !ok || len(data) == 0 || data[len(data)-1] == 0 {
 		return false
 	}
-	s.floor, s.position = 8*(end-len(data)), 8*(end-1)+bits.Len8(data[len(data)-1])-1
+	s.floor = 8 * (end - len(data))
+	s.position = 8*(end-1) + bits.Len8(data[len(data)-1]) - 1
 	for field, log := range s.logs {
 		s.states[field] = field*tableSize + s.bits(log)
 	}
@@ -79,7 +81,8 @@ func (s *sequences) decode(data []byte, end int) bool {
 }
 
 func (s *sequences) bits(n int) int {
-	if s.position -= n; s.position < s.floor {
+	s.position -= n
+	if s.position < s.floor {
 		return 0
 	}
 	return int(littleEndian(s.src[s.position>>3:])>>(s.position&7)) & (1<<n - 1)
@@ -98,7 +101,8 @@ func (s *sequences) step(last bool) bool {
 		}
 	}
 	s.recent[3] = uint32(values[offset])
-	choice, before := &s.choices[min(values[offset]-min(values[literalLength], 1), 4)], s.recent
+	choice := &s.choices[min(values[offset]-min(values[literalLength], 1), 4)]
+	before := s.recent
 	for i, from := range choice.order {
 		s.recent[i] = before[from] + uint32(choice.add[i])
 	}

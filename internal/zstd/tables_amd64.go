@@ -75,7 +75,8 @@ func (t *tables) prepare() {
 		base := a.least
 		for symbol, extra := range a.extra {
 			t.values[field][symbol] = entry(base)<<32 | entry(extra)<<8
-			if base += 1 << extra; field == offset && symbol == 1 {
+			base += 1 << extra
+			if field == offset && symbol == 1 {
 				base += newOffset - 3
 			}
 		}
@@ -146,7 +147,8 @@ func (t *tables) build(field int, counts []int16, log int) {
 	size := 1 << log
 	common := size
 	for symbol, count := range counts {
-		if next[symbol] = uint32(count); count < 0 {
+		next[symbol] = uint32(count)
+		if count < 0 {
 			common--
 			symbols[common], next[symbol] = uint8(symbol), 1
 		}

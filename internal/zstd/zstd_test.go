@@ -15,7 +15,10 @@ import (
 func sample(random *rand.Rand, n int) []byte {
 	data := []byte{0}
 	for len(data) < n {
-		alphabet, literals, longest, farthest := 1<<random.IntN(9), 1<<random.IntN(12), 4<<random.IntN(14), 1<<random.IntN(20)
+		alphabet := 1 << random.IntN(9)
+		literals := 1 << random.IntN(12)
+		longest := 4 << random.IntN(14)
+		farthest := 1 << random.IntN(20)
 		for end := len(data) + random.IntN(n); len(data) < end; {
 			for range random.IntN(literals) >> random.IntN(8) {
 				data = append(data, byte(random.IntN(alphabet)))
@@ -45,7 +48,8 @@ func checkAgainstTwin(t *testing.T, src []byte, size uint32) {
 	var d Decoder
 	defer d.Close()
 	n := int(size % (1 << 20))
-	want, guarded := make([]byte, n), bytes.Repeat([]byte{0xee}, n+2*Slack)
+	want := make([]byte, n)
+	guarded := bytes.Repeat([]byte{0xee}, n+2*Slack)
 	if decodeFrame(guarded[:n], src) && d.Decode(want, src) == nil && !bytes.Equal(guarded[:n], want) {
 		t.Fatal("the decoders disagree")
 	}

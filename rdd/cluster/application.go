@@ -187,7 +187,8 @@ func (a *application) admit(conn *wire.Conn) error {
 func (a *application) countAlive(name string, change int) {
 	a.update(func(c *census) {
 		c.alive += change
-		if a.names[name] += change; a.names[name] == 0 {
+		a.names[name] += change
+		if a.names[name] == 0 {
 			delete(a.names, name)
 		}
 	})

@@ -122,7 +122,8 @@ func TestEveryProcessReachesEveryOther(t *testing.T) {
 	if len(joined) != 2 || app.Cores() != 6 {
 		t.Fatalf("%d executors joined, and there are %d cores", len(joined), app.Cores())
 	}
-	a, b := <-joined, <-joined
+	a := <-joined
+	b := <-joined
 	if a.ID == b.ID || a.Memory != 256<<20 || !strings.HasPrefix(a.Address, "127.0.0.1:") {
 		t.Errorf("the executors are %+v and %+v", a, b)
 	}
@@ -153,12 +154,16 @@ func TestALostExecutorIsReplaced(t *testing.T) {
 	for name, harm := range map[string]func(*link.Executor, int) error{
 		"killed":  func(_ *link.Executor, pid int) error { return syscall.Kill(pid, syscall.SIGKILL) },
 		"stopped": func(_ *link.Executor, pid int) error { return syscall.Kill(pid, syscall.SIGSTOP) },
-		"evicted": func(e *link.Executor, _ int) error { e.Evict(); return nil },
+		"evicted": func(e *link.Executor, _ int) error {
+			e.Evict()
+			return nil
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			_, joined := start(t, "local-cluster[2,1]", map[string]string{keyTimeout: "1500ms"})
-			victim, witness := <-joined, <-joined
+			victim := <-joined
+			witness := <-joined
 			pid := pidOf(t, victim)
 			ask(t, witness, "via "+victim.Address+" pid")
 			if err := harm(victim, pid); err != nil {

@@ -106,7 +106,8 @@ func (l *kubernetesLauncher) inspect() (explanation string, failing bool) {
 	}
 	shown, failing := pods[0], true
 	for _, pod := range pods {
-		if failing = failing && pod.Failing(); pod.Failing() {
+		failing = failing && pod.Failing()
+		if pod.Failing() {
 			shown = pod
 		}
 	}

@@ -89,7 +89,8 @@ func (k *kubernetes) control(ctx context.Context, action Action, id string, out 
 	}
 	name := id
 	if namespace, rest, ok := strings.Cut(id, ":"); ok {
-		client.Namespace, name = cmp.Or(namespace, client.Namespace), rest
+		client.Namespace = cmp.Or(namespace, client.Namespace)
+		name = rest
 	}
 	pod, err := client.Pod(ctx, name)
 	if errors.Is(err, kube.ErrNotFound) || err == nil && pod.Metadata.Labels[roleLabel] != roleDriver {

@@ -89,7 +89,8 @@ func (l *localLauncher) keep(a *application, slot int) {
 func (l *localLauncher) run(a *application, name string, output io.Writer) error {
 	command := exec.CommandContext(a.running, l.program, "executor")
 	command.Env = append(os.Environ(), assignmentVariable+"="+a.assignment(name).String())
-	command.Stdout, command.Stderr = os.Stdout, io.MultiWriter(output, os.Stderr)
+	command.Stdout = os.Stdout
+	command.Stderr = io.MultiWriter(output, os.Stderr)
 	command.SysProcAttr = detached()
 	input, err := command.StdinPipe()
 	if err != nil {

@@ -37,7 +37,8 @@ func (r *reader) read(key string, parse func(string) error) {
 
 func (r *reader) text(key string) (text string) {
 	r.read(key, func(value string) error {
-		if text = value; text == "" {
+		text = value
+		if text == "" {
 			return errors.New("it is empty")
 		}
 		return nil

@@ -90,12 +90,15 @@ func parseSettings(master string, given map[string]string, submitted bool) (mana
 	s.memory = r.size(keyMemory)
 	totalCores := r.number(keyTotalCores, 1, maxInstances*maxCores)
 	s.environment = r.family(keysEnvironment)
-	s.host, s.bindAddress, s.port = r.text(keyDriverHost), r.text(keyBindAddress), r.number(keyDriverPort, 0, 65535)
+	s.host = r.text(keyDriverHost)
+	s.bindAddress = r.text(keyBindAddress)
+	s.port = r.number(keyDriverPort, 0, 65535)
 	s.timeout = r.duration(keyTimeout, "s", 30*time.Second)
 	s.startTimeout = r.duration(keyStartTimeout, "s", 5*time.Minute)
 	s.gatherTimeout = r.duration(keyGatherTimeout, "ms", 30*time.Second)
 	if submitted {
-		s.driverCores, s.driverMemory = cmp.Or(r.number(keyDriverCores, 1, maxCores), 1), cmp.Or(r.size(keyDriverMemory), 1<<30)
+		s.driverCores = cmp.Or(r.number(keyDriverCores, 1, maxCores), 1)
+		s.driverMemory = cmp.Or(r.size(keyDriverMemory), 1<<30)
 	}
 	m, err := newManager(s, r)
 	if err := cmp.Or(r.err, err, r.finish(s)); err != nil {

@@ -193,7 +193,9 @@ func (l *sparkLauncher) start(a *application) error {
 	}
 	reading, writing := io.Pipe()
 	command.Args = append(command.Args, pipe)
-	command.Stdout, command.Stderr, command.SysProcAttr = writing, writing, detached()
+	command.Stdout = writing
+	command.Stderr = writing
+	command.SysProcAttr = detached()
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.WaitDelay = sparkPatience
 	if err := command.Start(); err != nil {

@@ -73,7 +73,8 @@ func (y yarn) submit(ctx context.Context, job Job) (id string, err error) {
 		return "", err
 	}
 	output, err := command.CombinedOutput()
-	if id = regexp.MustCompile(yarnApplication).FindString(string(output)); err == nil && id != "" {
+	id = regexp.MustCompile(yarnApplication).FindString(string(output))
+	if err == nil && id != "" {
 		return id, nil
 	}
 	var last tail

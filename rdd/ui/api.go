@@ -88,7 +88,8 @@ type ruleUse struct {
 func (h *history) query(id int) (detail queryDetail, found bool) {
 	h.mu.Lock()
 	if q := h.queries.byID[id]; q != nil {
-		detail, found = queryDetail{*q, copies(&h.jobs, q.Jobs), q.plan, []ruleUse{}}, true
+		detail = queryDetail{*q, copies(&h.jobs, q.Jobs), q.plan, []ruleUse{}}
+		found = true
 	}
 	h.mu.Unlock()
 	if detail.measure != nil {
@@ -97,7 +98,8 @@ func (h *history) query(id int) (detail queryDetail, found bool) {
 	for _, rule := range detail.rules {
 		at := slices.IndexFunc(detail.Rules, func(use ruleUse) bool { return use.Name == rule })
 		if at < 0 {
-			at, detail.Rules = len(detail.Rules), append(detail.Rules, ruleUse{Name: rule})
+			at = len(detail.Rules)
+			detail.Rules = append(detail.Rules, ruleUse{Name: rule})
 		}
 		detail.Rules[at].Times++
 	}

@@ -79,7 +79,8 @@ func (r *recent[T]) dropOldest() T {
 }
 
 func (r *recent[T]) end(id, limit int) {
-	if r.ended = append(r.ended, id); len(r.ended) > limit {
+	r.ended = append(r.ended, id)
+	if len(r.ended) > limit {
 		r.dropOldest()
 	}
 }
@@ -131,7 +132,8 @@ func (h *history) end(kind string, s *span, at time.Time, err error) {
 func (h *history) startJob(e rdd.Event) {
 	j := &job{span: begin(e.Time), ID: e.Job, Name: newText(e.Name, maxText)}
 	if q := h.active[e.Group]; q != nil {
-		j.Query, q.Jobs = q.ID, append(q.Jobs[max(0, len(q.Jobs)+1-maxJobs):], j.ID)
+		j.Query = q.ID
+		q.Jobs = append(q.Jobs[max(0, len(q.Jobs)+1-maxJobs):], j.ID)
 	}
 	h.jobs.byID[j.ID] = j
 }
@@ -208,7 +210,8 @@ func (h *history) takeCore(executor string) int {
 	}
 	free := slices.IndexFunc(h.cores, func(c core) bool { return !c.Busy })
 	if free < 0 { // a task that waits lends its slot
-		free, h.cores = len(h.cores), append(h.cores, core{})
+		free = len(h.cores)
+		h.cores = append(h.cores, core{})
 	}
 	h.cores[free].Busy = true
 	return free
@@ -272,12 +275,15 @@ func (h *history) startQuery(ctx context.Context) (context.Context, Run) {
 func (q *query) Planned(rules []string, operators func() []Operator) {
 	q.history.mu.Lock()
 	defer q.history.mu.Unlock()
-	q.rules, q.measure, q.Planning = rules, operators, milliseconds(time.Now())-q.Start
+	q.rules = rules
+	q.measure = operators
+	q.Planning = milliseconds(time.Now()) - q.Start
 }
 
 // End implements [Run].
 func (q *query) End(err error) {
-	now, h := time.Now(), q.history
+	now := time.Now()
+	h := q.history
 	var plan []operator
 	if q.measure != nil {
 		plan = served(q.measure())
@@ -285,7 +291,8 @@ func (q *query) End(err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.end("queries", &q.span, now, err)
-	if q.measure, q.plan = nil, plan; err == nil && len(plan) > 0 {
+	q.measure, q.plan = nil, plan
+	if err == nil && len(plan) > 0 {
 		q.Rows = plan[0].Rows
 	}
 	delete(h.active, q.group)

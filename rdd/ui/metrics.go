@@ -19,7 +19,8 @@ func (h *history) prometheus() string {
 	}
 	h.mu.Lock()
 	ended := maps.Clone(h.ended)
-	jobs, queries := len(h.jobs.byID)-len(h.jobs.ended), len(h.queries.byID)-len(h.queries.ended)
+	jobs := len(h.jobs.byID) - len(h.jobs.ended)
+	queries := len(h.queries.byID) - len(h.queries.ended)
 	h.mu.Unlock()
 	for _, kind := range []string{"queries", "jobs", "stages", "tasks"} {
 		declare(kind+"_total", "counter", "The "+kind+" that have ended.")

@@ -71,7 +71,8 @@ func (s *span) end(at time.Time, err error) {
 	case errors.Is(err, context.Canceled):
 		s.Status = cancelled
 	default:
-		s.Status, s.Error = failed, errorText(err)
+		s.Status = failed
+		s.Error = errorText(err)
 	}
 }
 

@@ -152,7 +152,8 @@ func (s *Server) answersTo(host string) bool {
 }
 
 func (s *Server) routes() http.Handler {
-	h, mux := s.history, http.NewServeMux()
+	h := s.history
+	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.serveIndex)
 	mux.Handle("GET /assets/{name}", http.FileServerFS(assets))
 	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {

@@ -87,7 +87,9 @@ func (r *relation) inferSchema(ctx context.Context) error {
 		columns := f.resolve(r.settings)
 		for i, at := range sources.MatchFields(f.names, r.schema) {
 			if at < 0 {
-				at, r.schema, merged = len(merged), append(r.schema, f.names[i]), append(merged, infer.Column{})
+				at = len(merged)
+				r.schema = append(r.schema, f.names[i])
+				merged = append(merged, infer.Column{})
 			}
 			merged[at].Merge(&columns[i], &r.notation)
 		}
@@ -96,7 +98,8 @@ func (r *relation) inferSchema(ctx context.Context) error {
 		return sqlerr.New("UNABLE_TO_INFER_SCHEMA", "there are no columns to read: %s", describeEmpty(r.files))
 	}
 	for i := range merged {
-		if r.schema[i].Type = merged[i].Type(); !r.preferDate && r.schema[i].Type == types.Date && r.notation.Date == nil {
+		r.schema[i].Type = merged[i].Type()
+		if !r.preferDate && r.schema[i].Type == types.Date && r.notation.Date == nil {
 			r.schema[i].Type = types.Timestamp
 		}
 	}

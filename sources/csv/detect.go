@@ -43,7 +43,8 @@ func (d *detector) open(ctx context.Context, source sources.File, surveyed bool)
 		s := d.choose(base, f.text.Path, text, at)
 		const enough = 4 << 20
 		if len(s.rows) > 1 || w.EOF || len(s.rows) == 1 && len(text) > enough {
-			if f.dialect, f.start = s.dialect, int64(at); surveyed {
+			f.dialect, f.start = s.dialect, int64(at)
+			if surveyed {
 				f.text.Keep()
 			}
 			return f, d.layOut(ctx, f, s)
@@ -97,7 +98,8 @@ func (d *detector) sample(base dialect, sep string, text []byte, at int) *sample
 		s.null, s.otherNulls = dialect.null, dialect.otherNulls
 		return s
 	}
-	base.sep, base.escape = sep, cmp.Or(base.escape, base.quote)
+	base.sep = sep
+	base.escape = cmp.Or(base.escape, base.quote)
 	s := read(base)
 	if d.detectsTrim && s.spaced() {
 		base.trimLeading = true
@@ -191,7 +193,8 @@ func (d *detector) layOut(ctx context.Context, f *file, s *sample) (err error) {
 		return err
 	}
 	rows := s.rows[top:]
-	if f.width, f.named = len(rows[0].cells), len(rows[0].cells); f.header {
+	f.width, f.named = len(rows[0].cells), len(rows[0].cells)
+	if f.header {
 		f.names, f.named = s.names(top)
 		f.start = int64(rows[0].end)
 		if rows, err = d.belowUnits(ctx, f, s, top+1); err != nil {
@@ -210,7 +213,8 @@ func (d *detector) layOut(ctx context.Context, f *file, s *sample) (err error) {
 		return nil
 	}
 	size, _ := f.text.Size()
-	if f.rows = float64(len(rows)); !d.window.EOF || len(s.rows) == sampleRows {
+	f.rows = float64(len(rows))
+	if !d.window.EOF || len(s.rows) == sampleRows {
 		f.rows *= float64(size) / float64(rows[len(rows)-1].end-rows[0].start)
 	}
 	if d.declared != nil && d.detects {

@@ -116,7 +116,8 @@ func (e *Encoder) Append(dst []byte, batch *columnar.Batch) ([]byte, error) {
 			size += span.Len()
 		}
 	}
-	if dst = slices.Grow(dst, size+len(chunk{})); len(e.sep) == 1 && len(e.columns) > 0 {
+	dst = slices.Grow(dst, size+len(chunk{}))
+	if len(e.sep) == 1 && len(e.columns) > 0 {
 		return dst[:len(dst)+e.weave(dst[len(dst):cap(dst)], batch.Rows)], nil
 	}
 	for row := range batch.Rows {
@@ -144,7 +145,8 @@ func (e *Encoder) weave(out []byte, rows int) (at int) {
 			out[at] = sep
 			at++
 		}
-		if out[at-1] = e.ending[0]; len(e.ending) > 1 {
+		out[at-1] = e.ending[0]
+		if len(e.ending) > 1 {
 			at += copy(out[at:], e.ending[1:])
 		}
 	}
@@ -180,7 +182,8 @@ func (e *Encoder) Prepare(columns []*columnar.Vector) error {
 		c.flat.spans = memory.Reuse(c.flat.spans, v.Len())
 		c.heap, c.spans = c.entries.heap, c.flat.spans
 		for row, code := range v.Codes() {
-			if c.spans[row] = c.entries.spans[code]; v.IsNull(row) {
+			c.spans[row] = c.entries.spans[code]
+			if v.IsNull(row) {
 				c.spans[row] = c.entries.null
 			}
 		}
@@ -191,9 +194,11 @@ func (e *Encoder) Prepare(columns []*columnar.Vector) error {
 // format writes the values of a flat vector one after another, and then again those that need quotes.
 func (e *Encoder) format(f *fields, v *columnar.Vector, appender text.Appender) {
 	heap := append(f.heap[:0], e.null...)
-	f.null, f.spans = columnar.MakeSpan(0, len(heap)), memory.Reuse(f.spans, v.Len())
+	f.null = columnar.MakeSpan(0, len(heap))
+	f.spans = memory.Reuse(f.spans, v.Len())
 	for row := range f.spans {
-		if f.spans[row] = f.null; !v.IsNull(row) {
+		f.spans[row] = f.null
+		if !v.IsNull(row) {
 			start := len(heap)
 			heap = appender(heap, v, row)
 			f.spans[row] = columnar.MakeSpan(start, len(heap)-start)
@@ -212,9 +217,11 @@ func (e *Encoder) format(f *fields, v *columnar.Vector, appender text.Appender) 
 			if special < span.Start() {
 				special = e.nextSpecial(span.Start())
 			}
-			start, needsQuotes := len(heap), special < span.End()
+			start := len(heap)
+			needsQuotes := special < span.End()
 			heap = e.appendField(heap, span.Of(heap), needsQuotes, isText)
-			if f.spans[row] = columnar.MakeSpan(start, len(heap)-start); needsQuotes {
+			f.spans[row] = columnar.MakeSpan(start, len(heap)-start)
+			if needsQuotes {
 				special = e.nextSpecial(span.End())
 			}
 		}

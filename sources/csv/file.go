@@ -54,7 +54,9 @@ func (f *file) resolve(s *settings) []infer.Column {
 	columns := infer.Resolve(f.profiles, &s.notation, f.commas())
 	f.notations = slices.Repeat([]infer.Notation{s.notation}, f.width)
 	for i, column := range columns {
-		f.notations[i].Marks, f.notations[i].Order, f.notations[i].Dress = column.Marks, column.Order, column.Dress
+		f.notations[i].Marks = column.Marks
+		f.notations[i].Order = column.Order
+		f.notations[i].Dress = column.Dress
 		// The first rows cannot vouch for a comma that comes only later.
 		if !f.checked && column.Marks == infer.DecimalPoint && !f.profiles[i].HasComma() {
 			f.notations[i].Marks = s.notation.Marks
@@ -82,7 +84,8 @@ func (f *file) match(schema types.Schema, s *settings, declared bool) error {
 		if s.isCorrupt(column) {
 			f.fields = append(f.fields, -1)
 		} else {
-			f.fields, fields = append(f.fields, fields[0]), fields[1:]
+			f.fields = append(f.fields, fields[0])
+			fields = fields[1:]
 		}
 	}
 	return nil
@@ -125,7 +128,8 @@ func (f *file) matchDeclared(declared types.Schema, s *settings) ([]int, error) 
 	}
 	f.profiles = f.profiles[:min(len(f.profiles), f.width)]
 	for i := range fields {
-		if fields[i] = i; i >= f.width {
+		fields[i] = i
+		if i >= f.width {
 			fields[i] = -1
 		}
 	}

@@ -24,7 +24,10 @@ func classifyPortable(out []masks, text []byte, chars *[4]byte) {
 		x := word ^ wanted
 		return (^(x&low + low | x | low) >> 7 * 0x0102040810204080) & (0xFF << 56)
 	}
-	sep, newline, quote, cr := uint64(chars[0])*each, uint64(chars[1])*each, uint64(chars[2])*each, uint64(chars[3])*each
+	sep := uint64(chars[0]) * each
+	newline := uint64(chars[1]) * each
+	quote := uint64(chars[2]) * each
+	cr := uint64(chars[3]) * each
 	for i := range out {
 		var m masks
 		block := (*[blockSize]byte)(text[i*blockSize:])
@@ -84,11 +87,14 @@ func (x *index) build(text []byte, d *dialect) bool {
 		m.sep |= m.newline
 		quotes, returns = quotes|m.quote, returns|m.cr
 	}
-	x.quotes, x.doubled, x.returns = quotes != 0 && d.quote != 0, false, returns != 0 && d.newline == '\n'
+	x.quotes = quotes != 0 && d.quote != 0
+	x.doubled = false
+	x.returns = returns != 0 && d.newline == '\n'
 	if !x.quotes {
 		return true
 	}
-	if returns = 0; x.returns {
+	returns = 0
+	if x.returns {
 		returns = ^returns
 	}
 	stray, doubled := hideQuoted(x.blocks, returns)
@@ -180,7 +186,8 @@ func (x *index) locate(text []byte, newline byte, width int) int {
 func spansPortable(out []columnar.Span, ends []int32, width int, text []byte, quote byte) (quoted bool) {
 	for i := range out {
 		start, end := int(ends[i*width])+1, int(ends[i*width+1])
-		if out[i] = spanOrNull(start, end); quote != 0 && text[start] == quote {
+		out[i] = spanOrNull(start, end)
+		if quote != 0 && text[start] == quote {
 			quoted = true
 		}
 	}

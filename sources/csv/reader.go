@@ -38,7 +38,8 @@ func (r *relation) NewReader(req *sources.Request, budget *memory.Budget) (sourc
 	reader := &reader{relation: r, request: req, vectors: make([]columnar.Vector, len(req.Columns))}
 	reader.scanner.mode, reader.scanner.window.Memory = r.mode, budget.Reserve("CSV reader")
 	wantsCorrupt := slices.ContainsFunc(req.Columns, func(c sources.Column) bool { return r.takesCorrupt(c.Index) })
-	if reader.eager = r.mode == dropMalformed && r.declared || r.mode == permissive && wantsCorrupt; reader.eager {
+	reader.eager = r.mode == dropMalformed && r.declared || r.mode == permissive && wantsCorrupt
+	if reader.eager {
 		reader.parsed = make([]columnar.Vector, len(r.schema))
 	}
 	return reader, nil
@@ -58,7 +59,8 @@ func (r *reader) Open(ctx context.Context, split sources.Split, _ []sources.Pred
 // Next moves to the next batch.
 func (r *reader) Next() (int, error) {
 	for {
-		if r.first += r.count; r.first == r.scanner.rows {
+		r.first += r.count
+		if r.first == r.scanner.rows {
 			r.first, r.count = 0, 0
 			if more, err := r.scanner.next(); err != nil || !more {
 				r.scanner.rows = 0
@@ -70,7 +72,8 @@ func (r *reader) Next() (int, error) {
 			continue
 		}
 		batches := (left-1)/r.request.BatchSize + 1
-		if r.count = (left-1)/batches + 1; !r.eager {
+		r.count = (left-1)/batches + 1
+		if !r.eager {
 			return r.count, nil
 		}
 		if err := r.parseAll(); err != nil || len(r.kept) > 0 {
@@ -112,7 +115,8 @@ func (r *reader) parse(out *columnar.Vector, column int, rows []int32) ([]int32,
 	}
 	r.cells = memory.Reuse(r.cells, n)
 	r.scanner.cells(r.cells, field, r.first, rows)
-	notation, heap := &f.notations[field], r.scanner.heap()
+	notation := &f.notations[field]
+	heap := r.scanner.heap()
 	bad := r.parser.Parse(out, t, notation, heap, r.cells)
 	for _, at := range bad {
 		// No mode turns into NULL a value that is well formed.

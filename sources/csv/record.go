@@ -41,7 +41,8 @@ func NewRecordParser(options *sources.Options) (*RecordParser, error) {
 	}
 	options.Choice("header", "", "false")
 	options.Bool("multiLine", true)
-	s.newline, s.escape = endOfString, cmp.Or(s.escape, s.quote)
+	s.newline = endOfString
+	s.escape = cmp.Or(s.escape, s.quote)
 	return &RecordParser{settings: s}, options.Check()
 }
 
@@ -51,7 +52,8 @@ func (p *RecordParser) split(record string) bool {
 	p.line = append(append(p.line[:0], strings.TrimRight(record, "\r\n")...), endOfString)
 	next, f := t.record(p.line, 0, true)
 	if f.kind == unclosedQuote { // the end of the string closes it
-		p.line, t.cells = append(p.line[:len(p.line)-1], p.quote, endOfString), t.cells[:first]
+		p.line = append(p.line[:len(p.line)-1], p.quote, endOfString)
+		t.cells = t.cells[:first]
 		next, _ = t.record(p.line, 0, true)
 	}
 	for i, cell := range t.cells[first:] {
@@ -83,7 +85,8 @@ func (p *RecordParser) Parse(out, records *columnar.Vector) error {
 		for row := range p.cells {
 			p.cells[row] = t.cells[row*width+at]
 		}
-		if p.notation.Marks = infer.Plain; field.Type.Kind == types.KindDecimal {
+		p.notation.Marks = infer.Plain
+		if field.Type.Kind == types.KindDecimal {
 			p.notation.Marks = infer.DecimalPoint
 		}
 		for _, row := range p.parser.Parse(out.Children[i], field.Type, &p.notation, t.heap, p.cells) {
@@ -129,7 +132,8 @@ func (p *RecordParser) firstType(cell columnar.Span) *types.Type {
 	}
 	var scratch columnar.Vector
 	for _, t := range append(candidates, types.Timestamp, types.Boolean) {
-		if p.parser.Parse(&scratch, t, &p.notation, p.tokens.heap, []columnar.Span{cell}); !scratch.IsNull(0) {
+		p.parser.Parse(&scratch, t, &p.notation, p.tokens.heap, []columnar.Span{cell})
+		if !scratch.IsNull(0) {
 			return t
 		}
 	}
@@ -145,7 +149,8 @@ func NewRecordEncoder(schema types.Schema, options *sources.Options) (*Encoder, 
 	}
 	instant, instantErr := datetime.FormatPattern("yyyy-MM-dd'T'HH:mm:ss.SSSXXX")
 	local, localErr := datetime.FormatPattern("yyyy-MM-dd'T'HH:mm:ss.SSS")
-	notation.Timestamp, notation.Local = cmp.Or(notation.Timestamp, instant), cmp.Or(notation.Local, local)
+	notation.Timestamp = cmp.Or(notation.Timestamp, instant)
+	notation.Local = cmp.Or(notation.Local, local)
 	s.appender = notationAppender(&notation, text.CSV)
 	options.Choice("header", "", "false")
 	return newEncoder(schema, s), cmp.Or(instantErr, localErr, options.Check())

@@ -64,10 +64,13 @@ func (s *sample) read(text []byte, at int, final bool) {
 			s.flawed++
 		}
 		// A tie goes to the later rows, since titles come first.
-		if counts[len(r.cells)]++; counts[len(r.cells)] >= s.regular {
+		counts[len(r.cells)]++
+		if counts[len(r.cells)] >= s.regular {
 			s.width, s.regular = len(r.cells), counts[len(r.cells)]
 		}
-		s.rows, at, gap = append(s.rows, r), next, r.filled == 0
+		s.rows = append(s.rows, r)
+		at = next
+		gap = r.filled == 0
 	}
 	s.heap = t.heap
 }
@@ -144,7 +147,8 @@ func (s *sample) isHeader(row int) bool {
 // if it is surely a header: it is text, over typed columns or after a gap.
 func (s *sample) findTop(titles bool) {
 	const mostTitles = 30
-	if s.top = -1; len(s.rows) == 0 {
+	s.top = -1
+	if len(s.rows) == 0 {
 		return
 	}
 	if len(s.rows[0].cells) == s.width {

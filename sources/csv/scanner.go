@@ -45,7 +45,11 @@ type scanner struct {
 
 // open moves to the records that begin from one offset up to another.
 func (s *scanner) open(ctx context.Context, f *file, from, to int64) error {
-	s.ctx, s.file, s.to, s.used, s.rows = ctx, f, to, 0, 0
+	s.ctx = ctx
+	s.file = f
+	s.to = to
+	s.used = 0
+	s.rows = 0
 	return s.window.Open(ctx, f.text, from)
 }
 
@@ -76,11 +80,13 @@ func (s *scanner) next() (bool, error) {
 			}
 		}
 		text := terminated(w, s.file.newline)
-		if s.used, s.rows, s.malformed = 0, 0, s.malformed[:0]; len(text) == 0 {
+		s.used, s.rows, s.malformed = 0, 0, s.malformed[:0]
+		if len(text) == 0 {
 			break
 		}
 		limit := int(min(s.to-w.Offset, int64(len(text))))
-		if s.indexed = s.useIndex(text, limit); !s.indexed {
+		s.indexed = s.useIndex(text, limit)
+		if !s.indexed {
 			if err := s.tokenize(text, limit); err != nil {
 				return false, err
 			}
@@ -112,7 +118,8 @@ func (s *scanner) useIndex(text []byte, limit int) bool {
 	}
 	used := s.index.cut(limit)
 	if used > 0 && !s.skims {
-		if s.rows = s.index.locate(text, d.newline, s.file.width); s.rows == 0 {
+		s.rows = s.index.locate(text, d.newline, s.file.width)
+		if s.rows == 0 {
 			return false
 		}
 	}
@@ -174,7 +181,8 @@ func (s *scanner) record(row int) columnar.Span {
 	if !s.indexed {
 		return s.records[row]
 	}
-	before, end := s.index.ends[row*s.file.width], s.index.ends[(row+1)*s.file.width]
+	before := s.index.ends[row*s.file.width]
+	end := s.index.ends[(row+1)*s.file.width]
 	return columnar.MakeSpan(int(before+1), int(end-before))
 }
 
@@ -214,7 +222,8 @@ func (s *scanner) cells(out []columnar.Span, field, first int, rows []int32) {
 		switch {
 		case cell == infer.Null:
 		case quoted && heap[cell.Start()] == d.quote:
-			if out[i] = columnar.MakeSpan(cell.Start()+1, cell.Len()-2); s.index.doubled {
+			out[i] = columnar.MakeSpan(cell.Start()+1, cell.Len()-2)
+			if s.index.doubled {
 				out[i] = undouble(heap, out[i], d.quote)
 			}
 		case cleans:
@@ -257,7 +266,8 @@ func undouble(heap []byte, cell columnar.Span, quote byte) columnar.Span {
 	for i := kept; i < len(text); i++ {
 		c := text[i]
 		text[kept] = c
-		if kept++; c == quote {
+		kept++
+		if c == quote {
 			i++
 		}
 	}

@@ -161,15 +161,20 @@ func readSettings(options *sources.Options) (*settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.encoding, s.threads, s.detects = textfile.Encoding(options), options.Threads, !options.Stored
-	s.header, s.byPosition = readChoice(options, "header"), readChoice(options, "enforceSchema")
-	s.totalRow, s.unitsRow = readChoice(options, "keepTotalRow"), readChoice(options, "unitsRow")
+	s.encoding = textfile.Encoding(options)
+	s.threads = options.Threads
+	s.detects = !options.Stored
+	s.header = readChoice(options, "header")
+	s.byPosition = readChoice(options, "enforceSchema")
+	s.totalRow = readChoice(options, "keepTotalRow")
+	s.unitsRow = readChoice(options, "unitsRow")
 	if s.unitsRow == yes && s.header == no {
 		options.Reject("unitsRow", "false where there is no header")
 	}
 	s.detectsTrim = s.detects && s.header != no && readChoice(options, "ignoreLeadingWhiteSpace") == unset
 	s.inferTypes = options.Bool("inferSchema", true)
-	if s.skipRows = int(options.Int("skipRows", 0)); s.skipRows < 0 {
+	s.skipRows = int(options.Int("skipRows", 0))
+	if s.skipRows < 0 {
 		options.Reject("skipRows", "0 or more")
 	}
 	s.maxColumns = int(options.Int("maxColumns", 20480))

@@ -123,14 +123,16 @@ type surveyor struct {
 func (s *surveyor) survey(ctx context.Context, p *part, guess bool) (err error) {
 	scan := &s.scanner
 	defer func() { err = cmp.Or(err, scan.window.Close()) }()
-	if scan.guesses = guess; guess {
+	scan.guesses = guess
+	if guess {
 		p.start-- // the part may begin with a record
 	}
 	if err := scan.open(ctx, p.file, p.start, p.to); err != nil {
 		return err
 	}
 	if guess {
-		if scan.used = guessRecord(scan.window.Data, &p.file.dialect); scan.used == 0 {
+		scan.used = guessRecord(scan.window.Data, &p.file.dialect)
+		if scan.used == 0 {
 			p.start = -1
 			return nil
 		}
@@ -152,7 +154,8 @@ func guessRecord(text []byte, d *dialect) int {
 	inside := false
 	for at, odd := 0, false; d.quote != 0; at, odd = at+1, !odd {
 		n := bytes.IndexByte(text[at:], d.quote)
-		if at += n; n < 0 || at+1 == len(text) {
+		at += n
+		if n < 0 || at+1 == len(text) {
 			break
 		}
 		if at > 0 && edge(at-1) != edge(at+1) && text[at-1] != d.quote && text[at+1] != d.quote {
@@ -177,7 +180,8 @@ func (s *surveyor) read(p *part) error {
 	}
 	for lastCut := p.start; ; {
 		more, err := scan.next()
-		if p.end = scan.offset(); err != nil || !more {
+		p.end = scan.offset()
+		if err != nil || !more {
 			return err
 		}
 		if scan.window.Offset-lastCut >= 2*splitSize {

@@ -109,14 +109,17 @@ func (t *tokenizer) field(data []byte, at int, final bool) (end int, kind flawKi
 	}
 	start, rest := len(t.heap), at
 	if at < len(data) && data[at] == t.quote && t.quote != 0 {
-		if rest = t.unquote(data, at+1); rest < 0 && !final {
+		rest = t.unquote(data, at+1)
+		if rest < 0 && !final {
 			return -1, sound
 		}
-		if kind = textAfterQuote; rest < 0 {
+		kind = textAfterQuote
+		if rest < 0 {
 			rest, kind = at, unclosedQuote
 		}
 	}
-	if end = t.endOfField(data, rest); end < 0 {
+	end = t.endOfField(data, rest)
+	if end < 0 {
 		return -1, sound
 	}
 	stop := end
@@ -127,11 +130,13 @@ func (t *tokenizer) field(data []byte, at int, final bool) (end int, kind flawKi
 		if len(t.heap) == start {
 			t.heap = append(t.heap, t.empty...)
 		}
-		t.cells, t.quoted = append(t.cells, columnar.MakeSpan(start, len(t.heap)-start)), append(t.quoted, true)
+		t.cells = append(t.cells, columnar.MakeSpan(start, len(t.heap)-start))
+		t.quoted = append(t.quoted, true)
 		return end, sound
 	}
 	t.heap = append(t.heap[:start], data[at:stop]...)
-	t.cells, t.quoted = append(t.cells, t.bare(t.heap, start, len(t.heap))), append(t.quoted, false)
+	t.cells = append(t.cells, t.bare(t.heap, start, len(t.heap)))
+	t.quoted = append(t.quoted, false)
 	return end, kind
 }
 

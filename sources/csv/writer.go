@@ -20,7 +20,8 @@ import (
 func readStyle(options *sources.Options, defaults dialect) (*style, infer.Notation, error) {
 	s := &style{dialect: readDialect(options, defaults), quoteAll: options.Bool("quoteAll", false)}
 	s.escape = cmp.Or(s.escape, s.quote)
-	s.ending, s.guardsFormulas = options.String("lineSep", "\n"), options.Bool("escapeFormulas", false)
+	s.ending = options.String("lineSep", "\n")
+	s.guardsFormulas = options.Bool("escapeFormulas", false)
 	options.Choice("escapeQuotes", "", "true")
 	notation, err := infer.NotationOf(options, datetime.FormatPattern)
 	return s, notation, cmp.Or(err, options.Err())
@@ -54,7 +55,8 @@ func (fileFormat) Writing(schema types.Schema, options *sources.Options) (source
 	if options.Int("skipRows", 0) != 0 {
 		return sources.Writing{}, sqlerr.New("INVALID_OPTIONS", "rows that are written with the option skipRows would not all be read back")
 	}
-	s.guardsDetection, notation.Marks = true, readMarks(options)
+	s.guardsDetection = true
+	notation.Marks = readMarks(options)
 	s.appender = notationAppender(&notation, text.Cast)
 	var header []byte
 	if options.Bool("header", true) {

@@ -205,7 +205,8 @@ func PartitionSegment(name string, x columnar.Value) (string, error) {
 	switch {
 	case x.Null:
 	case x.Type.Kind == types.KindString || x.Type.Kind == types.KindBinary:
-		if written = x.Text; written == nullPartition {
+		written = x.Text
+		if written == nullPartition {
 			return "", sqlerr.New("INVALID_PARTITION_VALUE", "%s cannot be %s, which is how a folder's name spells NULL", name, written)
 		}
 	case x.Type.Kind == types.KindTimestamp:
@@ -213,7 +214,8 @@ func PartitionSegment(name string, x columnar.Value) (string, error) {
 	default:
 		written = text.Format(x, text.Cast, time.UTC)
 	}
-	if name = escape(name); strings.HasPrefix(name, ".") {
+	name = escape(name)
+	if strings.HasPrefix(name, ".") {
 		name = "%2E" + name[1:] // a folder whose name starts with a dot is hidden
 	}
 	const maxName = 255

@@ -93,9 +93,11 @@ func (r *partitioned) partitionStatistics(column int) columnar.ColumnStatistics 
 // inner returns the part of a request that concerns the files' own columns.
 func (r *partitioned) inner(req *sources.Request) *sources.Request {
 	inner := *req
-	inner.Columns, inner.Predicates = nil, r.innerPredicates(req.Predicates)
+	inner.Columns = nil
+	inner.Predicates = r.innerPredicates(req.Predicates)
 	for _, column := range req.Columns {
-		if column.Index = r.origins[column.Index]; column.Index >= 0 {
+		column.Index = r.origins[column.Index]
+		if column.Index >= 0 {
 			inner.Columns = append(inner.Columns, column)
 		}
 	}
@@ -105,7 +107,8 @@ func (r *partitioned) inner(req *sources.Request) *sources.Request {
 func (r *partitioned) innerPredicates(predicates []sources.Predicate) []sources.Predicate {
 	var inner []sources.Predicate
 	for _, predicate := range predicates {
-		if predicate.Column = r.origins[predicate.Column]; predicate.Column >= 0 {
+		predicate.Column = r.origins[predicate.Column]
+		if predicate.Column >= 0 {
 			inner = append(inner, predicate)
 		}
 	}

@@ -62,7 +62,8 @@ func (r *router) add(ctx context.Context, batch *columnar.Batch) error {
 	var current *bucket
 	r.touched = r.touched[:0]
 	for row := range batch.Rows {
-		if r.encodeKey(batch, row); current == nil || current.key != string(r.key) {
+		r.encodeKey(batch, row)
+		if current == nil || current.key != string(r.key) {
 			var err error
 			if current, err = r.bucket(batch, row); err != nil {
 				return err
@@ -142,7 +143,8 @@ func (r *router) bucket(batch *columnar.Batch, row int) (*bucket, error) {
 		}
 		b.partition = path.Join(b.partition, segment)
 	}
-	r.byKey[b.key], r.buckets = b, append(r.buckets, b)
+	r.byKey[b.key] = b
+	r.buckets = append(r.buckets, b)
 	return b, nil
 }
 
@@ -167,7 +169,8 @@ func (r *router) flush(ctx context.Context, keep int64) error {
 		if err := files.end(err); err != nil {
 			return err
 		}
-		r.parts, r.bytes = append(r.parts, files.parts...), r.bytes-b.bytes
+		r.parts = append(r.parts, files.parts...)
+		r.bytes -= b.bytes
 		b.chunks, b.bytes = nil, 0
 	}
 	return r.reservation.Resize(r.bytes)

@@ -64,7 +64,8 @@ func Open(ctx context.Context, source Source, earlier *Table) (table *Table, err
 	if err != nil {
 		return nil, err
 	}
-	table.Relation, table.PartitionBy = partitions.over(data, source.Schema), partitions.names()
+	table.Relation = partitions.over(data, source.Schema)
+	table.PartitionBy = partitions.names()
 	return table, nil
 }
 

@@ -42,7 +42,9 @@ func (s *series) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.file, s.rows, s.parts = file, 0, append(s.parts, part)
+	s.file = file
+	s.rows = 0
+	s.parts = append(s.parts, part)
 	s.writer, err = newMeteredWriter(s.write.writing, file, s.write.Memory, s.write.Options.Threads*max(s.siblings, 1))
 	return err
 }

@@ -149,7 +149,8 @@ func (w *Write) prepare(ctx context.Context) (err error) {
 	if len(stored) == 0 {
 		return sqlerr.New("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "at least one column must be left for the files to hold")
 	}
-	if w.MaxRows = int(w.Options.Int("maxRecordsPerFile", int64(w.MaxRows))); w.MaxRows < 0 {
+	w.MaxRows = int(w.Options.Int("maxRecordsPerFile", int64(w.MaxRows)))
+	if w.MaxRows < 0 {
 		w.Options.Reject("maxRecordsPerFile", "0 or more")
 	}
 	if w.writing, err = w.Format.Writing(stored, w.Options); err != nil {

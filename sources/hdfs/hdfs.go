@@ -87,12 +87,15 @@ func clientOptions(conf hadoopconf.HadoopConf, authority string) (client.ClientO
 	if options.KerberosClient != nil {
 		return options, sqlerr.New(sqlerr.Unsupported, "HDFS with Kerberos is not supported")
 	}
-	if options.Addresses = nameNodes(conf, authority); options.Addresses == nil {
+	options.Addresses = nameNodes(conf, authority)
+	if options.Addresses == nil {
 		return options, sqlerr.New("INVALID_PATH", "the path names no name node, and fs.defaultFS in HADOOP_CONF_DIR names none either")
 	}
 	dialer := &net.Dialer{Timeout: 30 * time.Second}
-	options.NamenodeDialFunc, options.DatanodeDialFunc = dialer.DialContext, dialer.DialContext
-	if options.User = os.Getenv("HADOOP_USER_NAME"); options.User != "" {
+	options.NamenodeDialFunc = dialer.DialContext
+	options.DatanodeDialFunc = dialer.DialContext
+	options.User = os.Getenv("HADOOP_USER_NAME")
+	if options.User != "" {
 		return options, nil
 	}
 	current, err := user.Current()
@@ -238,7 +241,9 @@ func (c *cluster) CreateIfAbsent(ctx context.Context, name string, data []byte) 
 	if _, err := h.Stat(name); !errors.Is(err, fs.ErrNotExist) {
 		return cmp.Or(err, fs.ErrExist)
 	}
-	offer, claim, owner := hiddenBeside(name), claimOf(name), rand.Text()
+	offer := hiddenBeside(name)
+	claim := claimOf(name)
+	owner := rand.Text()
 	defer func() { _ = h.RemoveAll(offer) }() // a leftover is hidden and harmless
 	file, err := c.Create(ctx, offer+"/data")
 	if err != nil {

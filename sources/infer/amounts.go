@@ -45,15 +45,18 @@ func (p *Parser) undress(cell []byte) ([]byte, Dress) {
 			if dress == (Dress{}) {
 				return cell, dress
 			}
-			if p.bare = p.bare[:0]; negative {
+			p.bare = p.bare[:0]
+			if negative {
 				p.bare = append(p.bare, '-')
 			}
 			p.bare = append(p.bare, rest...)
 			return p.bare, dress
 		case dress.Currency == 0 && unicode.Is(unicode.Sc, first):
-			dress.Currency, rest = first, bytes.TrimSpace(rest[firstSize:])
+			dress.Currency = first
+			rest = bytes.TrimSpace(rest[firstSize:])
 		case dress.Currency == 0 && unicode.Is(unicode.Sc, last):
-			dress.Currency, rest = last, bytes.TrimSpace(rest[:len(rest)-lastSize])
+			dress.Currency = last
+			rest = bytes.TrimSpace(rest[:len(rest)-lastSize])
 		case negative:
 			return cell, Dress{}
 		case first == '-' || first == '\u2212':

@@ -34,14 +34,16 @@ func (n *Notation) Appender(t *types.Type, fail func(error)) text.Appender {
 	case t.Kind == types.KindTimestampNTZ && n.Local != nil:
 		return patternAppender(n.Local, datetime.NewClock(nil), fail)
 	case t.Kind == types.KindTimestamp || t.Kind == types.KindTimestampNTZ:
-		zoned, clock := t.Kind == types.KindTimestamp, datetime.NewClock(nil)
+		zoned := t.Kind == types.KindTimestamp
+		clock := datetime.NewClock(nil)
 		if zoned {
 			clock = datetime.NewClock(n.Zone)
 		}
 		return func(dst []byte, v *columnar.Vector, i int) []byte {
 			x := columnar.Values[int64](v)[i]
 			days, micros := clock.Split(x)
-			if dst = datetime.AppendTime(append(datetime.AppendDate(dst, days), 'T'), micros); zoned {
+			dst = datetime.AppendTime(append(datetime.AppendDate(dst, days), 'T'), micros)
+			if zoned {
 				dst = appendOffset(dst, clock.Offset(x)/datetime.MicrosPerSecond)
 			}
 			return dst
@@ -71,7 +73,8 @@ func appendOffset(dst []byte, seconds int64) []byte {
 		sign, seconds = '-', -seconds
 	}
 	hours, minutes := byte(seconds/3600), byte(seconds/60%60)
-	if dst = append(dst, sign, '0'+hours/10, '0'+hours%10, ':', '0'+minutes/10, '0'+minutes%10); seconds%60 != 0 {
+	dst = append(dst, sign, '0'+hours/10, '0'+hours%10, ':', '0'+minutes/10, '0'+minutes%10)
+	if seconds%60 != 0 {
 		dst = fmt.Appendf(dst, ":%02d", seconds%60)
 	}
 	return dst

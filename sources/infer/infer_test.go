@@ -126,7 +126,8 @@ func TestVectorKernelMatchesItsTwin(t *testing.T) {
 func TestNumbersKeepTheirValues(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 3000 {
-		whole, scale := random.IntN(22), max(random.IntN(30)-10, 0)
+		whole := random.IntN(22)
+		scale := max(random.IntN(30)-10, 0)
 		values := make([]string, 1+random.IntN(20))
 		for i := range values {
 			values[i] = randomNumber(random, "-", 1) + "1" + randomNumber(random, "0123456789", whole)

@@ -106,7 +106,8 @@ func (c *cursor) date(m *moment) {
 		if c.atLetter() {
 			month = c.monthName()
 		} else {
-			month, m.ordered = c.number(1, 2), mark != '.'
+			month = c.number(1, 2)
+			m.ordered = mark != '.'
 			c.failed = c.failed || mark == ' '
 		}
 		c.failed = c.need("-/. ") != mark || c.failed
@@ -128,7 +129,10 @@ func (c *cursor) date(m *moment) {
 func (c *cursor) timeOfDay() int64 {
 	hour := c.number(1, 2)
 	c.need(":")
-	minute, second, micros, ok := c.number(2, 2), 0, int64(0), true
+	minute := c.number(2, 2)
+	second := 0
+	micros := int64(0)
+	ok := true
 	if c.take(":") != 0 {
 		second = c.number(2, 2)
 		micros, c.rest, ok = cutFraction(c.rest)
@@ -136,7 +140,8 @@ func (c *cursor) timeOfDay() int64 {
 	c.take(" ")
 	if len(c.rest) >= 2 && c.rest[1]|0x20 == 'm' && (len(c.rest) == 2 || c.rest[2] == ' ') {
 		ok = ok && hour >= 1 && hour <= 12
-		if hour %= 12; c.need("apAP")|0x20 == 'p' {
+		hour %= 12
+		if c.need("apAP")|0x20 == 'p' {
 			hour += 12
 		}
 		c.need("mM")
@@ -147,10 +152,12 @@ func (c *cursor) timeOfDay() int64 {
 
 func parseMoment(b []byte) (m moment, ok bool) {
 	c := cursor{rest: b}
-	if c.date(&m); len(c.rest) > 0 && !c.failed {
+	c.date(&m)
+	if len(c.rest) > 0 && !c.failed {
 		c.take(",")
 		c.need(" T")
-		m.micros, m.timed = c.timeOfDay(), true
+		m.micros = c.timeOfDay()
+		m.timed = true
 		m.zone = memory.String(bytes.TrimLeft(c.rest, " "))
 	}
 	// Three letters such as CST and IST stand for several zones.

@@ -28,11 +28,13 @@ func (n *Numbers) Add(number []byte) bool {
 		return false
 	}
 	whole := bytes.TrimLeft(s.whole, "0")
-	n.whole, n.scale = max(n.whole, len(whole)+s.exponent, 1), max(n.scale, len(s.fraction)-s.exponent)
+	n.whole = max(n.whole, len(whole)+s.exponent, 1)
+	n.scale = max(n.scale, len(s.fraction)-s.exponent)
 	n.fraction = n.fraction || !s.integer
 	if s.integer && len(whole) > 9 {
 		x, fits := text.ParseInt(number)
-		n.pastInt, n.pastBigInt = n.pastInt || !fits || int64(int32(x)) != x, n.pastBigInt || !fits
+		n.pastInt = n.pastInt || !fits || int64(int32(x)) != x
+		n.pastBigInt = n.pastBigInt || !fits
 	}
 	const safeExponent = 290
 	if !n.pastDouble && (len(whole)+len(s.fraction) > doubleDigits || max(s.exponent, -s.exponent) > safeExponent) {
@@ -148,7 +150,8 @@ func plainNumber(dst, number []byte, marks Marks) ([]byte, bool) {
 		point, group = group, point
 	}
 	if rest, found := bytes.CutPrefix(number, []byte("\u2212")); found {
-		dst, number = append(dst, '-'), rest
+		dst = append(dst, '-')
+		number = rest
 	}
 	unsigned := cutSign(number)
 	first, rest := cutDigits(unsigned)
@@ -161,7 +164,8 @@ func plainNumber(dst, number []byte, marks Marks) ([]byte, bool) {
 		dst = append(dst, digits...)
 	}
 	if len(rest) > 0 && rest[0] == point {
-		dst, rest = append(dst, '.'), rest[1:]
+		dst = append(dst, '.')
+		rest = rest[1:]
 	}
 	return append(dst, rest...), true
 }

@@ -39,7 +39,8 @@ func (p *Parser) begin(notation *Notation, rows int) {
 		p.clock = datetime.NewClock(notation.Zone)
 	}
 	p.notation, p.odd = notation, p.odd[:0]
-	p.integers, p.shapes = memory.Reuse(p.integers, rows), memory.Reuse(p.shapes, rows)
+	p.integers = memory.Reuse(p.integers, rows)
+	p.shapes = memory.Reuse(p.shapes, rows)
 }
 
 // Parse makes out the values of the cells, which are spans of heap, as a [Parsable] type.
@@ -127,7 +128,8 @@ func (p *Parser) parseNumbers(out *columnar.Vector, heap []byte, cells []columna
 func setIntegers[T int32 | int64](p *Parser, out []T, safeDigits uint8) {
 	digits, shapes := p.integers[:len(out)], p.shapes[:len(out)]
 	for i, s := range shapes {
-		if out[i] = T(digits[i]); s.whole-1 >= safeDigits || s.scale != 0 {
+		out[i] = T(digits[i])
+		if s.whole-1 >= safeDigits || s.scale != 0 {
 			p.odd = append(p.odd, int32(i))
 		}
 	}
@@ -137,7 +139,8 @@ func (p *Parser) setDoubles(out []float64) {
 	digits, shapes := p.integers[:len(out)], p.shapes[:len(out)]
 	for i, s := range shapes {
 		// One division of two exact numbers rounds correctly.
-		if out[i] = float64(digits[i]) / float64(powersOfTen[s.scale&31]); s.whole == 0 || s.whole+s.scale > doubleDigits {
+		out[i] = float64(digits[i]) / float64(powersOfTen[s.scale&31])
+		if s.whole == 0 || s.whole+s.scale > doubleDigits {
 			p.odd = append(p.odd, int32(i))
 		}
 	}
@@ -145,10 +148,13 @@ func (p *Parser) setDoubles(out []float64) {
 
 func (p *Parser) setDecimals(out []int64, t *types.Type) {
 	digits, shapes := p.integers[:len(out)], p.shapes[:len(out)]
-	scale, safeDigits := uint8(t.Scale), uint8(max(min(t.Precision, maxShortDigits)-t.Scale, 0))
+	scale := uint8(t.Scale)
+	safeDigits := uint8(max(min(t.Precision, maxShortDigits)-t.Scale, 0))
 	for i, s := range shapes {
-		if out[i] = digits[i] * powersOfTen[(scale-s.scale)&31]; s.whole-1 >= safeDigits || s.scale > scale {
-			out[i], p.odd = 0, append(p.odd, int32(i))
+		out[i] = digits[i] * powersOfTen[(scale-s.scale)&31]
+		if s.whole-1 >= safeDigits || s.scale > scale {
+			out[i] = 0
+			p.odd = append(p.odd, int32(i))
 		}
 	}
 }
@@ -156,7 +162,8 @@ func (p *Parser) setDecimals(out []int64, t *types.Type) {
 func (p *Parser) parseDates(out []int32, heap []byte, cells []columnar.Span) {
 	p.calendar.scanDates(heap, cells, p.integers)
 	for i, days := range p.integers {
-		if out[i] = int32(days); days == odd {
+		out[i] = int32(days)
+		if days == odd {
 			p.odd = append(p.odd, int32(i))
 		}
 	}
@@ -183,7 +190,8 @@ func (p *Parser) parseTimestamps(out []int64, instants bool, heap []byte, cells 
 	asWritten := zoned || !instants || fixed && offset == 0
 	for i, local := range out {
 		if local == odd {
-			out[i], p.odd = 0, append(p.odd, int32(i))
+			out[i] = 0
+			p.odd = append(p.odd, int32(i))
 		} else if !asWritten {
 			out[i], _ = p.clock.Instant(local) // a year of four digits always fits
 		}
@@ -274,7 +282,8 @@ func (p *Parser) parseNumber(out *columnar.Vector, i int, cell []byte) (ok bool)
 		columnar.Values[float32](out)[i], ok = text.ParseFloat(cell)
 	case types.KindDecimal:
 		x, err := decimal.Parse(memory.String(cell), t.Scale)
-		if ok = err == nil && x.FitsPrecision(t.Precision); ok {
+		ok = err == nil && x.FitsPrecision(t.Precision)
+		if ok {
 			out.SetDecimal(i, x)
 		}
 	default:
@@ -313,7 +322,8 @@ func (p *Parser) date(cell []byte) (int64, bool) {
 
 // timestamp reads an instant, or else a local time.
 func (p *Parser) timestamp(cell []byte, instant bool) (int64, bool) {
-	n, written := p.notation, memory.String(cell)
+	n := p.notation
+	written := memory.String(cell)
 	switch {
 	case instant && n.Timestamp != nil:
 		return n.Timestamp.Parse(p.clock, written)

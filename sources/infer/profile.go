@@ -158,7 +158,8 @@ func (p *Parser) skipped(local int64) bool {
 }
 
 func (p *Parser) profileCell(profile *Profile, cell []byte) {
-	if cell = text.TrimSpace(cell); len(cell) == 0 {
+	cell = text.TrimSpace(cell)
+	if len(cell) == 0 {
 		return
 	}
 	profile.facts |= hasValue
@@ -169,7 +170,8 @@ func (p *Parser) profileCell(profile *Profile, cell []byte) {
 		profile.facts |= p.momentFacts(cell)
 	}
 	cell, dress := p.undress(cell)
-	if profile.dress.merge(dress); dress == (Dress{}) {
+	profile.dress.merge(dress)
+	if dress == (Dress{}) {
 		profile.facts |= hasUndressed
 	}
 	if !profile.has(notPoint) && !p.addNumber(&profile.point, cell, DecimalPoint) {

@@ -33,7 +33,8 @@ func Resolve(profiles []Profile, notation *Notation, commas Commas) []Column {
 	columns := make([]Column, len(profiles))
 	for i := range profiles {
 		p, c := &profiles[i], &columns[i]
-		c.Order, c.Marks = file.order(p), notation.Marks
+		c.Order = file.order(p)
+		c.Marks = notation.Marks
 		switch {
 		case p.Empty():
 		case !p.has(notBool):
@@ -129,10 +130,12 @@ func (c *Column) Merge(other *Column, notation *Notation) {
 	c.numbers.Merge(other.numbers)
 	low, high := min(c.kind, other.kind), max(c.kind, other.kind)
 	widens := low == types.KindDate && notation.Date == nil && notation.Timestamp == nil && notation.Local == nil
-	if c.kind = high; low != high && low != types.KindNull && !widens {
+	c.kind = high
+	if low != high && low != types.KindNull && !widens {
 		c.kind = types.KindString
 	}
-	if c.Dress.merge(other.Dress); c.Dress.Currency == mixedCurrencies {
+	c.Dress.merge(other.Dress)
+	if c.Dress.Currency == mixedCurrencies {
 		c.kind = types.KindString
 	}
 }

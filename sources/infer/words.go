@@ -58,7 +58,8 @@ func scanNumbers(heap []byte, cells []columnar.Span, digits []int64, shapes []sh
 }
 
 func scanNumber(heap []byte, cell columnar.Span) (int64, shape) {
-	start, n := cell.Start(), cell.Len()
+	start := cell.Start()
+	n := cell.Len()
 	if n == 0 {
 		return 0, shape{}
 	}
@@ -97,7 +98,8 @@ func longNumber(b []byte) (x uint64, whole, scale int) {
 	for i := 0; i < len(b) && len(b) <= maxShortDigits+1; i++ {
 		if i+8 <= len(b) {
 			if word := load(b, i) ^ zeros; nonDigits(word) == 0 {
-				x, i = x*1e8+eightDigits(word), i+7
+				x = x*1e8 + eightDigits(word)
+				i += 7
 				continue
 			}
 		}
@@ -148,7 +150,8 @@ func (c *calendar) date(heap []byte, at int) int64 {
 func (c *calendar) scanDates(heap []byte, cells []columnar.Span, days []int64) {
 	days = days[:len(cells)]
 	for i, cell := range cells {
-		if days[i] = odd; cell.Len() == len("yyyy-MM-dd") {
+		days[i] = odd
+		if cell.Len() == len("yyyy-MM-dd") {
 			days[i] = c.date(heap, cell.Start())
 		}
 	}
@@ -164,8 +167,10 @@ func (c *calendar) scanLocals(heap []byte, cells []columnar.Span, zoned bool, lo
 	)
 	locals = locals[:len(cells)]
 	for i, cell := range cells {
-		start, n := cell.Start(), cell.Len()
-		if locals[i] = odd; n < length {
+		start := cell.Start()
+		n := cell.Len()
+		locals[i] = odd
+		if n < length {
 			continue
 		}
 		var offset int64
@@ -174,9 +179,12 @@ func (c *calendar) scanLocals(heap []byte, cells []columnar.Span, zoned bool, lo
 				continue
 			}
 		}
-		days, clock := c.date(heap, start), load(heap, start+11)^midnight
+		days := c.date(heap, start)
+		clock := load(heap, start+11) ^ midnight
 		pairs := clock*10 + clock>>8
-		hour, minute, second := int64(pairs&0xFF), int64(pairs>>24&0xFF), int64(pairs>>48&0xFF)
+		hour := int64(pairs & 0xFF)
+		minute := int64(pairs >> 24 & 0xFF)
+		second := int64(pairs >> 48 & 0xFF)
 		between := heap[start+10]
 		if days == odd || between != ' ' && between != 'T' || nonDigits(clock)|clock&colons != 0 || hour > 23 || minute > 59 || second > 59 {
 			continue
@@ -204,12 +212,14 @@ func cutOffset(b []byte) (length int, seconds int64) {
 		return len(b) - 1, 0
 	}
 	var minutes int64
-	if length = len(b) - len("+HH"); b[length] == ':' {
+	length = len(b) - len("+HH")
+	if b[length] == ':' {
 		minutes = twoDigits(length + 1)
 		length -= len(":mm")
 	}
 	hours := twoDigits(length + 1)
-	switch seconds = hours*3600 + minutes*60; {
+	seconds = hours*3600 + minutes*60
+	switch {
 	case hours > maxHours || minutes > 59:
 		return 0, 0
 	case b[length] == '+':
@@ -229,7 +239,8 @@ func cutFraction(b []byte) (micros int64, rest []byte, ok bool) {
 	digits, rest := cutDigits(b[1:])
 	unit := int64(datetime.MicrosPerSecond)
 	for _, c := range digits {
-		if unit /= 10; unit == 0 && c != '0' {
+		unit /= 10
+		if unit == 0 && c != '0' {
 			return 0, nil, false
 		}
 		micros += int64(c-'0') * unit
@@ -243,9 +254,11 @@ func scanBool(heap []byte, cell columnar.Span) (value, ok bool) {
 	if uint(cell.Len()-4) > 1 {
 		return false, false
 	}
-	first, last := binary.LittleEndian.Uint32(heap[cell.Start():])|small, heap[cell.End()-1]|0x20
+	first := binary.LittleEndian.Uint32(heap[cell.Start():]) | small
+	last := heap[cell.End()-1] | 0x20
 	want := uint32(no)
-	if value = cell.Len() == 4; value {
+	value = cell.Len() == 4
+	if value {
 		want = yes
 	}
 	return value, first == want && last == 'e'

@@ -66,7 +66,8 @@ func parseURL(text string) (Address, error) {
 		}
 		query.Del(name)
 	}
-	parsed.User, parsed.RawQuery = nil, query.Encode()
+	parsed.User = nil
+	parsed.RawQuery = query.Encode()
 	return address, nil
 }
 
@@ -87,7 +88,8 @@ func readAddress(options *sources.Options) (Driver, Address, error) {
 	}
 	// Spark names a Java class here, which says no more than the URL does.
 	if class, given := options.Lookup("driver"); given {
-		if class = strings.ReplaceAll(strings.ToLower(class), "mariadb", "mysql"); !strings.Contains(class, name) {
+		class = strings.ReplaceAll(strings.ToLower(class), "mariadb", "mysql")
+		if !strings.Contains(class, name) {
 			options.Reject("driver", "a driver for "+address.URL.Scheme)
 		}
 	}

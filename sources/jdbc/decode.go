@@ -140,7 +140,8 @@ func parseFloat[T float32 | float64](value string, bits int) (T, bool) {
 
 func (d *Decoder) number(v *columnar.Vector, i int, value string) bool {
 	if strings.Contains(value, ".") && !strings.ContainsAny(value, "eE") {
-		if value = strings.TrimRight(value, "0"); strings.HasSuffix(value, ".") {
+		value = strings.TrimRight(value, "0")
+		if strings.HasSuffix(value, ".") {
 			value += "0"
 		}
 		value = strings.TrimSuffix(value, ".0")

@@ -209,7 +209,10 @@ func (c *Column) shifted() bool {
 
 // computed returns a column like c whose values are those of an expression.
 func (c Column) computed(sql string) Column {
-	c.Select, c.Equal, c.Ordered, c.Loose = sql, "", "", true
+	c.Select = sql
+	c.Equal = ""
+	c.Ordered = ""
+	c.Loose = true
 	return c
 }
 

@@ -24,7 +24,8 @@ func readKeys(options *sources.Options) types.Schema {
 	}
 	var keys types.Schema
 	for name := range strings.SplitSeq(list, ",") {
-		if name = strings.Trim(name, " \t\r\n`"); name == "" {
+		name = strings.Trim(name, " \t\r\n`")
+		if name == "" {
 			options.Reject("upsertKeys", "column names with commas between them")
 		}
 		keys = append(keys, types.Field{Name: name})

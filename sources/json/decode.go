@@ -47,8 +47,10 @@ func (d *decoder) begin() {
 
 // fault notes a value that does not fit, and explains it if it is the first.
 func (d *decoder) fault(t jsontext.Token, explain func() string) {
-	if d.faults = append(d.faults, t); d.problem == "" {
-		d.problem, d.problemAt = explain(), t.Start()
+	d.faults = append(d.faults, t)
+	if d.problem == "" {
+		d.problem = explain()
+		d.problemAt = t.Start()
 	}
 }
 
@@ -137,7 +139,8 @@ func (c *column) decode(out *columnar.Vector, picks []int32) {
 	if picks != nil {
 		c.gathered = memory.Reuse(c.gathered, len(picks))
 		for i, pick := range picks {
-			if c.gathered[i] = 0; pick != absent {
+			c.gathered[i] = 0
+			if pick != absent {
 				c.gathered[i] = tokens[pick]
 			}
 		}
@@ -172,7 +175,8 @@ func (c *column) expect(out *columnar.Vector, tokens []jsontext.Token, kind json
 
 // reject makes row i NULL, which is a fault unless its token is null or absent.
 func (c *column) reject(out *columnar.Vector, i int, t jsontext.Token) {
-	if out.SetNull(i); t.Kind() <= jsontext.Null {
+	out.SetNull(i)
+	if t.Kind() <= jsontext.Null {
 		return
 	}
 	c.failed = append(c.failed, int32(i))
@@ -204,7 +208,8 @@ func (c *column) decodeField(out *columnar.Vector, parent *jsontext.Node, picks 
 		c.aligned = slices.Grow(aligned, len(picks))
 		composed := c.aligned[len(aligned):][:len(picks)]
 		for i, pick := range picks {
-			if composed[i] = absent; pick != absent {
+			composed[i] = absent
+			if pick != absent {
 				composed[i] = aligned[pick]
 			}
 		}
@@ -230,7 +235,8 @@ func oneEach(parents, children []jsontext.Token) bool {
 
 // countMembers returns, for each of parents and then for their end, how many tokens come before it.
 func (c *column) countMembers(parents []jsontext.Token) []int32 {
-	offsets, tokens := memory.Reuse(c.offsets, len(parents)+1), c.node.Tokens
+	offsets := memory.Reuse(c.offsets, len(parents)+1)
+	tokens := c.node.Tokens
 	// A merge with no branch on the data, since lists have every length.
 	for p, at := 0, 0; p < len(parents); {
 		offsets[p] = int32(at)
@@ -266,8 +272,10 @@ func (c *column) chooseAmong(values []jsontext.Token, object jsontext.Token) int
 	s.Enter(object)
 	for key, more := s.Member(true); more && (c.problem == "" || c.mode != failFast); key, more = s.Member(false) {
 		value := s.Value()
-		if s.Skip(value); string(s.Bytes(key)) == c.node.Name {
-			chosen, count = owner(values, value), count+1
+		s.Skip(value)
+		if string(s.Bytes(key)) == c.node.Name {
+			chosen = owner(values, value)
+			count++
 		}
 	}
 	if count != 1 {
@@ -278,7 +286,8 @@ func (c *column) chooseAmong(values []jsontext.Token, object jsontext.Token) int
 
 // decodeLists decodes arrays or maps. As in Spark, one with a member that does not fit is NULL.
 func (c *column) decodeLists(out *columnar.Vector, picks []int32) {
-	offsets, spans := c.members[len(c.members)-1].countMembers(c.node.Tokens), columnar.Values[columnar.Span](out)
+	offsets := c.members[len(c.members)-1].countMembers(c.node.Tokens)
+	spans := columnar.Values[columnar.Span](out)
 	var keyPicks, valuePicks []int32
 	if picks == nil && c.typ.Kind == types.KindArray {
 		for i := range spans {
@@ -340,7 +349,9 @@ func (c *column) pickEntries(keys, values []int32, from, to int32) (_, _ []int32
 			key = strings.Clone(key)
 		}
 		if place, repeated := places[key]; !repeated {
-			places[key], keys, values = len(keys), append(keys, entry), append(values, entry)
+			places[key] = len(keys)
+			keys = append(keys, entry)
+			values = append(values, entry)
 		} else if values[place] = entry; c.exact {
 			c.repeatedKey(t, key)
 		}

@@ -115,10 +115,12 @@ func quoted(plain text.Appender) text.Appender {
 }
 
 func (e *encoding) datetime(t *types.Type) text.Appender {
-	clock, pattern := datetime.NewClock(nil), e.Date
+	clock := datetime.NewClock(nil)
+	pattern := e.Date
 	switch t.Kind {
 	case types.KindTimestamp:
-		clock, pattern = datetime.NewClock(e.Zone), e.Timestamp
+		clock = datetime.NewClock(e.Zone)
+		pattern = e.Timestamp
 	case types.KindTimestampNTZ:
 		pattern = e.Local
 	}

@@ -53,7 +53,8 @@ func (r *relation) infer(ctx context.Context, threads int) error {
 		all.merge(&s.shape)
 		r.rows, malformed = r.rows+float64(s.rows), malformed || s.malformed
 	}
-	if r.schema = all.resolveFields(r.readOptions); malformed && r.mode == permissive && r.corruptField(r.schema) < 0 {
+	r.schema = all.resolveFields(r.readOptions)
+	if malformed && r.mode == permissive && r.corruptField(r.schema) < 0 {
 		r.schema = append(r.schema, types.Field{Name: r.corruptColumn, Type: types.String})
 		sortFields(r.schema)
 	}
@@ -70,7 +71,8 @@ func (s *surveyor) survey(ctx context.Context, f *file, part split) error {
 	}
 	for lastCut := int64(0); ; {
 		rows, err := r.next(columnar.BatchSize)
-		if s.malformed = s.malformed || r.malformed > 0; err != nil || rows == 0 {
+		s.malformed = s.malformed || r.malformed > 0
+		if err != nil || rows == 0 {
 			return err
 		}
 		if r.shredder.Overflowed() {
@@ -79,7 +81,8 @@ func (s *surveyor) survey(ctx context.Context, f *file, part split) error {
 		}
 		s.decoder.begin()
 		s.shape.survey(s.decoder, r.shredder.Root())
-		if s.rows += rows; !f.inLines && !r.first && r.offset() >= lastCut+textfile.SplitSize {
+		s.rows += rows
+		if !f.inLines && !r.first && r.offset() >= lastCut+textfile.SplitSize {
 			lastCut = r.offset()
 			f.cuts = append(f.cuts, cut{offset: lastCut, inArray: r.inArray})
 		}

@@ -40,7 +40,8 @@ func (format) Open(ctx context.Context, files []sources.File, schema types.Schem
 	}
 	r := &relation{readOptions: read, schema: schema}
 	if name, given := options.Lookup("singleVariantColumn"); given {
-		r.schema, r.wholeRecord = types.Schema{{Name: name, Type: types.Variant}}, true
+		r.schema = types.Schema{{Name: name, Type: types.Variant}}
+		r.wholeRecord = true
 		if schema != nil && !schema.Equal(r.schema) {
 			options.Reject("singleVariantColumn", "the name of the only column, which is a VARIANT")
 		}
@@ -59,7 +60,8 @@ func (format) Open(ctx context.Context, files []sources.File, schema types.Schem
 }
 
 func (r *relation) openFiles(ctx context.Context, files []sources.File, options *sources.Options) error {
-	encoding, multiLine := textfile.Encoding(options), options.Choice("multiLine", "", "true", "false")
+	encoding := textfile.Encoding(options)
+	multiLine := options.Choice("multiLine", "", "true", "false")
 	lineSeparator(options)
 	if err := options.Err(); err != nil {
 		return err
@@ -77,7 +79,8 @@ func (r *relation) openFiles(ctx context.Context, files []sources.File, options 
 				return err
 			}
 			f := &file{Text: text}
-			if f.inspect(head.Data, head.EOF, r.syntax); multiLine != "" {
+			f.inspect(head.Data, head.EOF, r.syntax)
+			if multiLine != "" {
 				f.inLines = multiLine == "false"
 			}
 			r.files[i] = f

@@ -65,7 +65,8 @@ func (p *Parser) Parse(out, in *columnar.Vector) error {
 		s.Limit(end)
 		s.Seek(start)
 		pick := int32(len(s.Root().Tokens))
-		if s.Peek(); s.At == end && s.Problem == "" {
+		s.Peek()
+		if s.At == end && s.Problem == "" {
 			pick = absent
 		} else if s.Problem != "" || !s.Shred() {
 			if d.mode == failFast {
@@ -74,7 +75,8 @@ func (p *Parser) Parse(out, in *columnar.Vector) error {
 			s.Undo(start)
 			s.AddAbsent(start)
 		}
-		p.picks, start = append(p.picks, pick), end
+		p.picks = append(p.picks, pick)
+		start = end
 	}
 	d.begin()
 	p.root.decode(&p.decoded, p.picks)
@@ -156,7 +158,8 @@ func SchemaOf(text string, options *sources.Options) (*types.Type, error) {
 	s := &jsontext.Shredder{Discover: true}
 	s.SetSyntax(read.syntax)
 	s.Load([]byte(text))
-	if s.Peek(); s.Problem != "" || s.At < len(text) && !s.Shred() {
+	s.Peek()
+	if s.Problem != "" || s.At < len(text) && !s.Shred() {
 		return nil, malformedString(s.Text, s.Explain())
 	}
 	if s.Overflowed() {

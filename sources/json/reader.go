@@ -33,7 +33,8 @@ func newReader(rel *relation, req *sources.Request, reserved *memory.Reservation
 	r := &reader{relation: rel, batchSize: cmp.Or(req.BatchSize, columnar.BatchSize), corrupt: -1}
 	r.records.readOptions, r.records.anyValue, r.records.lines.Memory = rel.readOptions, rel.wholeRecord, reserved
 	shredder := &r.records.shredder
-	r.decoder, r.vectors = newDecoder(rel.readOptions, shredder), make([]columnar.Vector, len(req.Columns))
+	r.decoder = newDecoder(rel.readOptions, shredder)
+	r.vectors = make([]columnar.Vector, len(req.Columns))
 	root := shredder.Root()
 	shredder.Keep(root)
 	if !rel.wholeRecord {
@@ -47,7 +48,8 @@ func newReader(rel *relation, req *sources.Request, reserved *memory.Reservation
 		return r.decoder.newColumn(shredder.Field(root, name), t, name)
 	}
 	for i, wanted := range req.Columns {
-		if r.columns = append(r.columns, newColumn(wanted.Index, wanted.Type)); wanted.Index == rel.corruptField(rel.schema) {
+		r.columns = append(r.columns, newColumn(wanted.Index, wanted.Type))
+		if wanted.Index == rel.corruptField(rel.schema) {
 			r.corrupt = i
 		}
 	}
@@ -74,7 +76,8 @@ func (r *reader) Next() (int, error) {
 		for _, c := range r.checks {
 			r.decode(c, &r.checked, nil)
 		}
-		if r.faulty = r.decoder.faultyRows(r.faulty[:0]); r.relation.mode != dropMalformed {
+		r.faulty = r.decoder.faultyRows(r.faulty[:0])
+		if r.relation.mode != dropMalformed {
 			return rows, nil
 		}
 		r.kept = r.kept[:0]
@@ -118,7 +121,8 @@ func (r *reader) Column(i int, rows []int32) (*columnar.Vector, error) {
 		}
 		rows = r.picks
 	}
-	if r.decode(r.columns[i], out, rows); d.problem != "" && d.mode == failFast {
+	r.decode(r.columns[i], out, rows)
+	if d.problem != "" && d.mode == failFast {
 		return nil, r.records.errorAt(d.problemAt, d.problem, misfitHint)
 	}
 	return out, nil

@@ -101,7 +101,11 @@ type place struct {
 }
 
 func (r *records) open(ctx context.Context, f *file, s split) error {
-	r.ctx, r.file, r.to, r.done, r.place = ctx, f, s.To, false, place{inArray: s.InArray}
+	r.ctx = ctx
+	r.file = f
+	r.to = s.To
+	r.done = false
+	r.place = place{inArray: s.InArray}
 	syntax := r.syntax
 	syntax.OneLine = f.inLines
 	r.shredder.SetSyntax(syntax)
@@ -151,7 +155,8 @@ func (r *records) refill() error {
 		r.shredder.Load(lines)
 		return err
 	}
-	if r.done = r.lines.EOF; r.done {
+	r.done = r.lines.EOF
+	if r.done {
 		return nil
 	}
 	err := r.lines.Advance(r.shredder.At)
@@ -193,7 +198,9 @@ func (r *records) step() bool {
 	c := s.Peek()
 	switch {
 	case r.inArray:
-		if r.inArray, r.first = s.Element(r.first), false; !r.inArray {
+		r.inArray = s.Element(r.first)
+		r.first = false
+		if !r.inArray {
 			return true
 		}
 		c = s.Peek()
@@ -221,7 +228,8 @@ func (r *records) passOver(begin int) error {
 		return r.syntaxError()
 	}
 	s.Undo(begin)
-	if r.malformed++; r.mode == permissive {
+	r.malformed++
+	if r.mode == permissive {
 		s.AddAbsent(begin)
 	}
 	r.place = place{}
@@ -237,7 +245,8 @@ func firstLine(text []byte) []byte {
 func (r *records) syntaxError() error {
 	hint := "In a file of one record a line, the option mode 'PERMISSIVE' or 'DROPMALFORMED' passes over such records, as in FROM 'file.json' WITH (mode 'PERMISSIVE')."
 	s := &r.shredder
-	before, rest := bytes.TrimSpace(s.Text[:s.At]), string(s.Text[s.At:min(s.At+2, len(s.Text))])
+	before := bytes.TrimSpace(s.Text[:s.At])
+	rest := string(s.Text[s.At:min(s.At+2, len(s.Text))])
 	switch {
 	case rest == "//" || rest == "/*":
 		hint = "JSON has no comments. The option allowComments passes over them."

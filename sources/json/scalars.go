@@ -41,7 +41,8 @@ func (c *column) decodeScalars(out *columnar.Vector, tokens []jsontext.Token) {
 func (c *column) decodeBooleans(out *columnar.Vector, tokens []jsontext.Token) {
 	values := columnar.Values[bool](out)
 	for i, t := range tokens {
-		if values[i] = t.Kind() == jsontext.True; t.Kind()-jsontext.False > 1 {
+		values[i] = t.Kind() == jsontext.True
+		if t.Kind()-jsontext.False > 1 {
 			c.reject(out, i, t)
 		}
 	}
@@ -50,15 +51,19 @@ func (c *column) decodeBooleans(out *columnar.Vector, tokens []jsontext.Token) {
 // parse reads the tokens of the usual kinds all at once, as they stand, and then the others one by one.
 func (c *column) parse(out *columnar.Vector, tokens []jsontext.Token, usual kindSet) {
 	const longestUsual = 64
-	cells, unusual := memory.Reuse(c.cells, len(tokens)), c.unusual[:0]
+	cells := memory.Reuse(c.cells, len(tokens))
+	unusual := c.unusual[:0]
 	for i, t := range tokens {
-		if cells[i] = columnar.MakeSpan(t.Start(), t.Len()); usual>>t.Kind()&1 == 0 || uint(t.Len()-1) >= longestUsual {
-			if cells[i] = infer.Null; t.Kind() > jsontext.Null {
+		cells[i] = columnar.MakeSpan(t.Start(), t.Len())
+		if usual>>t.Kind()&1 == 0 || uint(t.Len()-1) >= longestUsual {
+			cells[i] = infer.Null
+			if t.Kind() > jsontext.Null {
 				unusual = append(unusual, int32(i))
 			}
 		}
 	}
-	c.cells, c.unusual = cells, append(unusual, c.parser.Parse(out, c.typ, &c.notation, c.scanner.Text, cells)...)
+	c.cells = cells
+	c.unusual = append(unusual, c.parser.Parse(out, c.typ, &c.notation, c.scanner.Text, cells)...)
 	for _, i := range c.unusual {
 		if c.parseOne(tokens[i]) {
 			out.SetRow(int(i), &c.single, 0)
@@ -135,13 +140,15 @@ func groupsThousands(number string) bool {
 // decodeStrings points into the text if every value stands there as it is, and otherwise copies.
 func (c *column) decodeStrings(out *columnar.Vector, tokens []jsontext.Token) {
 	const asWritten = 1<<jsontext.None | 1<<jsontext.Null | 1<<jsontext.String
-	spans, kinds := columnar.Values[columnar.Span](out), 0
+	spans := columnar.Values[columnar.Span](out)
+	kinds := 0
 	for i, t := range tokens {
 		spans[i], kinds = columnar.MakeSpan(t.Start(), t.Len()), kinds|1<<t.Kind()
 	}
 	shares := kinds&^asWritten == 0
 	if shares {
-		if out.ShareHeap(c.scanner.Text); kinds == 1<<jsontext.String {
+		out.ShareHeap(c.scanner.Text)
+		if kinds == 1<<jsontext.String {
 			return
 		}
 	}
@@ -199,7 +206,8 @@ func (c *column) appendBytes(heap []byte, t jsontext.Token) ([]byte, bool) {
 		return nil, false
 	}
 	c.scanner.Enter(t)
-	if c.builder.JSON(&c.scanner, t); c.scanner.Problem != "" {
+	c.builder.JSON(&c.scanner, t)
+	if c.scanner.Problem != "" {
 		c.builder.Reset()
 		c.fault(t, c.scanner.Explain)
 		return nil, false

@@ -65,7 +65,8 @@ func (s *shape) survey(d *decoder, n *jsontext.Node) {
 	if kinds&(1<<jsontext.NonFinite) != 0 {
 		s.numbers.AddSpecial()
 	}
-	if s.kinds |= kinds; kinds&texts != 0 {
+	s.kinds |= kinds
+	if kinds&texts != 0 {
 		s.surveyStrings(d, n.Tokens)
 	}
 	for _, field := range n.Fields[len(s.fields):] {
@@ -106,7 +107,8 @@ func (s *shape) addField(name string) *shape {
 		s.twins = map[string][]int{}
 	}
 	folded := strings.ToLower(name)
-	if s.twins[folded] = append(s.twins[folded], len(s.fields)); len(s.twins[folded]) == 2 {
+	s.twins[folded] = append(s.twins[folded], len(s.fields))
+	if len(s.twins[folded]) == 2 {
 		s.groups = append(s.groups, folded)
 	}
 	s.fields = append(s.fields, &shape{name: name})
@@ -135,7 +137,9 @@ const shortDigits = 15
 func (s *shape) surveyNumbers(d *decoder, tokens []jsontext.Token) {
 	source := d.scanner.Text
 	for _, t := range tokens {
-		kind, start, length := t.Kind(), t.Start(), t.Len()
+		kind := t.Kind()
+		start := t.Start()
+		length := t.Len()
 		if !kind.IsNumber() {
 			continue
 		}
@@ -146,7 +150,8 @@ func (s *shape) surveyNumbers(d *decoder, tokens []jsontext.Token) {
 		if kind == jsontext.Fraction {
 			// Every digit has the bit 0x10, and the point does not. The text has padding.
 			whole = bits.TrailingZeros64(^binary.LittleEndian.Uint64(source[start:start+8])&0x1010101010101010) / 8
-			if scale = length - whole - 1; source[start] == '0' {
+			scale = length - whole - 1
+			if source[start] == '0' {
 				whole--
 			}
 		}
@@ -158,7 +163,8 @@ func (s *shape) surveyNumbers(d *decoder, tokens []jsontext.Token) {
 }
 
 func (s *shape) surveyNumber(kind jsontext.Kind, number []byte, countsDigits bool) {
-	if s.numbers.Add(number); kind == jsontext.Integer && !s.hasLong {
+	s.numbers.Add(number)
+	if kind == jsontext.Integer && !s.hasLong {
 		_, s.hasLong = text.ParseInt(number)
 	}
 	if !countsDigits {
@@ -208,7 +214,9 @@ func (s *shape) merge(other *shape) {
 	s.whole, s.scale = max(s.whole, other.whole), max(s.scale, other.scale)
 	s.numbers.Merge(other.numbers)
 	s.hasLong = s.hasLong || other.hasLong
-	s.hasText, s.hasTime, s.apart = s.hasText || other.hasText, s.hasTime || other.hasTime, s.apart || other.apart
+	s.hasText = s.hasText || other.hasText
+	s.hasTime = s.hasTime || other.hasTime
+	s.apart = s.apart || other.apart
 	for _, field := range other.fields {
 		if field.kinds != 0 { // else it was only in a malformed record
 			s.field(field.name).merge(field)

@@ -42,7 +42,8 @@ func (format) Writing(schema types.Schema, options *sources.Options) (sources.Wr
 			first := len(dst)
 			for i := range batch.Rows {
 				start := len(dst)
-				if dst = record.append(dst, batch.Columns, i); e.pretty {
+				dst = record.append(dst, batch.Columns, i)
+				if e.pretty {
 					dst = spaces.indent(dst, start)
 				}
 				dst = append(dst, newline[0])
@@ -100,19 +101,22 @@ func (n *indenter) indent(dst []byte, start int) []byte {
 
 func (n *indenter) appendValue(dst []byte, depth int) []byte {
 	s := &n.scanner
-	t, separator := s.Value(), ""
+	t := s.Value()
+	separator := ""
 	switch t.Kind() {
 	case jsontext.Array:
 		dst = append(dst, '[')
 		for more := s.Element(true); more; more = s.Element(false) {
-			dst, separator = n.appendValue(append(append(dst, separator...), ' '), depth), ","
+			dst = n.appendValue(append(append(dst, separator...), ' '), depth)
+			separator = ","
 		}
 		return append(dst, " ]"...)
 	case jsontext.Object:
 		dst = append(dst, '{')
 		for key, more := s.Member(true); more; key, more = s.Member(false) {
 			dst = jsontext.AppendQuoted(appendLineBreak(append(dst, separator...), depth+1), s.Bytes(key))
-			dst, separator = n.appendValue(append(dst, " : "...), depth+1), ","
+			dst = n.appendValue(append(dst, " : "...), depth+1)
+			separator = ","
 		}
 		if separator == "" {
 			return append(dst, " }"...)

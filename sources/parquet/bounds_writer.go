@@ -28,7 +28,8 @@ func (l *leafWriter) statistics() *format.Statistics {
 	var lo, hi []byte
 	switch l.physical {
 	case format.Type_BOOLEAN:
-		lo, hi = []byte{slices.Min(plain)}, []byte{slices.Max(plain)}
+		lo = []byte{slices.Min(plain)}
+		hi = []byte{slices.Max(plain)}
 	case format.Type_INT32:
 		lo, hi = plainPair(simd.MinMax(memory.As[int32](plain)))
 	case format.Type_INT64:

@@ -100,7 +100,8 @@ func decompressLZ4(dst, src []byte) error {
 // decompressHadoopLZ4 reads blocks that each follow their two sizes, and reports whether src is such.
 func decompressHadoopLZ4(dst, src []byte) bool {
 	for len(src) >= 8 {
-		plain, packed := int(binary.BigEndian.Uint32(src)), int(binary.BigEndian.Uint32(src[4:]))
+		plain := int(binary.BigEndian.Uint32(src))
+		packed := int(binary.BigEndian.Uint32(src[4:]))
 		if plain > len(dst) || packed > len(src)-8 || decompressLZ4(dst[:plain], src[8:8+packed]) != nil {
 			return false
 		}

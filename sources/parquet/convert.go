@@ -79,10 +79,12 @@ func fromUint64(out, in *columnar.Vector) error {
 
 // fromBigEndian reads decimals that are stored as two's complement bytes.
 func fromBigEndian(out, in *columnar.Vector) error {
-	values, heap := columnar.Values[int64](out), in.Heap()
+	values := columnar.Values[int64](out)
+	heap := in.Heap()
 	done := 0
 	for _, span := range columnar.Values[columnar.Span](in) {
-		start, n := span.Start(), span.Len()
+		start := span.Start()
+		n := span.Len()
 		if n == 0 || n > 16 || start+8 > len(heap) {
 			break
 		}
@@ -91,7 +93,8 @@ func fromBigEndian(out, in *columnar.Vector) error {
 			x >>= (64 - 8*n) & 63
 		} else {
 			high := x >> ((128 - 8*n) & 63)
-			if x = int64(binary.BigEndian.Uint64(heap[start+n-8:])); high != x>>63 {
+			x = int64(binary.BigEndian.Uint64(heap[start+n-8:]))
+			if high != x>>63 {
 				break
 			}
 		}
@@ -159,7 +162,8 @@ func fromInt96(truncate bool) converter {
 		var lost int64
 		for i := range values {
 			b := in.Bytes(i)
-			nanos, day := int64(binary.LittleEndian.Uint64(b)), int64(int32(binary.LittleEndian.Uint32(b[8:])))
+			nanos := int64(binary.LittleEndian.Uint64(b))
+			day := int64(int32(binary.LittleEndian.Uint32(b[8:])))
 			// Spark's writer wraps around for the latest timestamps, and so this wraps back.
 			values[i] = (day-epoch)*microsPerDay + nanos/1000
 			lost |= nanos % 1000

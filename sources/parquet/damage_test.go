@@ -44,7 +44,8 @@ func touchAll(r sources.Relation, req *sources.Request) error {
 			}
 			v.Clone().Value(n - 1)
 		}
-		if batches++; batches > 100 {
+		batches++
+		if batches > 100 {
 			return errEnough
 		}
 		return nil

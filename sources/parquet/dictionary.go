@@ -52,7 +52,8 @@ func (v *values) setDictionary(data []byte, count int) error {
 	if count > bitpack.TableSize || lo < math.MinInt32 || hi > math.MaxInt32 {
 		return nil
 	}
-	if d.table.Len = count; entries.Layout() == columnar.LayoutInt32 {
+	d.table.Len = count
+	if entries.Layout() == columnar.LayoutInt32 {
 		copy(d.table.Entries[:], columnar.Values[int32](entries))
 		return nil
 	}

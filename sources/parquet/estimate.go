@@ -103,7 +103,8 @@ func extent(summaries [][]summary) (lo, hi columnar.Value, ascending bool) {
 			case s.lo.Compare(hi) < 0:
 				overlaps++
 			}
-			if groups++; s.lo.Compare(lo) < 0 {
+			groups++
+			if s.lo.Compare(lo) < 0 {
 				lo = s.lo
 			}
 			if s.hi.Compare(hi) > 0 {
@@ -174,7 +175,8 @@ func (s sample) dictionarySize() (entries float64) {
 	data := make([]byte, min(headerGuess, max(0, s.file.Size-max(0, start))))
 	var r compact.Reader
 	var header format.PageHeader
-	if r.Reset(data); in.read(data, start) != nil || r.Decode(&header) != nil || header.DictionaryPageHeader == nil {
+	r.Reset(data)
+	if in.read(data, start) != nil || r.Decode(&header) != nil || header.DictionaryPageHeader == nil {
 		return 0
 	}
 	return float64(max(1, header.DictionaryPageHeader.NumValues))

@@ -109,7 +109,8 @@ func (v *values) expandPrefixes(count int) error {
 			return errValues
 		}
 		length = int(shared[i]) + suffix.Len()
-		if total += length; length > columnar.MaxLength || v.leaf.width != 0 && length != v.leaf.width {
+		total += length
+		if length > columnar.MaxLength || v.leaf.width != 0 && length != v.leaf.width {
 			return errValues
 		}
 	}
@@ -140,9 +141,13 @@ func (v *values) joinStreams(count int) error {
 	}
 	stream := func(k int) []byte { return v.data[k*count:][:count] }
 	if width%4 == 0 {
-		words, stride := memory.As[uint32](out), width/4
+		words := memory.As[uint32](out)
+		stride := width / 4
 		for k := range stride {
-			a, b, c, d := stream(4*k), stream(4*k+1), stream(4*k+2), stream(4*k+3)
+			a := stream(4 * k)
+			b := stream(4*k + 1)
+			c := stream(4*k + 2)
+			d := stream(4*k + 3)
 			for i := range a {
 				words[i*stride+k] = uint32(a[i]) | uint32(b[i])<<8 | uint32(c[i])<<16 | uint32(d[i])<<24
 			}

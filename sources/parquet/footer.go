@@ -100,7 +100,8 @@ func (f *file) fetchFooter(in *input, scratch *[footerGuess]byte) error {
 		return errors.New("it does not end as a Parquet file does: it is cut short, or of another format")
 	}
 	size := int64(binary.LittleEndian.Uint32(trailer))
-	if f.dataEnd = f.Size - trailerSize - size; f.dataEnd < int64(len(magic)) || size > maxFooter {
+	f.dataEnd = f.Size - trailerSize - size
+	if f.dataEnd < int64(len(magic)) || size > maxFooter {
 		return fmt.Errorf("it declares a footer of %d bytes, and has %d in all", size, f.Size)
 	}
 	f.footer = make([]byte, size)
@@ -296,7 +297,8 @@ func (in *input) read(dst []byte, offset int64) error {
 
 func (in *input) close() error {
 	reader := in.reader
-	if in.reader = nil; reader == nil {
+	in.reader = nil
+	if reader == nil {
 		return nil
 	}
 	return reader.Close()

@@ -53,7 +53,8 @@ func fromFields(out, in *columnar.Vector) error {
 	if out.Type.Kind == types.KindVariant {
 		return joinVariants(out, in.Children[0], in.Children[1])
 	}
-	months, days := columnar.Values[int32](in.Children[0]), columnar.Values[int32](in.Children[1])
+	months := columnar.Values[int32](in.Children[0])
+	days := columnar.Values[int32](in.Children[1])
 	values := columnar.Values[columnar.CalendarInterval](out)
 	for i, micros := range columnar.Values[int64](in.Children[2]) {
 		values[i] = columnar.CalendarInterval{Months: months[i], Days: days[i], Micros: micros}
@@ -66,7 +67,8 @@ func toFields(out, in *columnar.Vector) error {
 	if in.Type.Kind == types.KindVariant {
 		return splitVariants(out.Children[0], out.Children[1], in)
 	}
-	months, days := columnar.Values[int32](out.Children[0]), columnar.Values[int32](out.Children[1])
+	months := columnar.Values[int32](out.Children[0])
+	days := columnar.Values[int32](out.Children[1])
 	micros := columnar.Values[int64](out.Children[2])
 	for i, x := range columnar.Values[columnar.CalendarInterval](in) {
 		months[i], days[i], micros[i] = x.Months, x.Days, x.Micros

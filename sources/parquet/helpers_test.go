@@ -103,7 +103,8 @@ func everything(r sources.Relation, predicates ...sources.Predicate) *sources.Re
 
 // eachBatch calls visit with the size of each batch, and checks that the budget gets everything back.
 func eachBatch(r sources.Relation, req *sources.Request, visit func(reader sources.Reader, n int) error) (err error) {
-	ctx, budget := context.Background(), memory.NewBudget(64<<20)
+	ctx := context.Background()
+	budget := memory.NewBudget(64 << 20)
 	splits, err := r.Splits(ctx, req)
 	if err != nil {
 		return err
@@ -151,7 +152,9 @@ func scanAll(r sources.Relation, req *sources.Request) ([][]columnar.Value, erro
 // checkScan compares a relation with what it should hold, asking for columns and rows at random.
 func checkScan(t *testing.T, random *rand.Rand, r sources.Relation, rows int, want func(row, column int) columnar.Value) {
 	t.Helper()
-	req, first, skipping := everything(r), 0, random.IntN(4)
+	req := everything(r)
+	first := 0
+	skipping := random.IntN(4)
 	req.BatchSize = 1 + random.IntN(300)
 	check(t, eachBatch(r, req, func(reader sources.Reader, n int) error {
 		defer func() { first += n }()
@@ -159,7 +162,8 @@ func checkScan(t *testing.T, random *rand.Rand, r sources.Relation, rows int, wa
 			if random.IntN(4) < skipping {
 				continue
 			}
-			picked, sparseness := []int32{}, 1<<random.IntN(6)
+			picked := []int32{}
+			sparseness := 1 << random.IntN(6)
 			for i := range n {
 				if random.IntN(sparseness) == 0 {
 					picked = append(picked, int32(i))

@@ -79,7 +79,8 @@ func (l *layout) add(name string, t *types.Type, parent place, repetition format
 	s = &shredder{typ: t, place: at, required: repetition == required}
 	switch fields := storedStruct(t); {
 	case fields != nil:
-		if e.NumChildren = new(int32(len(fields.Fields))); t.Kind == types.KindVariant {
+		e.NumChildren = new(int32(len(fields.Fields)))
+		if t.Kind == types.KindVariant {
 			e.LogicalType = &format.LogicalType{UUID: new(format.UUIDType)} // see variantProtocol
 		}
 		s.children, err = l.addFields(fields.Fields, at, required)

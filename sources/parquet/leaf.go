@@ -87,7 +87,8 @@ func (l *leafReader) nextPage() (int, error) {
 		if entries < 0 || int64(entries) > l.unread {
 			return 0, errPageHeader
 		}
-		if l.unread -= int64(entries); entries > 0 {
+		l.unread -= int64(entries)
+		if entries > 0 {
 			return int(entries), nil
 		}
 	}
@@ -134,7 +135,8 @@ func (l *leafReader) loadPage(entries int) (page dataPage, err error) {
 	}
 	if l.header.Type == format.PageType_DATA_PAGE_V2 {
 		h := l.header.DataPageHeaderV2
-		repetitions, definitions := int(h.RepetitionLevelsByteLength), int(h.DefinitionLevelsByteLength)
+		repetitions := int(h.RepetitionLevelsByteLength)
+		definitions := int(h.DefinitionLevelsByteLength)
 		if repetitions < 0 || definitions < 0 || repetitions+definitions > len(data) {
 			return page, errPageHeader
 		}
@@ -215,7 +217,8 @@ func (l *leafReader) spread(from int, valid columnar.Bitmap, n int, rows []int32
 	if err != nil {
 		return nil, err
 	}
-	if out.Const = false; rows == nil {
+	out.Const = false
+	if rows == nil {
 		out.KeepValid(valid)
 		return out, nil
 	}

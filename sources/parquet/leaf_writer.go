@@ -43,7 +43,10 @@ func newLeafWriter(e *format.SchemaElement, at place) *leafWriter {
 
 func (l *leafWriter) reset() {
 	l.entries, l.values, l.source = 0, 0, nil
-	l.definitions, l.repetitions, l.codes, l.plain = l.definitions[:0], l.repetitions[:0], l.codes[:0], l.plain[:0]
+	l.definitions = l.definitions[:0]
+	l.repetitions = l.repetitions[:0]
+	l.codes = l.codes[:0]
+	l.plain = l.plain[:0]
 	l.encoded = l.width == 0 || l.width == 4 || l.width == 8
 	l.table.reset()
 }
@@ -117,7 +120,8 @@ func (l *leafWriter) moreCodes(n int) []int32 {
 }
 
 func (l *leafWriter) addByteArrays(v *columnar.Vector) {
-	spans, heap := columnar.Values[columnar.Span](v), v.Heap()
+	spans := columnar.Values[columnar.Span](v)
+	heap := v.Heap()
 	if l.encoded {
 		codes := l.moreCodes(len(spans))
 		for i, span := range spans {

@@ -61,7 +61,8 @@ func annotation(e *element) *format.LogicalType {
 	if e.ConvertedType == nil {
 		return l
 	}
-	millis, micros := &format.TimeUnit{MILLIS: new(format.MilliSeconds)}, &format.TimeUnit{MICROS: new(format.MicroSeconds)}
+	millis := &format.TimeUnit{MILLIS: new(format.MilliSeconds)}
+	micros := &format.TimeUnit{MICROS: new(format.MicroSeconds)}
 	switch c := *e.ConvertedType; c {
 	case format.ConvertedType_UTF8, format.ConvertedType_ENUM, format.ConvertedType_JSON:
 		l.STRING = new(format.StringType)
@@ -88,7 +89,8 @@ func annotation(e *element) *format.LogicalType {
 // interpret returns the type of a leaf, and the way to it from the stored values.
 // An annotation that is unknown, or that does not suit the stored type, leaves the values as stored.
 func interpret(e *element, width int, s settings) (*types.Type, logical, error) {
-	l, physical := annotation(e), *e.Type
+	l := annotation(e)
+	physical := *e.Type
 	stored := storedType(physical)
 	switch {
 	case l.UNKNOWN != nil:

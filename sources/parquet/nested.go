@@ -73,7 +73,8 @@ func (c *nestedColumn) newPart(s *scan, n *node, t *types.Type, enclosed int32) 
 		if err != nil {
 			return nil, err
 		}
-		if p.children = append(p.children, child); p.leaf == nil {
+		p.children = append(p.children, child)
+		if p.leaf == nil {
 			p.leaf = child.leaf
 		}
 	}
@@ -164,7 +165,8 @@ func (p *part) shape(n int) (childRows int, err error) {
 		}
 		switch {
 		case repeats <= repetition && level >= p.enclosed:
-			if row++; row == n {
+			row++
+			if row == n {
 				return 0, errShape
 			}
 			if level < definition {

@@ -52,7 +52,9 @@ func (l *nestedLeaf) readRows(start int64, n int) error {
 	if err := l.start(); err != nil {
 		return err
 	}
-	l.definitions, l.repetitions, l.full = l.definitions[:0], l.repetitions[:0], true
+	l.definitions = l.definitions[:0]
+	l.repetitions = l.repetitions[:0]
+	l.full = true
 	l.joined.Reset(l.target, 0)
 	l.result = &l.joined
 	for _, keep := range [...]bool{false, true} {
@@ -106,7 +108,8 @@ func (l *nestedLeaf) load(start int64) error {
 			return errLevels
 		}
 	}
-	if l.nextValue = 0; l.levelsOnly {
+	l.nextValue = 0
+	if l.levelsOnly {
 		return nil
 	}
 	return l.setPage(page.encoding, page.values, countLevels(l.pageDefinitions, l.leaf.definition))
@@ -134,7 +137,8 @@ func (l *nestedLeaf) entriesBefore(row int64) int {
 		return int(left)
 	}
 	for i, level := range l.pageRepetitions[:len(l.pageDefinitions)] {
-		if left -= int64(simd.Bit(level == 0)); left < 0 {
+		left -= int64(simd.Bit(level == 0))
+		if left < 0 {
 			l.row = row
 			return i
 		}
@@ -158,7 +162,8 @@ func (l *nestedLeaf) consume(n int, keep bool) error {
 		return nil
 	}
 	first := len(l.definitions) == 0
-	l.definitions, l.full = append(l.definitions, definitions...), l.full && count == n
+	l.definitions = append(l.definitions, definitions...)
+	l.full = l.full && count == n
 	if err := l.reserveBatch(); err != nil || l.levelsOnly {
 		return err
 	}

@@ -29,14 +29,16 @@ func (l *leafWriter) flush(s *sink) (*format.ColumnMetaData, error) {
 	data := &format.PageEncodingStats{PageType: format.PageType_DATA_PAGE, Encoding: format.Encoding_PLAIN}
 	if l.encoded {
 		data.Encoding = format.Encoding_RLE_DICTIONARY
-		meta.Encodings, meta.DictionaryPageOffset = append(meta.Encodings, data.Encoding), new(s.offset)
+		meta.Encodings = append(meta.Encodings, data.Encoding)
+		meta.DictionaryPageOffset = new(s.offset)
 		meta.EncodingStats = []*format.PageEncodingStats{{PageType: format.PageType_DICTIONARY_PAGE, Encoding: format.Encoding_PLAIN, Count: 1}}
 		header := &format.DictionaryPageHeader{NumValues: int32(l.table.entries), Encoding: format.Encoding_PLAIN}
 		if err := s.writePage(meta, &format.PageHeader{Type: format.PageType_DICTIONARY_PAGE, DictionaryPageHeader: header}, l.table.plain); err != nil {
 			return nil, err
 		}
 	}
-	meta.DataPageOffset, meta.EncodingStats = s.offset, append(meta.EncodingStats, data)
+	meta.DataPageOffset = s.offset
+	meta.EncodingStats = append(meta.EncodingStats, data)
 	step := min(s.pageEntries, max(1, l.entries*pageBytes/max(1, len(l.plain))))
 	var at cursor
 	for ; at.entry < l.entries; data.Count++ {
@@ -124,7 +126,8 @@ func (s *sink) writePage(meta *format.ColumnMetaData, header *format.PageHeader,
 	if err != nil {
 		return err
 	}
-	header.UncompressedPageSize, header.CompressedPageSize = int32(len(page)), int32(len(packed))
+	header.UncompressedPageSize = int32(len(page))
+	header.CompressedPageSize = int32(len(packed))
 	header.Crc = new(int32(crc32.ChecksumIEEE(packed)))
 	encoded, err := s.encode(header)
 	if err != nil {

@@ -61,11 +61,17 @@ func chunkStart(meta *format.ColumnMetaData) int64 {
 }
 
 func (p *pager) open(meta *format.ColumnMetaData) error {
-	start, size, dataEnd := chunkStart(meta), meta.TotalCompressedSize, p.file.dataEnd
+	start := chunkStart(meta)
+	size := meta.TotalCompressedSize
+	dataEnd := p.file.dataEnd
 	if start < int64(len(magic)) || size < 0 || size > dataEnd-start {
 		return errors.New("its pages lie outside the file")
 	}
-	p.codec, p.next, p.end, p.held, p.passing = meta.Codec, start, start+size, nil, false
+	p.codec = meta.Codec
+	p.next = start
+	p.end = start + size
+	p.held = nil
+	p.passing = false
 	// The earliest parquet-mr left the header of the dictionary out of the size.
 	if by := p.file.meta.GetCreatedBy(); by == "parquet-mr" || strings.HasPrefix(by, "parquet-mr version 1.2.") {
 		p.end = min(p.end+100, dataEnd)
@@ -77,7 +83,8 @@ func (p *pager) open(meta *format.ColumnMetaData) error {
 func (p *pager) fetch(offset int64, n int) ([]byte, error) {
 	var kept []byte
 	if at := offset - p.heldFrom; at >= 0 && at < int64(len(p.held)) {
-		if kept = p.held[at:]; len(kept) >= n {
+		kept = p.held[at:]
+		if len(kept) >= n {
 			return kept, nil
 		}
 		copy(p.held, kept)
@@ -133,7 +140,8 @@ func (p *pager) advance() error {
 // body returns the current page, decompressed into a buffer. Unless own is set, a page that is
 // not compressed is left where it was read, and is good only until the next page.
 func (p *pager) body(into *buffer, own bool) ([]byte, error) {
-	stored, size := int(p.header.CompressedPageSize), int(p.header.UncompressedPageSize)
+	stored := int(p.header.CompressedPageSize)
+	size := int(p.header.UncompressedPageSize)
 	p.passing = false
 	data, err := p.fetch(p.bodyAt, stored)
 	if err != nil {
@@ -154,7 +162,8 @@ func (p *pager) body(into *buffer, own bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if copy(page, data[:plain]); size > plain {
+	copy(page, data[:plain])
+	if size > plain {
 		err = p.decompress(p.codec, page[plain:], data[plain:])
 	}
 	if p.next == p.end && p.arena.window.block == nil {

@@ -127,7 +127,8 @@ func shareSchemas(files []*file, s settings) (distinct []*file, err error) {
 		root := roots[k]
 		if root == nil {
 			root, err = f.interpretSchema(s, k.hints)
-			roots[k], distinct = root, append(distinct, f)
+			roots[k] = root
+			distinct = append(distinct, f)
 		}
 		if err == nil {
 			err = f.setSchema(root)

@@ -98,7 +98,8 @@ func anyMatches(entries *columnar.Vector, p sources.Predicate) bool {
 			// A value has its slot in one of these two, and zero in the other.
 			return slices.Contains(columnar.Values[int64](entries), x.Int|int64(x.Decimal.Lo))
 		case columnar.LayoutBytes:
-			heap, n := entries.Heap(), len(x.Text)
+			heap := entries.Heap()
+			n := len(x.Text)
 			return slices.ContainsFunc(columnar.Values[columnar.Span](entries), func(s columnar.Span) bool {
 				return (s.Len() == n || p.Op == sources.StartsWith && s.Len() > n) && string(s.Of(heap)[:n]) == x.Text
 			})
@@ -117,7 +118,8 @@ func (s *scan) readIndex(into compact.Struct, offset, size int64) (int64, error)
 	if err := s.read(data, offset); err != nil {
 		return 0, err
 	}
-	if s.thrift.Reset(data); s.thrift.Decode(into) != nil {
+	s.thrift.Reset(data)
+	if s.thrift.Decode(into) != nil {
 		return 0, errIndex
 	}
 	return int64(s.thrift.Pos()), nil

@@ -128,7 +128,8 @@ func TestPruningByDictionary(t *testing.T) {
 	r := mustOpen(t, fileOf(t, "x", slices.Repeat([]columnar.Value{columnar.StringValue("ash"), columnar.StringValue("yew")}, 9)...))
 	for text, want := range map[string]int{"elm": 0, "yew": 18} {
 		got, err := scanAll(r, everything(r, where(0, sources.In, columnar.StringValue(text))))
-		if check(t, err); len(got[0]) != want {
+		check(t, err)
+		if len(got[0]) != want {
 			t.Errorf("read %d rows for %s, want %d", len(got[0]), text, want)
 		}
 	}
@@ -212,7 +213,9 @@ func TestFilesMerge(t *testing.T) {
 }
 
 func TestStructFieldsArePrunedAndFilledIn(t *testing.T) {
-	a, b, c := types.Field{Name: "a", Type: types.Int}, types.Field{Name: "b", Type: types.Int}, types.Field{Name: "c", Type: types.Int}
+	a := types.Field{Name: "a", Type: types.Int}
+	b := types.Field{Name: "b", Type: types.Int}
+	c := types.Field{Name: "c", Type: types.Int}
 	list := func(fields []types.Field, values ...columnar.Value) columnar.Value {
 		item := types.Struct(fields...)
 		return columnar.Value{Type: types.Array(item), Elems: []columnar.Value{columnar.NullValue(item), {Type: item, Elems: values}}}
@@ -238,7 +241,8 @@ func TestLargeRowGroupsAreDivided(t *testing.T) {
 	for pageRows, want := range map[int]int{10_000: 3, rows: 1} {
 		r := mustOpen(t, write(t, map[string]string{"rowGroupRows": "1000000"}, pageRows, types.Schema{{Name: "x", Type: types.BigInt}}, v))
 		splits, err := r.Splits(context.Background(), everything(r))
-		if check(t, err); len(splits) != want {
+		check(t, err)
+		if len(splits) != want {
 			t.Errorf("pages of %d rows give %d splits, want %d", pageRows, len(splits), want)
 		}
 		checkScan(t, random, r, rows, func(row, _ int) columnar.Value { return v.Value(row) })

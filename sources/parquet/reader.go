@@ -47,7 +47,8 @@ func (r *reader) Open(ctx context.Context, s sources.Split, predicates []sources
 	}
 	f := r.relation.files[at.FileIndex]
 	r.ranges, r.batch = nil, rowRange{}
-	if r.ctx = ctx; f != r.file {
+	r.ctx = ctx
+	if f != r.file {
 		if err := r.close(); err != nil {
 			return err
 		}

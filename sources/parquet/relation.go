@@ -109,7 +109,8 @@ func (r *relation) matchingGroups(req *sources.Request) (groups []Split, rows in
 				continue
 			}
 			groups = append(groups, split)
-			if rows += group.rows; req.Limit > 0 && rows >= req.Limit {
+			rows += group.rows
+			if req.Limit > 0 && rows >= req.Limit {
 				return groups, rows, nil
 			}
 		}

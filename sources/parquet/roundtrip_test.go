@@ -57,7 +57,8 @@ func (g generator) value(t *types.Type) columnar.Value {
 	case types.KindFloat, types.KindDouble:
 		x.Float = []float64{float64(n) / 4, math.Copysign(0, -1), math.Inf(1)}[max(0, g.IntN(40)-37)]
 	case types.KindDecimal:
-		if x.Decimal = decimal.FromInt64(n); t.Precision > 18 && n%5 == 0 {
+		x.Decimal = decimal.FromInt64(n)
+		if t.Precision > 18 && n%5 == 0 {
 			x.Decimal.Hi = n
 		}
 	case types.KindString, types.KindBinary:
@@ -109,7 +110,8 @@ func TestRoundTrip(t *testing.T) {
 		var columns []*columnar.Vector
 		for i, typ := range []*types.Type{scalarTypes[round%len(scalarTypes)], types.String, types.BigInt, randomType(random, 0), randomType(random, 1)} {
 			g := generator{random, []float64{0, 0, 0.01, 0.3, 0.99}[random.IntN(5)], 1 << random.IntN(20)}
-			schema, columns = append(schema, types.Field{Name: fmt.Sprint("c", i), Type: typ}), append(columns, g.vector(typ, rows))
+			schema = append(schema, types.Field{Name: fmt.Sprint("c", i), Type: typ})
+			columns = append(columns, g.vector(typ, rows))
 		}
 		options := map[string]string{"compression": codecs[round%len(codecs)], "rowGroupRows": strconv.Itoa(1 + rows/(1+random.IntN(3)))}
 		r := mustOpen(t, write(t, options, 1+rows/(1+random.IntN(20)), schema, columns...))

@@ -193,7 +193,8 @@ func (p *schemaParser) group(t *tree, definition, repetition int32) (*node, erro
 func (p *schemaParser) leaf(t *tree, definition, repetition int32) (*node, error) {
 	n := &node{name: t.Name, definition: definition, repetition: repetition, leaves: 1, index: p.leaves, physical: *t.Type}
 	p.leaves++
-	if n.width = plainWidth(&t.SchemaElement); n.width < 0 {
+	n.width = plainWidth(&t.SchemaElement)
+	if n.width < 0 {
 		return nil, errSchema
 	}
 	var err error

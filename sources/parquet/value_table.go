@@ -59,7 +59,8 @@ func (t *valueTable) insert(at, hash uint64) int32 {
 }
 
 func (t *valueTable) codeOfBytes(value []byte) int32 {
-	hash, mask := xxh3.Hash(value)>>32, uint64(len(t.slots)-1)
+	hash := xxh3.Hash(value) >> 32
+	mask := uint64(len(t.slots) - 1)
 	at := hash & mask
 	for ; t.slots[at] != 0; at = (at + 1) & mask {
 		if code := int32(t.slots[at]) - 1; t.slots[at]>>32 == hash && bytes.Equal(t.spans[code].Of(t.plain), value) {
@@ -83,7 +84,8 @@ func codesOfWords[T uint32 | uint64](t *valueTable, codes []int32, values []T) {
 		for slots[at] != 0 && known[uint32(slots[at])-1] != x {
 			at = (at + 1) & mask
 		}
-		if codes[i] = int32(slots[at]) - 1; codes[i] < 0 {
+		codes[i] = int32(slots[at]) - 1
+		if codes[i] < 0 {
 			t.plain = append(t.plain, memory.Bytes(values[i:i+1])...)
 			codes[i] = t.insert(at, hash)
 			slots, known = t.slots, memory.As[T](t.plain)

@@ -57,7 +57,10 @@ func (v *values) init(buffers *arena, leaf *node, target *types.Type) {
 
 // setPage moves to a page of count values. The rarer encodings are expanded whole.
 func (v *values) setPage(encoding format.Encoding, data []byte, count int) error {
-	v.form, v.data, v.position, v.offset = fixedForm, data, 0, 0
+	v.form = fixedForm
+	v.data = data
+	v.position = 0
+	v.offset = 0
 	switch {
 	case count == 0:
 		return nil
@@ -65,7 +68,8 @@ func (v *values) setPage(encoding format.Encoding, data []byte, count int) error
 		if v.dictionary.vector == nil || len(data) == 0 || data[0] > 32 {
 			return errValues
 		}
-		v.form, v.runs = codeForm, bitpack.NewRuns(data[1:], int(data[0]))
+		v.form = codeForm
+		v.runs = bitpack.NewRuns(data[1:], int(data[0]))
 		return nil
 	case encoding != format.Encoding_PLAIN || v.leaf.physical == format.Type_BOOLEAN:
 		return v.expand(encoding, count)
@@ -114,7 +118,8 @@ func (v *values) show(out *columnar.Vector, scratch *[]columnar.Span, from, n in
 		spans = v.spans[from : from+n]
 	case prefixedForm:
 		v.offset = locatePrefixed(spans, v.data, skipPrefixed(v.data, v.offset, from-v.position))
-		if v.position = from + n; v.offset > len(v.data) {
+		v.position = from + n
+		if v.offset > len(v.data) {
 			return errValues
 		}
 	default:
@@ -147,7 +152,8 @@ func locatePrefixed(spans []columnar.Span, data []byte, offset int) int {
 			return len(data) + 1
 		}
 		length := binary.LittleEndian.Uint32(data[offset:start])
-		spans[i], offset = columnar.MakeSpan(start, int(length)), start+int(length)
+		spans[i] = columnar.MakeSpan(start, int(length))
+		offset = start + int(length)
 		lengths |= length
 	}
 	if lengths > columnar.MaxLength {

@@ -92,7 +92,8 @@ func (w *writer) Write(batch *columnar.Batch) error {
 				return err
 			}
 		}
-		if w.rows += int64(w.slice.Rows); w.rows == w.groupRows || w.Gathered() >= maxGroupBytes {
+		w.rows += int64(w.slice.Rows)
+		if w.rows == w.groupRows || w.Gathered() >= maxGroupBytes {
 			if err := w.Flush(); err != nil {
 				return err
 			}

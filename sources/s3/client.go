@@ -47,7 +47,9 @@ func profileOf(settings fs.Settings) profile {
 		shared:    [2]string{os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), os.Getenv("AWS_PROFILE")},
 	}
 	if p.key == "" && p.secret == "" {
-		p.key, p.secret, p.token = os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"), os.Getenv("AWS_SESSION_TOKEN")
+		p.key = os.Getenv("AWS_ACCESS_KEY_ID")
+		p.secret = os.Getenv("AWS_SECRET_ACCESS_KEY")
+		p.token = os.Getenv("AWS_SESSION_TOKEN")
 	}
 	return p
 }

@@ -153,7 +153,8 @@ func (s *store) List(ctx context.Context, folder string) ([]fs.Entry, error) {
 		case name == "" || name == "." || name == "..":
 			unnamed = fmt.Errorf("%s holds the key %q, which no path can name", o.url, info.Key)
 		case isFolder:
-			entries, folders[name] = append(entries, fs.Entry{Name: name, Folder: true}), true
+			entries = append(entries, fs.Entry{Name: name, Folder: true})
+			folders[name] = true
 		default:
 			entries = append(entries, entryOf(info))
 		}
@@ -251,7 +252,8 @@ func (s *store) Rename(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
-	src, dst := minio.CopySrcOptions{Bucket: source.bucket, Object: source.key}, minio.CopyDestOptions{Bucket: target.bucket, Object: target.key}
+	src := minio.CopySrcOptions{Bucket: source.bucket, Object: source.key}
+	dst := minio.CopyDestOptions{Bucket: target.bucket, Object: target.key}
 	if info.Size <= maxPlainCopy {
 		_, err = source.Client.CopyObject(ctx, dst, src)
 	} else {

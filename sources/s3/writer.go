@@ -40,7 +40,8 @@ func (w *writer) partSize() int {
 func (w *writer) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
 		n := min(len(rest), w.partSize()-len(w.filling))
-		w.filling, rest = append(w.filling, rest[:n]...), rest[n:]
+		w.filling = append(w.filling, rest[:n]...)
+		rest = rest[n:]
 		if len(w.filling) < w.partSize() {
 			break
 		}
@@ -57,7 +58,8 @@ func (w *writer) Buffered() int64 {
 }
 
 func (w *writer) send() error {
-	if w.sending.Wait(); w.err == nil && w.upload == "" {
+	w.sending.Wait()
+	if w.err == nil && w.upload == "" {
 		w.upload, w.err = w.NewMultipartUpload(w.context, w.bucket, w.key, minio.PutObjectOptions{})
 	}
 	if w.err != nil {
@@ -68,7 +70,8 @@ func (w *writer) send() error {
 	w.sending.Go(func() {
 		options := minio.PutObjectPartOptions{Md5Base64: checksum(w.spare), DisableContentSha256: true}
 		part, err := w.PutObjectPart(w.context, w.bucket, w.key, w.upload, len(w.parts)+1, bytes.NewReader(w.spare), int64(len(w.spare)), options)
-		w.parts, w.err = append(w.parts, minio.CompletePart{PartNumber: part.PartNumber, ETag: part.ETag}), err
+		w.parts = append(w.parts, minio.CompletePart{PartNumber: part.PartNumber, ETag: part.ETag})
+		w.err = err
 	})
 	return nil
 }
@@ -82,12 +85,14 @@ func (w *writer) Close() error {
 }
 
 func (w *writer) finish() {
-	if w.sending.Wait(); w.err == nil && w.upload == "" {
+	w.sending.Wait()
+	if w.err == nil && w.upload == "" {
 		w.err = w.put(w.context, w.filling, minio.PutObjectOptions{DisableContentSha256: true})
 		return
 	}
 	if len(w.filling) == 0 || w.send() == nil {
-		if w.sending.Wait(); w.err == nil {
+		w.sending.Wait()
+		if w.err == nil {
 			_, w.err = w.CompleteMultipartUpload(w.context, w.bucket, w.key, w.upload, w.parts, minio.PutObjectOptions{})
 		}
 	}

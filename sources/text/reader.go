@@ -37,7 +37,11 @@ func (r *relation) NewReader(req *sources.Request, budget *memory.Budget) (sourc
 // Open moves to a split.
 func (r *reader) Open(ctx context.Context, split sources.Split, _ []sources.Predicate) error {
 	s := split.(textfile.Split)
-	r.ctx, r.text, r.block, r.at, r.ended = ctx, r.texts[s.Index], nil, 0, false
+	r.ctx = ctx
+	r.text = r.texts[s.Index]
+	r.block = nil
+	r.at = 0
+	r.ended = false
 	return r.lines.Start(ctx, r.text, s)
 }
 
@@ -53,7 +57,8 @@ func (r *reader) Next() (int, error) {
 	}
 	r.all.Reset(types.String, r.batchSize)
 	r.all.ShareHeap(r.block)
-	spans, n := columnar.Values[columnar.Span](&r.all), 0
+	spans := columnar.Values[columnar.Span](&r.all)
+	n := 0
 	for ; n < len(spans) && (r.at < len(r.block) || r.whole && n == 0); n++ {
 		length, ending := r.measure(r.block[r.at:])
 		spans[n] = columnar.MakeSpan(r.at, length)
@@ -73,7 +78,8 @@ func (r *reader) nextBlock() (err error) {
 	if err != nil {
 		return err
 	}
-	r.at, r.returns = 0, len(r.ending) == 0 && bytes.IndexByte(r.block, '\r') >= 0
+	r.at = 0
+	r.returns = len(r.ending) == 0 && bytes.IndexByte(r.block, '\r') >= 0
 	return r.text.CheckUTF8(r.ctx, r.block, r.lines.Offset, '\n')
 }
 
@@ -84,7 +90,8 @@ func (r *reader) nextUnsplit() error {
 		if err := w.Advance(used); err != nil {
 			return err
 		}
-		if r.block, r.ended = w.Data, w.EOF; r.ended {
+		r.block, r.ended = w.Data, w.EOF
+		if r.ended {
 			return nil
 		}
 		// An ending may overlap itself, so the last is found from the front.
@@ -96,7 +103,8 @@ func (r *reader) nextUnsplit() error {
 			}
 			end += n + len(r.ending)
 		}
-		if r.block = w.Data[:end]; end > 0 {
+		r.block = w.Data[:end]
+		if end > 0 {
 			return nil
 		}
 	}
@@ -108,13 +116,17 @@ func (r *reader) measure(text []byte) (length, ending int) {
 	case r.whole:
 		length = -1
 	case len(r.ending) > 0:
-		length, ending = bytes.Index(text, r.ending), len(r.ending)
+		length = bytes.Index(text, r.ending)
+		ending = len(r.ending)
 	case r.returns:
-		if length, ending = bytes.IndexAny(text, "\r\n"), 1; length >= 0 && bytes.HasPrefix(text[length:], []byte("\r\n")) {
+		length = bytes.IndexAny(text, "\r\n")
+		ending = 1
+		if length >= 0 && bytes.HasPrefix(text[length:], []byte("\r\n")) {
 			ending = 2
 		}
 	default:
-		length, ending = bytes.IndexByte(text, '\n'), 1
+		length = bytes.IndexByte(text, '\n')
+		ending = 1
 	}
 	if length < 0 {
 		return len(text), 0

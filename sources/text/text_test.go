@@ -61,9 +61,12 @@ func FuzzRead(f *testing.F) {
 	f.Add("\xFF\xFEa\x00\n", "", uint8(2))
 	f.Add("a\xE9\n", "", uint8(2))
 	f.Fuzz(func(t *testing.T, content, ending string, batchSize uint8) {
-		options, text := map[string]string{"lineSep": ending}, strings.TrimPrefix(content, "\uFEFF")
+		options := map[string]string{"lineSep": ending}
+		text := strings.TrimPrefix(content, "\uFEFF")
 		if ending == "" {
-			options, ending, text = nil, "\n", strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+			options = nil
+			ending = "\n"
+			text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 		}
 		got, err := lines(t.Context(), content, options, 1+int(batchSize))
 		if !utf8.ValidString(content) {

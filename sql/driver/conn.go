@@ -37,7 +37,8 @@ func (c *conn) CheckNamedValue(arg *driver.NamedValue) error {
 func (c *conn) run(ctx context.Context, text string, args []driver.NamedValue) (*sql.DataFrame, error) {
 	params := make([]any, len(args))
 	for i, arg := range args {
-		if params[i] = arg.Value; arg.Name != "" {
+		params[i] = arg.Value
+		if arg.Name != "" {
 			params[i] = sql.Named(arg.Name, arg.Value)
 		}
 	}

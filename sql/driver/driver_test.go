@@ -50,7 +50,8 @@ func TestValuesAndTypes(t *testing.T) {
 	columns := must(rows.ColumnTypes())
 	got, targets := make([]any, len(columns)), make([]any, len(columns))
 	for i, column := range columns {
-		names, targets[i] = append(names, column.DatabaseTypeName()), &got[i]
+		names = append(names, column.DatabaseTypeName())
+		targets[i] = &got[i]
 	}
 	if !rows.Next() || rows.Scan(targets...) != nil || rows.Next() || rows.Err() != nil {
 		t.Fatal("there is not one row", rows.Err())

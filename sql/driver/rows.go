@@ -62,7 +62,8 @@ func newRows(ctx context.Context, df *sql.DataFrame) (driver.Rows, error) {
 				return nil, err
 			}
 			c := r.spare.Get().(*chunk)
-			c.values, c.rows = append(c.values[:0], make([]driver.Value, batch.Rows*len(schema))...), batch.Rows
+			c.values = append(c.values[:0], make([]driver.Value, batch.Rows*len(schema))...)
+			c.rows = batch.Rows
 			return c, decode(batch, c.values)
 		}
 	}

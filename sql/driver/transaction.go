@@ -62,7 +62,8 @@ func (t *transaction) aborted() error {
 // Commit also hands the pool what the transaction did to settings and temporary objects.
 func (t *transaction) Commit() error {
 	defer t.end()
-	pool, inner := engine.Public.Session(t.conn.session), engine.Public.Session(t.session)
+	pool := engine.Public.Session(t.conn.session)
+	inner := engine.Public.Session(t.session)
 	switch {
 	case t.failure != nil:
 		return t.aborted()

@@ -187,7 +187,8 @@ func TestCrashAtEveryStepOfACommit(t *testing.T) {
 
 		next := openAt(t, folder)
 		got := valueOf(next, bothTables) + " " + valueOf(next, "SELECT count(*) FROM c")
-		if outcomes[got]++; got != "2 2 1" && (got != "1 0 TABLE_OR_VIEW_NOT_FOUND" || !crashed) {
+		outcomes[got]++
+		if got != "2 2 1" && (got != "1 0 TABLE_OR_VIEW_NOT_FOUND" || !crashed) {
 			t.Fatalf("after %d changes the tables have %s", step, got)
 		}
 		execute(next, "INSERT INTO b VALUES (3, 3)")

@@ -16,7 +16,9 @@ import (
 )
 
 func (l *lowering) call(e *tidb.FuncCallExpr) ast.Expr {
-	at, name, args := l.at(e), e.FnName.L, e.Args
+	at := l.at(e)
+	name := e.FnName.L
+	args := e.Args
 	if e.Schema.O != "" {
 		return &ast.Call{At: at, Qualifier: dotted(e.Schema), Name: name, Args: l.values(args)}
 	}
@@ -111,7 +113,8 @@ func (l *lowering) aggregateCall(at ast.At, name string, args []tidb.ExprNode, d
 
 func (l *lowering) windowCall(e *tidb.WindowFuncExpr) ast.Expr {
 	l.block.hasWindows = true
-	at, name := l.at(e), strings.ToLower(e.Name)
+	at := l.at(e)
+	name := strings.ToLower(e.Name)
 	switch {
 	case e.FromLast:
 		panic(l.refuse(e, "FROM LAST"))
@@ -124,9 +127,11 @@ func (l *lowering) windowCall(e *tidb.WindowFuncExpr) ast.Expr {
 	call := &ast.Call{At: at, Name: name}
 	switch name {
 	case "row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile":
-		call.Args, window.Frame = l.values(e.Args), nil // these see the whole partition, whatever its frame
+		call.Args = l.values(e.Args)
+		window.Frame = nil // these see the whole partition, whatever its frame
 	case "lag", "lead":
-		call, window.Frame = own(at, name, l.values(e.Args)...), nil
+		call = own(at, name, l.values(e.Args)...)
+		window.Frame = nil
 	case "first_value", "last_value", "nth_value":
 		call.Args = l.values(e.Args)
 	default:
@@ -141,7 +146,8 @@ func (l *lowering) windowCall(e *tidb.WindowFuncExpr) ast.Expr {
 
 // window lowers spec, with what it inherits from a named window.
 func (l *lowering) window(spec *tidb.WindowSpec, at ast.At, steps int) *ast.Window {
-	window, parent := &ast.Window{At: at}, spec.Ref
+	window := &ast.Window{At: at}
+	parent := spec.Ref
 	if spec.OnlyAlias {
 		parent = spec.Name
 	}

@@ -135,9 +135,11 @@ func ask(db *dbsql.DB, query string) ([][]string, error) {
 		return nil, err
 	}
 	rows := [][]string{nil}
-	cells, targets := make([]dbsql.NullString, len(columns)), make([]any, len(columns))
+	cells := make([]dbsql.NullString, len(columns))
+	targets := make([]any, len(columns))
 	for i, column := range columns {
-		rows[0], targets[i] = append(rows[0], column.Name()), &cells[i]
+		rows[0] = append(rows[0], column.Name())
+		targets[i] = &cells[i]
 	}
 	for result.Next() {
 		if err := result.Scan(targets...); err != nil {

@@ -125,7 +125,8 @@ func (l *lowering) compare(op string, left, right tidb.ExprNode) ast.Expr {
 
 // compareRows compares member by member. The first pair that differs decides an order.
 func (l *lowering) compareRows(op string, left []ast.Expr, node tidb.ExprNode) ast.Expr {
-	at, right := ast.At{Pos: left[0].Position()}, l.operands(node)
+	at := ast.At{Pos: left[0].Position()}
+	right := l.operands(node)
 	if _, isQuery := right[0].(*ast.Subquery); isQuery && len(left) > len(right) {
 		panic(l.refuse(node, "comparing a row with a subquery").WithHint("Use IN."))
 	}

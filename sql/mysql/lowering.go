@@ -75,7 +75,8 @@ const (
 
 // enter goes a level down, and returns its cost for leave.
 func (l *lowering) enter(node tidb.Node, cost int) int {
-	if l.depth += cost; l.depth > parser.MaxChain {
+	l.depth += cost
+	if l.depth > parser.MaxChain {
 		panic(tooDeep(l.at(node).Pos))
 	}
 	return cost

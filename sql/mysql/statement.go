@@ -23,7 +23,8 @@ func parseStatement(list tokens, options parser.Options) ast.Statement {
 		return &ast.QueryStatement{At: ast.At{Pos: list.span()}, Query: parseQuery(list)}
 	}
 	refuseForeignStatement(list)
-	text, inner := list.withoutComments(), innerQuery(list)
+	text := list.withoutComments()
+	inner := innerQuery(list)
 	var query ast.Query
 	if inner != nil {
 		query = parseQuery(inner)

@@ -62,9 +62,11 @@ func separateIntervals(list tokens, text []byte) {
 			continue
 		}
 		group := list[i+1:]
-		end, isCall := closer(group), false
+		end := closer(group)
+		isCall := false
 		for k := 1; k < end && !isCall; k++ {
-			if isCall = group[k].is(","); group[k].is("(") {
+			isCall = group[k].is(",")
+			if group[k].is("(") {
 				k += closer(group[k:])
 			}
 		}

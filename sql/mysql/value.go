@@ -203,9 +203,11 @@ func inCharset(value ast.Expr, name string) ast.Expr {
 }
 
 func (l *lowering) caseExpr(e *tidb.CaseExpr) ast.Expr {
-	call, lowerTest := own(l.at(e), "case when"), l.condition
+	call := own(l.at(e), "case when")
+	lowerTest := l.condition
 	if e.Value != nil {
-		call, lowerTest = own(l.at(e), "case of", l.value(e.Value)), l.value
+		call = own(l.at(e), "case of", l.value(e.Value))
+		lowerTest = l.value
 	}
 	for _, when := range e.WhenClauses {
 		call.Args = append(call.Args, lowerTest(when.Expr), l.value(when.Result))
@@ -219,8 +221,11 @@ func (l *lowering) caseExpr(e *tidb.CaseExpr) ast.Expr {
 }
 
 func (l *lowering) cast(e *tidb.FuncCastExpr) ast.Expr {
-	at, value, to := l.at(e), l.value(e.Expr), e.Tp
-	length, scale := ast.IntLiteral(at, int64(to.GetFlen())), ast.IntLiteral(at, int64(max(to.GetDecimal(), 0)))
+	at := l.at(e)
+	value := l.value(e.Expr)
+	to := e.Tp
+	length := ast.IntLiteral(at, int64(to.GetFlen()))
+	scale := ast.IntLiteral(at, int64(max(to.GetDecimal(), 0)))
 	if to.IsArray() {
 		panic(l.refuse(e, "CAST to an ARRAY"))
 	}

@@ -43,20 +43,26 @@ func (p *parser) alter(at ast.At) *ast.Alter {
 		"CLUSTER BY", "CLUSTERED BY", "ADD CONSTRAINT", "DROP CONSTRAINT", "DEFAULT COLLATION")
 	switch {
 	case alter.Object != ast.ObjectView && p.accept("SET", "LOCATION"):
-		alter.Action, alter.Text = ast.AlterSetLocation, p.location()
+		alter.Action = ast.AlterSetLocation
+		alter.Text = p.location()
 	case p.accept("SET"):
 		p.expectAny("TBLPROPERTIES", "DBPROPERTIES", "PROPERTIES")
-		alter.Action, alter.Properties = ast.AlterSetProperties, p.properties()
+		alter.Action = ast.AlterSetProperties
+		alter.Properties = p.properties()
 	case p.accept("UNSET"):
 		p.expectAny("TBLPROPERTIES", "DBPROPERTIES", "PROPERTIES")
-		alter.Action, alter.IfExists, alter.Properties = ast.AlterUnsetProperties, p.accept("IF", "EXISTS"), p.propertyKeys()
+		alter.Action = ast.AlterUnsetProperties
+		alter.IfExists = p.accept("IF", "EXISTS")
+		alter.Properties = p.propertyKeys()
 	case alter.Object == ast.ObjectDatabase:
 		panic(p.unexpected("SET or UNSET"))
 	case p.accept("RENAME", "TO"):
-		alter.Action, alter.NewName = ast.AlterRename, p.name()
+		alter.Action = ast.AlterRename
+		alter.NewName = p.name()
 	case alter.Object == ast.ObjectView && p.at("WITH", "SCHEMA"):
 		p.skip(1)
-		alter.Action, alter.Schema = ast.AlterViewSchema, p.schemaMode()
+		alter.Action = ast.AlterViewSchema
+		alter.Schema = p.schemaMode()
 	case alter.Object == ast.ObjectView:
 		p.accept("AS")
 		alter.Action = ast.AlterViewQuery
@@ -72,21 +78,29 @@ func (p *parser) alterTable(alter *ast.Alter) {
 	switch p.expectAny("ADD", "DROP", "RENAME", "ALTER", "CHANGE") {
 	case "ADD":
 		if p.acceptAny("COLUMNS", "COLUMN") != "" {
-			alter.Action, alter.Columns = ast.AlterAddColumns, p.alteredColumns(p.typedColumn)
+			alter.Action = ast.AlterAddColumns
+			alter.Columns = p.alteredColumns(p.typedColumn)
 			return
 		}
-		alter.Action, alter.IfExists, alter.Partitions = ast.AlterAddPartitions, p.accept("IF", "NOT", "EXISTS"), p.partitions()
+		alter.Action = ast.AlterAddPartitions
+		alter.IfExists = p.accept("IF", "NOT", "EXISTS")
+		alter.Partitions = p.partitions()
 		p.refuse("LOCATION")
 	case "DROP":
 		if p.acceptAny("COLUMNS", "COLUMN") != "" {
-			alter.Action, alter.IfExists, alter.Columns = ast.AlterDropColumns, p.accept("IF", "EXISTS"), p.alteredColumns(p.namedColumn)
+			alter.Action = ast.AlterDropColumns
+			alter.IfExists = p.accept("IF", "EXISTS")
+			alter.Columns = p.alteredColumns(p.namedColumn)
 			return
 		}
-		alter.Action, alter.IfExists, alter.Partitions = ast.AlterDropPartitions, p.accept("IF", "EXISTS"), p.partitions()
+		alter.Action = ast.AlterDropPartitions
+		alter.IfExists = p.accept("IF", "EXISTS")
+		alter.Partitions = p.partitions()
 		p.accept("PURGE")
 	case "RENAME":
 		p.expect("COLUMN")
-		alter.Action, alter.Columns = ast.AlterRenameColumn, []ast.ColumnDef{p.namedColumn()}
+		alter.Action = ast.AlterRenameColumn
+		alter.Columns = []ast.ColumnDef{p.namedColumn()}
 		p.expect("TO")
 		alter.NewName = ast.Name{p.newName()}
 	default:
@@ -97,9 +111,11 @@ func (p *parser) alterTable(alter *ast.Alter) {
 			panic(p.unsupported("CHANGE COLUMN with a new name").WithHint("Use ALTER COLUMN ... COMMENT."))
 		}
 		if p.expectAny("TYPE", "COMMENT") == "TYPE" {
-			alter.Action, column.Type = ast.AlterColumnType, p.dataType()
+			alter.Action = ast.AlterColumnType
+			column.Type = p.dataType()
 		} else {
-			alter.Action, column.Comment = ast.AlterColumnComment, p.stringValue()
+			alter.Action = ast.AlterColumnComment
+			column.Comment = p.stringValue()
 		}
 		alter.Columns = []ast.ColumnDef{column}
 	}

@@ -211,5 +211,6 @@ func (p *parser) unitArguments(call *ast.Call, name string) {
 		err := sqlerr.New("INVALID_PARAMETER_VALUE.DATETIME_UNIT", "the unit of %s is %s, without quotes", call.Name, alternatives(timestampUnits[:]))
 		panic(err.At(pos))
 	}
-	call.Name, call.Args[0] = name, ast.StringLiteral(ast.At{Pos: pos}, unit)
+	call.Name = name
+	call.Args[0] = ast.StringLiteral(ast.At{Pos: pos}, unit)
 }

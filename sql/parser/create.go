@@ -286,7 +286,8 @@ func (p *parser) createFunction(h createHeader) *ast.CreateFunction {
 		function.Query, function.BodyText = kept(p, p.query)
 	case p.startsQuery(p.cursor) && (!p.at("(") || p.continuesQuery(p.peek(0).closer+1)):
 		query, text := kept(p, p.query)
-		function.Body, function.BodyText = &ast.Subquery{At: p.since(start), Query: query}, "("+text+")"
+		function.Body = &ast.Subquery{At: p.since(start), Query: query}
+		function.BodyText = "(" + text + ")"
 	default:
 		function.Body, function.BodyText = kept(p, p.expr)
 	}

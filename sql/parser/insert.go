@@ -39,7 +39,8 @@ func (p *parser) insertFollows() bool {
 
 func (p *parser) multiInsert(at ast.At, with *ast.With) *ast.MultiInsert {
 	p.expect("FROM")
-	from, statement := p.fromClause(), &ast.MultiInsert{At: at}
+	from := p.fromClause()
+	statement := &ast.MultiInsert{At: at}
 	for start := p.here(); p.accept("INSERT"); start = p.here() {
 		p.refuse("OVERWRITE DIRECTORY", "OVERWRITE LOCAL DIRECTORY")
 		insert := p.insertTarget(at, p.expectAny("INTO", "OVERWRITE") == "OVERWRITE")

@@ -193,7 +193,8 @@ func blankLength(text string, plain bool) int {
 		case strings.HasPrefix(rest, "--"):
 			length = lineCommentLength(rest, plain)
 		case strings.HasPrefix(rest, "/*") && (plain || !strings.HasPrefix(rest, "/*+")):
-			if length = blockCommentLength(rest, plain); length == 0 {
+			length = blockCommentLength(rest, plain)
+			if length == 0 {
 				return at
 			}
 		default:

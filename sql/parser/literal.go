@@ -234,7 +234,8 @@ func makeDecimal(literal *ast.Literal, sign, written string) {
 	if point := len(digits) - scale; scale > 0 {
 		digits = digits[:point] + "." + digits[point:]
 	}
-	literal.Type, literal.Text = types.Decimal(precision, scale), sign+digits
+	literal.Type = types.Decimal(precision, scale)
+	literal.Text = sign + digits
 }
 
 func tooPrecise(precision int) *sqlerr.Error {

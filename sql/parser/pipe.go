@@ -13,7 +13,9 @@ func (p *parser) pipeOperator(start sqlerr.Pos, input ast.Query) ast.Query {
 	switch {
 	case p.at("SELECT"):
 		block := p.selectList()
-		block.From, block.Pipe, block.Windows = input, true, p.windowClause()
+		block.From = input
+		block.Pipe = true
+		block.Windows = p.windowClause()
 		block.At = p.since(word)
 		return block
 	case p.accept("EXTEND"):

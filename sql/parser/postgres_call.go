@@ -114,7 +114,8 @@ func setName(n int) string {
 // postgresCall reads a call within an expression.
 func (p *parser) postgresCall(start sqlerr.Pos, name ast.Name) ast.Expr {
 	sets := p.postgres.sets
-	if name = withoutSystemSchema(name); returnsSet(name.Last()) {
+	name = withoutSystemSchema(name)
+	if returnsSet(name.Last()) {
 		p.postgres.sets = nil
 	}
 	call := p.call(start, name)
@@ -130,7 +131,8 @@ func (p *parser) postgresTableFunction() ast.Query {
 	if call.Qualifier != nil || !returnsSet(call.Name) {
 		return p.tableAlias(start, table)
 	}
-	name, ordinality := call.Name, p.accept("WITH", "ORDINALITY")
+	name := call.Name
+	ordinality := p.accept("WITH", "ORDINALITY")
 	aliased, ok := p.tableAlias(start, table).(*ast.Aliased)
 	if !ok {
 		aliased = &ast.Aliased{At: call.At, Input: table, Name: name}

@@ -259,7 +259,8 @@ func (p *parser) membership(start sqlerr.Pos, value ast.Expr, word string) ast.E
 	}
 	switch test := p.predicate(start, value).(type) {
 	case *ast.LikeAny:
-		if test.Not = negated; len(test.Patterns) > 1 {
+		test.Not = negated
+		if len(test.Patterns) > 1 {
 			return test
 		}
 		return p.overArray(start, infix{name: strings.ToLower(word), negated: negated}, test.All, value, test.Patterns[0])

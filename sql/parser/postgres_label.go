@@ -70,7 +70,8 @@ func firstSelect(q ast.Query) *ast.Select {
 
 // resultItem gives an item of a select list its name, and the form in which it is shown.
 func (p *parser) resultItem(item ast.Expr) ast.Expr {
-	name, value := cmp.Or(p.labelOf(item).name, "?column?"), item
+	name := cmp.Or(p.labelOf(item).name, "?column?")
+	value := item
 	switch item := item.(type) {
 	case *ast.Star, *ast.MultiAlias:
 		return item

@@ -126,11 +126,13 @@ func (p *parser) postgresResult(start sqlerr.Pos, body, query ast.Query) ast.Que
 	for counted := false; ; {
 		switch {
 		case !counted && p.accept("LIMIT"):
-			if counted = true; !p.accept("ALL") {
+			counted = true
+			if !p.accept("ALL") {
 				limit.Count = p.expr()
 			}
 		case !counted && p.accept("FETCH"):
-			counted, limit.Count = true, p.fetchCount()
+			counted = true
+			limit.Count = p.fetchCount()
 		case limit.Offset == nil && p.accept("OFFSET"):
 			limit.Offset = p.expr()
 			p.acceptAny("ROW", "ROWS")
@@ -177,7 +179,8 @@ func commaJoin(at ast.At, left, right ast.Query, lateral bool) ast.Query {
 		if join.Kind == ast.RightJoin || join.Kind == ast.FullJoin || join.Natural || join.Using != nil {
 			break
 		}
-		chain, first = append(chain, join), join.Left
+		chain = append(chain, join)
+		first = join.Left
 	}
 	if !lateral && !slices.ContainsFunc(chain, func(join *ast.Join) bool { return join.Lateral }) {
 		chain, first = nil, right
@@ -283,7 +286,8 @@ func computeKeys(block *ast.Select, order []ast.SortItem) {
 		case *ast.Column, *ast.Literal:
 			continue
 		}
-		at, name := ast.At{Pos: item.Expr.Position()}, "<"+strconv.Itoa(len(block.Unlisted))+">"
+		at := ast.At{Pos: item.Expr.Position()}
+		name := "<" + strconv.Itoa(len(block.Unlisted)) + ">"
 		block.Unlisted = append(block.Unlisted, &ast.Alias{At: at, Expr: item.Expr, Name: name})
 		order[i].Expr = &ast.Column{At: at, Name: ast.Name{ast.UnlistedQualifier, name}}
 	}
@@ -308,7 +312,8 @@ func (p *parser) commentOnColumn(at ast.At) *ast.Alter {
 		panic(p.unexpected("a table, a dot and a column"))
 	}
 	column := ast.ColumnDef{At: at, Name: name.Last()}
-	if p.expect("IS"); !p.accept("NULL") {
+	p.expect("IS")
+	if !p.accept("NULL") {
 		column.Comment = p.stringValue()
 	}
 	return &ast.Alter{At: at, Action: ast.AlterColumnComment, Object: ast.ObjectTable, Name: name[:len(name)-1], Columns: []ast.ColumnDef{column}}

@@ -92,7 +92,8 @@ func (p *parser) postgresType() postgresType {
 	depth := p.depth
 	for p.at("[", "]") || p.peek(0).word == "[" && p.peek(1).kind == tokenNumber && p.peek(2).word == "]" {
 		p.enter()
-		if p.skip(1); !p.accept("]") {
+		p.skip(1)
+		if !p.accept("]") {
 			p.skip(2) // PostgreSQL does not enforce a size either
 		}
 		t.holder = types.Array(t.holder)
@@ -167,7 +168,8 @@ func (p *parser) postgresColumnType() *types.Type {
 
 // atTypedString reports whether the name of a type and a string come next, as in timestamptz '...'.
 func (p *parser) atTypedString() bool {
-	word, ahead := p.peek(0).word, 1
+	word := p.peek(0).word
+	ahead := 1
 	if oneOf(p.peek(1).word, "PRECISION", "VARYING") {
 		ahead++
 	}
@@ -183,7 +185,8 @@ func (p *parser) atTypedString() bool {
 
 // postgresCast lowers the cast of value.
 func (p *parser) postgresCast(start sqlerr.Pos, value ast.Expr, to postgresType) ast.Expr {
-	at, name := p.since(start), p.labelOf(value)
+	at := p.since(start)
+	name := p.labelOf(value)
 	if !name.strong && to.name != "" {
 		name = label{name: to.name}
 	}

@@ -51,7 +51,8 @@ func (p *parser) attach(with *ast.With, body ast.Query) ast.Query {
 	if with == nil {
 		return body
 	}
-	with.At, with.Body = p.since(with.Pos), body
+	with.At = p.since(with.Pos)
+	with.Body = body
 	return with
 }
 
@@ -62,7 +63,8 @@ func (p *parser) commonTable() ast.CommonTable {
 		table.Columns = parenList(p, p.newName)
 	}
 	if p.accept("MAX", "RECURSION", "LEVEL") {
-		if table.MaxRecursion = p.integer(); table.MaxRecursion == 0 {
+		table.MaxRecursion = p.integer()
+		if table.MaxRecursion == 0 {
 			panic(p.errorSince(start, classInvalid, "MAX RECURSION LEVEL must be at least 1"))
 		}
 	}

@@ -16,7 +16,8 @@ func (p *parser) fromClause() ast.Query {
 		right, lateral := p.joinOperand()
 		p.link()
 		if p.opts.Postgres {
-			lateral, right = lateral || callsFunction(right), p.joins(start, right)
+			lateral = lateral || callsFunction(right)
+			right = p.joins(start, right)
 			from = commaJoin(p.since(start), from, right, lateral)
 			continue
 		}

@@ -55,7 +55,8 @@ func (p *parser) set(at ast.At) ast.Statement {
 	if !ok {
 		panic(sqlerr.New("INVALID_SET_SYNTAX", "expected SET, SET key, or SET key = value").At(p.here()))
 	}
-	set.Value, set.HasValue = strings.TrimSpace(value), true
+	set.Value = strings.TrimSpace(value)
+	set.HasValue = true
 	if p.peek(1).kind == tokenQuotedName && p.peek(2).kind == tokenEnd {
 		set.Value = undouble(p.peek(1).pos(p.source).Text())
 	}
@@ -131,15 +132,21 @@ func (p *parser) show(at ast.At) *ast.Show {
 		show.Kind = ast.ShowCurrentDatabase
 	case "COLUMNS":
 		p.expectAny("FROM", "IN")
-		show.Kind, show.Table, show.Database = ast.ShowColumns, p.name(), p.inDatabase()
+		show.Kind = ast.ShowColumns
+		show.Table = p.name()
+		show.Database = p.inDatabase()
 	case "PARTITIONS":
-		show.Kind, show.Table, show.Partition = ast.ShowPartitions, p.name(), p.partition()
+		show.Kind = ast.ShowPartitions
+		show.Table = p.name()
+		show.Partition = p.partition()
 	case "CREATE":
 		p.expect("TABLE")
-		show.Kind, show.Table = ast.ShowCreateTable, p.name()
+		show.Kind = ast.ShowCreateTable
+		show.Table = p.name()
 		p.refuse("AS SERDE")
 	case "TBLPROPERTIES":
-		show.Kind, show.Table = ast.ShowProperties, p.name()
+		show.Kind = ast.ShowProperties
+		show.Table = p.name()
 		if p.at("(") {
 			show.Key = p.onlyPropertyKey()
 		}
@@ -170,7 +177,8 @@ func (p *parser) inDatabase() ast.Name {
 
 // listing reads [FROM database] [[LIKE] 'pattern'].
 func (p *parser) listing(show *ast.Show, kind ast.ShowKind) {
-	show.Kind, show.Database = kind, p.inDatabase()
+	show.Kind = kind
+	show.Database = p.inDatabase()
 	like := p.accept("LIKE")
 	switch {
 	case kind >= ast.ShowFunctions && p.peek(0).isName():

@@ -92,7 +92,8 @@ func (p *parser) atQuery() bool {
 
 // kept reads something whose text is stored and parsed again later, when no parameter has a value.
 func kept[T any](p *parser, read func() T) (T, string) {
-	start, parameters := p.here(), p.positional+p.named
+	start := p.here()
+	parameters := p.positional + p.named
 	result := read()
 	if p.positional+p.named > parameters {
 		panic(p.errorSince(start, sqlerr.Unsupported+".PARAMETER_MARKER_IN_UNEXPECTED_STATEMENT",

@@ -19,7 +19,8 @@ func (p *parser) atStream() bool {
 
 // stream reads STREAM, what it names, and its options.
 func (p *parser) stream() ast.Query {
-	start, stream := p.here(), &ast.Stream{}
+	start := p.here()
+	stream := &ast.Stream{}
 	p.expect("STREAM")
 	enclosed := p.accept("(")
 	if p.atString() {
@@ -58,8 +59,10 @@ func (p *parser) watermark(input ast.Query) ast.Query {
 		return input
 	}
 	start := p.next().pos(p.source)
-	watermark, timeStart := &ast.Watermark{Input: input}, p.here()
-	if watermark.Time = p.expr(); !p.at("DELAY", "OF") {
+	watermark := &ast.Watermark{Input: input}
+	timeStart := p.here()
+	watermark.Time = p.expr()
+	if !p.at("DELAY", "OF") {
 		watermark.Time = p.alias(timeStart, watermark.Time)
 	}
 	if _, several := watermark.Time.(*ast.MultiAlias); several {

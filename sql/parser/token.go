@@ -34,11 +34,14 @@ func TokenAt(source *sqlerr.Source, offset int, opts Options) Token {
 	case tokenEnd:
 		read.Kind = EndToken
 	case tokenWord:
-		read.Kind, read.Value = NameToken, foldName(read.Value)
+		read.Kind = NameToken
+		read.Value = foldName(read.Value)
 	case tokenQuotedName:
-		read.Kind, read.Value = NameToken, undouble(read.Value)
+		read.Kind = NameToken
+		read.Value = undouble(read.Value)
 	case tokenString:
-		if read.Kind = StringToken; opts.Postgres {
+		read.Kind = StringToken
+		if opts.Postgres {
 			p := parser{source: source, opts: opts, tokens: []token{t, {start: t.end, end: t.end}}}
 			read.Value = p.postgresString()
 		} else {

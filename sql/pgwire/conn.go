@@ -55,7 +55,8 @@ type conn struct {
 
 func newConn(s *Server, socket net.Conn, id uint32) *conn {
 	c := &conn{server: s, socket: socket, id: id, prepared: map[string]*prepared{}, portals: map[string]*portal{}, idle: true}
-	c.in, c.out = decoder{source: socket, limit: maxLoginBytes}, encoder{sink: socket}
+	c.in = decoder{source: socket, limit: maxLoginBytes}
+	c.out = encoder{sink: socket}
 	c.ctx, c.end = context.WithCancelCause(s.ctx)
 	c.work, c.cancelWork = context.WithCancelCause(c.ctx)
 	c.watcher = watcher{socket: socket, input: &c.in, gone: c.end}
@@ -256,7 +257,8 @@ func (c *conn) query(text string) error {
 	c.text = text
 	c.forget("")
 	c.closePortal("")
-	source, offset := &sqlerr.Source{Text: text}, 0
+	source := &sqlerr.Source{Text: text}
+	offset := 0
 	if err := checkText(text); err != nil {
 		return err
 	}
@@ -270,7 +272,8 @@ func (c *conn) query(text string) error {
 		if err != nil {
 			return err
 		}
-		offset, last = next, c.blankFrom(source, next)
+		offset = next
+		last = c.blankFrom(source, next)
 		if err := c.timed(func() error { return c.simple(s, first && last, last) }); err != nil {
 			return err
 		}

@@ -170,7 +170,8 @@ func (r *reader) copyOption(f *copyFormat, given map[string]string, enclosed boo
 			value = r.advance().Value
 		}
 	default:
-		if r.accept("AS"); r.token.Kind != parser.StringToken && r.token.Kind != parser.NameToken {
+		r.accept("AS")
+		if r.token.Kind != parser.StringToken && r.token.Kind != parser.NameToken {
 			r.fail("a string")
 		}
 		value = r.advance().Value

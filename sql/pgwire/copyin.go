@@ -77,7 +77,8 @@ func (l *load) describe(s *engine.Statement, columns []string, f *copyFormat) er
 		return err
 	}
 	all := query.Schema()
-	if l.schema = all; columns != nil {
+	l.schema = all
+	if columns != nil {
 		l.schema = nil
 		for _, name := range columns {
 			at, err := columnAt(all, name)
@@ -103,7 +104,8 @@ func (l *load) read(records *records) error {
 	defer reservation.Release()
 	for ended := false; !ended; {
 		batch, err := l.readBatch(records)
-		if ended = errors.Is(err, io.EOF); err != nil && !ended {
+		ended = errors.Is(err, io.EOF)
+		if err != nil && !ended {
 			return err
 		}
 		l.full, l.bytes = append(l.full, batch), l.bytes+batch.Size()

@@ -57,7 +57,8 @@ func (c *conn) cursorOf(r *result) *cursor {
 func (k *cursor) close() {
 	k.cancel(errClosed)
 	k.stop()
-	k.ahead, k.err = nil, sqlerr.New("CURSOR_NOT_FOUND", "the cursor is closed")
+	k.ahead = nil
+	k.err = sqlerr.New("CURSOR_NOT_FOUND", "the cursor is closed")
 	k.waiting.release()
 }
 
@@ -85,7 +86,8 @@ func (c *conn) fetch(k *cursor, wanted int64, encode rowEncoder) (rows int64, er
 			buffer.data = encode(buffer.data[:0], batch.Columns, k.offset, k.offset+count)
 			err = c.out.write(buffer.data)
 		}
-		if rows, k.offset = rows+int64(count), k.offset+count; k.offset == batch.Rows {
+		rows, k.offset = rows+int64(count), k.offset+count
+		if k.offset == batch.Rows {
 			k.ahead[0], k.ahead, k.offset = nil, k.ahead[1:], 0
 			err = cmp.Or(err, k.waiting.add(-batch.Size()), c.work.Err())
 		}

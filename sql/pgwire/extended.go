@@ -72,7 +72,8 @@ func (c *conn) extended(message pgproto3.FrontendMessage, alone bool) error {
 }
 
 func (c *conn) onParse(m *pgproto3.Parse) error {
-	if c.text = m.Query; m.Name == "" {
+	c.text = m.Query
+	if m.Name == "" {
 		c.forget("")
 	}
 	if err := checkText(m.Query); err != nil {
@@ -84,14 +85,16 @@ func (c *conn) onParse(m *pgproto3.Parse) error {
 		if err != nil {
 			return err
 		}
-		if p.statement = s; !c.blankFrom(source, next) {
+		p.statement = s
+		if !c.blankFrom(source, next) {
 			return sqlerr.New(syntaxError, "cannot insert multiple commands into a prepared statement")
 		}
 	}
 	for i, oid := range m.ParameterOIDs {
 		var given parameter
 		if oid != 0 && oid != pgtype.UnknownOID {
-			if given.from = pgtypes.ByOID(oid); given.from == nil {
+			given.from = pgtypes.ByOID(oid)
+			if given.from == nil {
 				return sqlerr.New(sqlerr.Unsupported, "parameter $%d has the type with OID %d, which gosql lacks", i+1, oid)
 			}
 		}

@@ -46,7 +46,8 @@ func FuzzDecoder(f *testing.F) {
 		for err == nil {
 			_, err = in.next()
 		}
-		if checkRefusal(t, err); cap(in.buffer) > 2*(len(data)+bufferBytes) {
+		checkRefusal(t, err)
+		if cap(in.buffer) > 2*(len(data)+bufferBytes) {
 			t.Fatalf("%d bytes took a buffer of %d", len(data), cap(in.buffer))
 		}
 		c := &conn{in: decoder{source: bytes.NewReader(data), limit: limit}, out: encoder{sink: io.Discard}, server: &Server{}}

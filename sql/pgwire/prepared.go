@@ -99,7 +99,8 @@ func (c *conn) describe(p *prepared) error {
 			p.parameters[i] = inferredParameter(types.String)
 		}
 	}
-	if p.described = p.statement.columns == nil; p.statement.node != nil && len(signature.Columns) > 0 {
+	p.described = p.statement.columns == nil
+	if p.statement.node != nil && len(signature.Columns) > 0 {
 		p.columns = signature.Columns
 	}
 	return nil

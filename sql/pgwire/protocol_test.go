@@ -177,7 +177,8 @@ func TestSlowClientHoldsBackItsQueryAlone(t *testing.T) {
 		t.Errorf("%d bytes wait for the client", f.reserved())
 	}
 	must(t, c.PgConn().CancelRequest(t.Context()))
-	if rows.Close(); state(rows.Err()) != "57014" {
+	rows.Close()
+	if state(rows.Err()) != "57014" {
 		t.Errorf("got %v", rows.Err())
 	}
 	must(t, c.PgConn().CancelRequest(t.Context()))

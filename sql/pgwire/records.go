@@ -108,7 +108,8 @@ func (r *records) end() error {
 func (r *records) extend() error {
 	for before := len(r.raw); ; {
 		part, err := r.in.ReadSlice('\n')
-		switch r.raw = append(r.raw, part...); {
+		r.raw = append(r.raw, part...)
+		switch {
 		case len(r.raw) > r.limit:
 			return r.tooLong()
 		case errors.Is(err, bufio.ErrBufferFull):

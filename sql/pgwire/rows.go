@@ -104,7 +104,8 @@ func (c *conn) deliver(p *portal, limit int64) (tag string, err error) {
 			wanted = min(wanted, limit)
 		}
 		sent, err = c.fetch(c.cursorOf(r), wanted, newEncoder())
-		if r.remaining -= sent; limit > 0 && sent == limit {
+		r.remaining -= sent
+		if limit > 0 && sent == limit {
 			return "", err
 		}
 	}
@@ -127,14 +128,17 @@ func (c *conn) stream(query *engine.Query, newEncoder func() rowEncoder) (rows i
 	waiting := backlog{budget: c.session.Memory}
 	defer waiting.release()
 	err = engine.Stream(rdd.WithDescription(c.work, c.text), query, func() func(*columnar.Batch) (*chunk, error) {
-		encode, width := newEncoder(), len(query.Plan.Output())
-		columns, scratch := make([]*columnar.Vector, width), make([]columnar.Vector, width)
+		encode := newEncoder()
+		width := len(query.Plan.Output())
+		columns := make([]*columnar.Vector, width)
+		scratch := make([]columnar.Vector, width)
 		return func(batch *columnar.Batch) (*chunk, error) {
 			for i, column := range batch.Columns {
 				columns[i] = column.Flat(&scratch[i])
 			}
 			encoded := chunks.Get().(*chunk)
-			encoded.data, encoded.rows = encode(encoded.data[:0], columns, 0, batch.Rows), batch.Rows
+			encoded.data = encode(encoded.data[:0], columns, 0, batch.Rows)
+			encoded.rows = batch.Rows
 			return encoded, waiting.add(int64(len(encoded.data)))
 		}
 	}, func(encoded *chunk) error {
@@ -159,7 +163,8 @@ type backlog struct {
 func (b *backlog) add(bytes int64) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.bytes += bytes; b.reservation == nil {
+	b.bytes += bytes
+	if b.reservation == nil {
 		if b.bytes < bufferBytes {
 			return nil
 		}

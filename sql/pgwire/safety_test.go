@@ -93,7 +93,10 @@ func TestOperatorCanAllowWrites(t *testing.T) {
 }
 
 func TestReadOnlyServer(t *testing.T) {
-	f := start(t, func(c *pgwire.Config) { c.ReadOnly, c.Writable = true, []string{c.Root} })
+	f := start(t, func(c *pgwire.Config) {
+		c.ReadOnly = true
+		c.Writable = []string{c.Root}
+	})
 	_, err := f.session.SQL(t.Context(), "CREATE TABLE t AS SELECT 1 AS a")
 	must(t, err)
 	f.connect().run(`SET default_transaction_read_only = off => SET

@@ -135,7 +135,8 @@ func answer(conn *pgx.Conn, text string) (string, error) {
 	for _, row := range last.Rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = string(cell); cell == nil {
+			cells[i] = string(cell)
+			if cell == nil {
 				cells[i] = "NULL"
 			}
 		}

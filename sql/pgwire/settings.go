@@ -86,7 +86,8 @@ func (c *conn) set(name string, value *string, local bool) error {
 	if err != nil {
 		return err
 	}
-	if local = local || key == pgconfig.ReadOnly || key == pgconfig.Isolation; !local {
+	local = local || key == pgconfig.ReadOnly || key == pgconfig.Isolation
+	if !local {
 		delete(c.block.locals, key)
 		return c.store(key, value)
 	}
@@ -132,7 +133,8 @@ func (c *conn) followSearchPath(s *engine.Statement) error {
 	path := pgconfig.Find(pgconfig.SearchPath).Value(c.settings().from)
 	var schemas []string
 	for name := range strings.SplitSeq(strings.ToLower(path), ",") {
-		if name = strings.Trim(name, `" `); name == "public" && current.Databases[name] == nil {
+		name = strings.Trim(name, `" `)
+		if name == "public" && current.Databases[name] == nil {
 			name = catalog.DefaultDatabase
 		}
 		if current.Databases[name] != nil {
@@ -194,7 +196,8 @@ func (r *reader) settingName() (name string, ours bool) {
 // set reads the rest of SET.
 func (r *reader) set() *statement {
 	local := r.at("LOCAL")
-	if r.accept("LOCAL", "SESSION"); r.at("CHARACTERISTICS", "TRANSACTION") {
+	r.accept("LOCAL", "SESSION")
+	if r.at("CHARACTERISTICS", "TRANSACTION") {
 		prefix := ""
 		if r.accept("CHARACTERISTICS") {
 			r.expect("AS")
@@ -242,7 +245,8 @@ func (r *reader) settingValue() string {
 		if token.Pos.Start > end && token.Word != "," {
 			value.WriteByte(' ')
 		}
-		if end = token.Pos.End; token.Kind == parser.StringToken {
+		end = token.Pos.End
+		if token.Kind == parser.StringToken {
 			value.WriteString(token.Value)
 		} else {
 			value.WriteString(token.Pos.Text())

@@ -24,7 +24,8 @@ func TestSoak(t *testing.T) {
 	must(t, err)
 	f := start(t, func(c *pgwire.Config) { c.MaxConnections = 4 * clients })
 	f.connect().run("CREATE TABLE t AS SELECT id, id % 7 AS k FROM range(7000) => SELECT 7000")
-	goroutines, heaps := runtime.NumGoroutine(), []uint64{}
+	goroutines := runtime.NumGoroutine()
+	heaps := []uint64{}
 	var steps atomic.Int64
 	for round := range rounds {
 		deadline := time.Now().Add(length / rounds)
@@ -106,7 +107,8 @@ func step(conn *pgx.Conn, random *rand.Rand) error {
 
 // cancelled asks until the request arrives while the query runs.
 func cancelled(conn *pgx.Conn) error {
-	running, ended := conn.PgConn().Exec(context.Background(), endless), make(chan error, 1)
+	running := conn.PgConn().Exec(context.Background(), endless)
+	ended := make(chan error, 1)
 	go func() { ended <- running.Close() }()
 	for {
 		if err := conn.PgConn().CancelRequest(context.Background()); err != nil {

@@ -96,7 +96,8 @@ func (c *conn) runNode(node ast.Statement, parameters []columnar.Value) (r *resu
 			return err
 		}
 		columns := len(query.Plan.Output())
-		if r = resultOf(node, s.Written); columns > 0 || r.counted {
+		r = resultOf(node, s.Written)
+		if columns > 0 || r.counted {
 			r.query = query
 		}
 		if columns > maxFields {

@@ -40,7 +40,8 @@ func (c *conn) blankFrom(source *sqlerr.Source, offset int) bool {
 func (c *conn) parse(source *sqlerr.Source, offset int) (s *statement, next int, err error) {
 	defer sqlerr.Recover(&err)
 	r := c.newReader(source, offset)
-	if s = r.control(); s == nil {
+	s = r.control()
+	if s == nil {
 		node, next := r.dialectAt(source, offset)
 		return &statement{node: node}, next, nil
 	}
@@ -68,7 +69,8 @@ func (r *reader) control() *statement {
 		r.accept("WORK", "TRANSACTION")
 		return r.finish(true)
 	case "ROLLBACK", "ABORT":
-		if r.accept("WORK", "TRANSACTION"); r.accept("TO") {
+		r.accept("WORK", "TRANSACTION")
+		if r.accept("TO") {
 			return r.rollbackTo()
 		}
 		return r.finish(false)
@@ -217,7 +219,8 @@ func (r *reader) list() []string {
 			r.spelling.Postgres = true
 		}
 		if depth < 0 || depth == 0 && r.at(",") {
-			items, start = append(items, r.source.Text[start:r.token.Pos.Start]), r.token.Pos.End
+			items = append(items, r.source.Text[start:r.token.Pos.Start])
+			start = r.token.Pos.End
 		}
 	}
 	return items

@@ -66,7 +66,8 @@ func (c *conn) endImplicit() error {
 
 // fail is what an error does to the transaction.
 func (c *conn) fail() {
-	if c.block.failed = c.block.open; !c.block.open {
+	c.block.failed = c.block.open
+	if !c.block.open {
 		c.rollback()
 	}
 }
@@ -78,7 +79,8 @@ func (c *conn) commit() error {
 	for key, value := range c.block.locals {
 		err = cmp.Or(err, c.store(key, value))
 	}
-	if c.block = (block{}); err == nil && t != nil {
+	c.block = (block{})
+	if err == nil && t != nil {
 		err = t.Commit(c.work)
 	}
 	if err != nil {
@@ -93,7 +95,8 @@ func (c *conn) commit() error {
 
 func (c *conn) rollback() {
 	c.closePortals(func(p *portal) bool { return !p.held })
-	if c.block = (block{}); c.session.Transaction != nil {
+	c.block = (block{})
+	if c.session.Transaction != nil {
 		c.session.Transaction.Rollback(c.ctx)
 	}
 }
@@ -104,13 +107,15 @@ func (r *reader) modes() map[string]string {
 	for ; !r.atEnd(); r.accept(",") {
 		switch r.expect("ISOLATION", "READ", "NOT", "DEFERRABLE") {
 		case "ISOLATION":
-			if r.expect("LEVEL"); r.at("SERIALIZABLE", "REPEATABLE") {
+			r.expect("LEVEL")
+			if r.at("SERIALIZABLE", "REPEATABLE") {
 				r.unsupported("isolation above READ COMMITTED")
 			}
 			r.expect("READ")
 			modes[pgconfig.Isolation] = "read " + r.expect("COMMITTED", "UNCOMMITTED")
 		case "READ":
-			if modes[pgconfig.ReadOnly] = "off"; r.expect("ONLY", "WRITE") == "ONLY" {
+			modes[pgconfig.ReadOnly] = "off"
+			if r.expect("ONLY", "WRITE") == "ONLY" {
 				modes[pgconfig.ReadOnly] = "on"
 			}
 		case "NOT": // which means nothing below SERIALIZABLE

@@ -60,7 +60,8 @@ func TestOvertakenTransactionFails(t *testing.T) {
 		other.run(race[1])
 		c.run("COMMIT => 40001")
 	}
-	if c.run("SELECT * FROM t => 2;3"); len(f.folders()) != 1 {
+	c.run("SELECT * FROM t => 2;3")
+	if len(f.folders()) != 1 {
 		t.Errorf("left %v", f.folders())
 	}
 }

@@ -48,7 +48,8 @@ func (d *decoder) fill() error {
 		d.buffer = slices.Grow(d.buffer, max(len(d.buffer), bufferBytes))
 	}
 	n, err := d.source.Read(d.buffer[len(d.buffer):cap(d.buffer)])
-	if d.buffer = d.buffer[:len(d.buffer)+n]; n > 0 {
+	d.buffer = d.buffer[:len(d.buffer)+n]
+	if n > 0 {
 		return nil
 	}
 	return err
@@ -172,7 +173,8 @@ func (e *encoder) send(message pgproto3.BackendMessage) {
 		e.err = errors.Join(e.err, err)
 		return
 	}
-	if e.buffer = encoded; len(e.buffer) > bufferBytes {
+	e.buffer = encoded
+	if len(e.buffer) > bufferBytes {
 		_ = e.flush() // the error is kept
 	}
 }
@@ -191,7 +193,8 @@ func (e *encoder) flush() error {
 	if e.err == nil && len(e.buffer) > 0 {
 		_, e.err = e.sink.Write(e.buffer)
 	}
-	if e.buffer = e.buffer[:0]; cap(e.buffer) > 4*bufferBytes {
+	e.buffer = e.buffer[:0]
+	if cap(e.buffer) > 4*bufferBytes {
 		e.buffer = nil
 	}
 	return e.err
@@ -217,7 +220,8 @@ type watcher struct {
 func (w *watcher) start() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.armed = true; w.timer == nil {
+	w.armed = true
+	if w.timer == nil {
 		w.timer = time.AfterFunc(watchDelay, w.readAhead)
 	} else {
 		w.timer.Reset(watchDelay)

@@ -118,7 +118,8 @@ func (s *scenario) batches() string {
 		if p.Batch > s.shown {
 			watermark := float64(max(p.Watermark.UnixMilli(), 0)) / 1000
 			line := fmt.Sprintf("in=%d late=%d state=%d watermark=%g: %s", p.InputRows, p.LateRows, p.StateRows, watermark, s.rows[p.Batch])
-			lines, s.shown = append(lines, strings.TrimSpace(line)), p.Batch
+			lines = append(lines, strings.TrimSpace(line))
+			s.shown = p.Batch
 		}
 	}
 	return strings.Join(lines, "\n")

@@ -157,7 +157,8 @@ func (d *definition) checkpointFolder() string {
 
 // checkApart refuses folders that lie so that the stream would read what it writes.
 func (d *definition) checkApart(sourceFolder string) error {
-	output, checkpoint := "", d.checkpointFolder()
+	output := ""
+	checkpoint := d.checkpointFolder()
 	if d.writesFiles() {
 		output = d.location
 	}

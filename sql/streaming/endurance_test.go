@@ -72,7 +72,8 @@ func (s *site) outputs() (all []string) {
 }
 
 func clickSite(t *testing.T, files int, options ...sql.Option) *site {
-	s, random := newSite(t, options...), rand.New(rand.NewPCG(1, 2))
+	s := newSite(t, options...)
+	random := rand.New(rand.NewPCG(1, 2))
 	for file := range files {
 		s.put(fmt.Sprintf("in/%05d.csv", file), clicks(random, file))
 	}
@@ -81,7 +82,8 @@ func clickSite(t *testing.T, files int, options ...sql.Option) *site {
 
 func TestOnACluster(t *testing.T) {
 	t.Parallel()
-	local, spread := clickSite(t, 5, sql.WithMaster("local[2]")), clickSite(t, 5, sql.WithMaster("local-cluster[2,1]"))
+	local := clickSite(t, 5, sql.WithMaster("local[2]"))
+	spread := clickSite(t, 5, sql.WithMaster("local-cluster[2,1]"))
 	local.drain()
 	spread.drain()
 	local.expect("SELECT count(*) > 0 FROM windows", "true")
@@ -103,9 +105,11 @@ func TestKilledStreams(t *testing.T) {
 	}
 	kills := setting(t, "GOSQL_KILL_ROUNDS", 3)
 	files := min(2+2*kills, 80) // past the first snapshots, given the kills
-	unbroken, start := clickSite(t, files), time.Now()
+	unbroken := clickSite(t, files)
+	start := time.Now()
 	unbroken.drain()
-	longest, want := time.Since(start)/4, unbroken.outputs()
+	longest := time.Since(start) / 4
+	want := unbroken.outputs()
 	for kills > 0 && !t.Failed() {
 		s := clickSite(t, files)
 		for kills > 0 && kill(t, s.folder, rand.N(longest)) {
@@ -156,7 +160,8 @@ func TestMemoryIsFlat(t *testing.T) {
 	if batches == 0 {
 		t.Skip("GOSQL_STREAM_BATCHES is not set")
 	}
-	s, random := clickSite(t, 1), rand.New(rand.NewPCG(3, 4))
+	s := clickSite(t, 1)
+	random := rand.New(rand.NewPCG(3, 4))
 	for name, rest := range stateful {
 		s.run("CREATE STREAMING TABLE " + name + " OPTIONS (trigger '0 seconds'" + rest)
 	}

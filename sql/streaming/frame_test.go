@@ -69,7 +69,8 @@ func TestFailedBatchComesAgain(t *testing.T) {
 		}
 		s.put(fmt.Sprintf("in/later-%d.csv", round), "2,y")
 	}
-	if seen = slices.Compact(seen); len(seen) != 3 || !strings.HasPrefix(seen[0], "0 x ") || seen[1][1:] == seen[2][1:] {
+	seen = slices.Compact(seen)
+	if len(seen) != 3 || !strings.HasPrefix(seen[0], "0 x ") || seen[1][1:] == seen[2][1:] {
 		t.Errorf("a batch must keep its rows and its time, and the next have its own: %q", seen)
 	}
 }

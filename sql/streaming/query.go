@@ -108,7 +108,10 @@ func (q *Query) report(p Progress) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	s := &q.status
-	s.Batches, s.InputRows, s.OutputRows, s.LateRows = s.Batches+1, s.InputRows+p.InputRows, s.OutputRows+p.OutputRows, s.LateRows+p.LateRows
+	s.Batches++
+	s.InputRows += p.InputRows
+	s.OutputRows += p.OutputRows
+	s.LateRows += p.LateRows
 	if len(s.Recent) == kept {
 		s.Recent = slices.Delete(s.Recent, 0, 1)
 	}

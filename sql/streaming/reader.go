@@ -68,7 +68,8 @@ func (r Reader) Load(location ...string) *sql.DataFrame {
 		if len(location) > 1 {
 			return sqlerr.New(invalidArgument, "a stream has one location; use a glob, or the union of several streams")
 		}
-		stream.Format, stream.Location = cmp.Or(r.format, s.Settings.DefaultFormat), cmp.Or(location...)
+		stream.Format = cmp.Or(r.format, s.Settings.DefaultFormat)
+		stream.Location = cmp.Or(location...)
 		return nil
 	})
 }

@@ -66,7 +66,8 @@ func (r *runner) run() {
 	// This stands if a sink's function ends the goroutine, as a test's Fatal does.
 	err := error(sqlerr.New("STREAM_FAILED", "the function of the stream %s did not return", r.name))
 	defer func() {
-		stopped, closeErr := r.ctx.Err() != nil, r.close()
+		stopped := r.ctx.Err() != nil
+		closeErr := r.close()
 		switch {
 		case err != nil && stopped:
 			r.query.end(Stopped, nil)
@@ -213,9 +214,11 @@ func (r *runner) batch(planned checkpoint.Plan) (p Progress, err error) {
 	if err != nil {
 		return p, err
 	}
-	p.OutputRows, p.LateRows = outputRows(), run.LateRows
+	p.OutputRows = outputRows()
+	p.LateRows = run.LateRows
 	for _, rows := range inputRows {
-		p.Sources, p.InputRows = append(p.Sources, SourceProgress{InputRows: rows}), p.InputRows+rows
+		p.Sources = append(p.Sources, SourceProgress{InputRows: rows})
+		p.InputRows += rows
 	}
 	// The sink has the batch, so a stop should not make it come again.
 	return p, r.store.Commit(context.WithoutCancel(r.ctx), done, r.tables)
@@ -224,7 +227,9 @@ func (r *runner) batch(planned checkpoint.Plan) (p Progress, err error) {
 // report completes the progress of the batch that has just been committed.
 func (r *runner) report(p Progress, from []connector.Offset, started time.Time) {
 	last := r.store.Last
-	p.Batch, p.Started, p.Duration = last.Batch, started, max(time.Since(started), 1)
+	p.Batch = last.Batch
+	p.Started = started
+	p.Duration = max(time.Since(started), 1)
 	p.ProcessRate = float64(p.InputRows) / p.Duration.Seconds()
 	if !r.lastStart.IsZero() && started.After(r.lastStart) {
 		p.InputRate = float64(p.InputRows) / started.Sub(r.lastStart).Seconds()
@@ -236,7 +241,9 @@ func (r *runner) report(p Progress, from []connector.Offset, started time.Time) 
 		p.StateRows, p.StateBytes = p.StateRows+int64(table.Len()), p.StateBytes+table.Size()
 	}
 	for i, input := range r.inputs {
-		p.Sources[i].Name, p.Sources[i].From, p.Sources[i].To = input.Name, abridged(from[i]), abridged(last.Ends[i])
+		p.Sources[i].Name = input.Name
+		p.Sources[i].From = abridged(from[i])
+		p.Sources[i].To = abridged(last.Ends[i])
 	}
 	r.lastStart = started
 	r.query.report(p)

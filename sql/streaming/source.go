@@ -120,7 +120,8 @@ func (r *resolution) find(s *engine.Statement, o *engine.Object, options map[str
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	key := fmt.Sprintf("%q %q %q %q %q", o, o.Format, o.Location, options, schemaText(schema))
-	if source = r.byKey[key]; source != nil {
+	source = r.byKey[key]
+	if source != nil {
 		return source, nil
 	}
 	source = &resolved{given: schemaText(schema)}

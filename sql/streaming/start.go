@@ -62,7 +62,9 @@ func (r *runner) prepare() (err error) {
 	// The state is described as of one fixed time, since the query may use the current one.
 	identity := &checkpoint.Identity{ID: commit.NewID(), Created: time.Now().UnixMicro()}
 	if known := r.store.Identity; known != nil {
-		identity.ID, identity.Created, r.resolution.recorded = known.ID, known.Created, known.Sources
+		identity.ID = known.ID
+		identity.Created = known.Created
+		r.resolution.recorded = known.Sources
 	}
 	statement := r.begin(time.UnixMicro(identity.Created))
 	query, plan, err := r.plan(statement)
@@ -83,7 +85,9 @@ func (r *runner) prepare() (err error) {
 
 // identify describes the query, and checks that it suits the checkpoint.
 func (r *runner) identify(identity *checkpoint.Identity, plan *incremental.Plan) error {
-	identity.Mode, identity.Operators, identity.Marks = r.mode.String(), plan.Operators, plan.Marks
+	identity.Mode = r.mode.String()
+	identity.Operators = plan.Operators
+	identity.Marks = plan.Marks
 	if r.writesFiles() {
 		identity.Output = r.outputOf(plan)
 	}
@@ -106,7 +110,8 @@ func (r *runner) prepareSink(statement *engine.Statement, query *engine.Query, i
 		if err := r.makeTable(statement, query); err != nil {
 			return err
 		}
-		if r.madeTable = true; unplaced {
+		r.madeTable = true
+		if unplaced {
 			if r.store, err = checkpoint.Open(r.ctx, r.checkpointFolder()); err != nil {
 				return err
 			}
@@ -118,7 +123,8 @@ func (r *runner) prepareSink(statement *engine.Statement, query *engine.Query, i
 	if r.store.Identity == nil {
 		return nil
 	}
-	has, wrote := r.written(), r.store.Last.Written
+	has := r.written()
+	wrote := r.store.Last.Written
 	if has == wrote || r.store.Pending != nil && has == r.store.Pending.Batch {
 		return nil
 	}

@@ -37,7 +37,8 @@ func createStream(s *engine.Statement, table *ast.CreateTable) error {
 	d := &definition{tree: table.Query, format: table.Format, location: table.Location, table: table, exclusive: true}
 	d.parameters = engine.Parameters{Positional: s.Analyzer.Positional, Named: s.Analyzer.Named}
 	for _, column := range table.PartitionedBy {
-		if d.partitionBy = append(d.partitionBy, column.Name); column.Type != nil {
+		d.partitionBy = append(d.partitionBy, column.Name)
+		if column.Type != nil {
 			return sqlerr.New(sqlerr.Unsupported, "a streaming table takes its columns from its query, and partition columns by name alone")
 		}
 	}
@@ -67,7 +68,8 @@ func stopStream(s *engine.Statement, stop *ast.StopStream) error {
 	}
 	var names []string
 	for _, started := range slices.Backward(s.Session.Streams.List()) {
-		if names = append(names, started.Name); started.Name == name || started.Name == stop.Name.String() {
+		names = append(names, started.Name)
+		if started.Name == name || started.Name == stop.Name.String() {
 			started.Stop()
 			return nil
 		}

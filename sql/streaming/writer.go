@@ -99,7 +99,8 @@ func (w Writer) start(ctx context.Context, finish func(*engine.Statement, *defin
 // Start writes to the sink that Format names, at a location, such as a folder. Some sinks need none.
 func (w Writer) Start(ctx context.Context, location ...string) (*Query, error) {
 	return w.start(ctx, func(_ *engine.Statement, d *definition) error {
-		if d.location = cmp.Or(location...); len(location) > 1 {
+		d.location = cmp.Or(location...)
+		if len(location) > 1 {
 			return sqlerr.New(invalidArgument, "a sink has one location")
 		}
 		return nil

@@ -51,7 +51,8 @@ func loadQueries(ctx context.Context, cfg config) ([]query, error) {
 		return nil, err
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(stem string) bool { return strings.Contains(stem, ".") })
-	dir, only := cmp.Or(cfg.queries, cfg.suite), cfg.only
+	dir := cmp.Or(cfg.queries, cfg.suite)
+	only := cfg.only
 	if len(names) == 0 {
 		return nil, errors.New("no queries in " + dir)
 	}

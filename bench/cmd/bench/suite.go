@@ -142,7 +142,8 @@ func (r runner) runProcesses(ctx context.Context, q query, res *result) {
 			if o.failed != nil || o.wrong != nil {
 				continue
 			}
-			if o.add(r.runOnce(ctx, q, e)); o.failed == nil {
+			o.add(r.runOnce(ctx, q, e))
+			if o.failed == nil {
 				o.wrong = r.check(q, e)
 			}
 		}
@@ -153,12 +154,14 @@ func (r runner) runProcesses(ctx context.Context, q query, res *result) {
 // runOnce runs q in a fresh gosql or DuckDB process.
 func (r runner) runOnce(ctx context.Context, q query, e engine) (sample, error) {
 	path, out := r.path(q, e, "sql"), r.path(q, e, "out")
-	script, argv := q.duckdbScript(r.data, out), r.duckdbCommand(path)
+	script := q.duckdbScript(r.data, out)
+	argv := r.duckdbCommand(path)
 	if e == duckdb && r.cfg.memoryMB > 0 {
 		script = fmt.Sprintf("SET memory_limit = '%dMiB';\n%s", r.cfg.memoryMB, script)
 	}
 	if e == gosql {
-		script, argv = q.gosqlScript(r.data, out, r.cfg.dialect), r.gosqlCommand(path)
+		script = q.gosqlScript(r.data, out, r.cfg.dialect)
+		argv = r.gosqlCommand(path)
 	} else if q.readBack != "" {
 		// DuckDB does not create the directory for a single output file.
 		if err := os.MkdirAll(out, 0o755); err != nil {

@@ -70,7 +70,8 @@ func run() error {
 	if err := generate(cfg.duckrun, file, cfg.rows); err != nil {
 		return err
 	}
-	gosql, duckdb := newGosql(cfg.gosql, file), newDuckDB(cfg.duckrun, file)
+	gosql := newGosql(cfg.gosql, file)
+	duckdb := newDuckDB(cfg.duckrun, file)
 	listed, err := output(gosql.command("SHOW FUNCTIONS"))
 	if err != nil {
 		return err

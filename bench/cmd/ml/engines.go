@@ -64,7 +64,9 @@ func runSpark(cfg config, cases []fitting) (results map[string]result, err error
 	python := cmp.Or(os.Getenv("SPARK_PYTHON"), "python3")
 	var log bytes.Buffer
 	cmd := exec.Command(python, "-B", script, strconv.Itoa(cfg.threads), cfg.work, strconv.Itoa(cfg.runs))
-	cmd.Dir, cmd.Stdin, cmd.Stderr = cfg.work, bytes.NewReader(input), &log
+	cmd.Dir = cfg.work
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = &log
 	cmd.Env = append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1", "PYSPARK_PYTHON="+python)
 	output, err := cmd.Output()
 	if err != nil {
@@ -116,7 +118,8 @@ func runGosql(cfg config, c fitting) (r result, err error) {
 		case c.Metric, "intercept":
 			for _, text := range number.FindAllString(value, -1) {
 				x, failure := strconv.ParseFloat(text, 64)
-				r.Quality, err = append(r.Quality, x), cmp.Or(err, failure)
+				r.Quality = append(r.Quality, x)
+				err = cmp.Or(err, failure)
 			}
 		}
 	}

@@ -128,9 +128,11 @@ func randomGroups(r *rand.Rand, groups int) []int32 {
 }
 
 func column(r *rand.Rand, t *types.Type, value func() columnar.Value) *columnar.Vector {
-	v, nulls := columnar.NewVector(t, 0), r.IntN(2)
+	v := columnar.NewVector(t, 0)
+	nulls := r.IntN(2)
 	for range testRows {
-		if v.AppendValue(value()); r.IntN(5) < nulls {
+		v.AppendValue(value())
+		if r.IntN(5) < nulls {
 			v.SetNull(v.Len() - 1)
 		}
 	}
@@ -177,7 +179,8 @@ func (tr *trial) compareRuns() {
 		got, err := tr.run(200, merged)
 		tr.check(err)
 		for g := range tr.groups {
-			x, want := got.Value(g), tr.alone(g)
+			x := got.Value(g)
+			want := tr.alone(g)
 			if math.Abs(x.Float-want.Float) < 1e-9 {
 				x.Float = want.Float
 			}
@@ -199,7 +202,8 @@ func TestSumsAreExact(t *testing.T) {
 				return columnar.Value{Decimal: unscaled}
 			})
 			tr := newTrial(t, "sum", randomGroups(r, groups), groups+width%2, values)
-			want, allFit := make([]big.Int, tr.groups), true
+			want := make([]big.Int, tr.groups)
+			allFit := true
 			for i, g := range tr.ids {
 				_, fits := decimal.FromBig(want[g].Add(&want[g], values.Value(i).Decimal.Big()))
 				allFit = allFit && fits

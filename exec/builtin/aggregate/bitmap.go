@@ -92,7 +92,8 @@ func (f *bitmapFold) Update(groups function.Groups, args []*columnar.Vector) err
 
 func (f *bitmapFold) Merge(groups function.Groups, state []*columnar.Vector) error {
 	for i, g := range groups.IDs {
-		bitmap, other := f.of(int(g)), state[0].Bytes(i)
+		bitmap := f.of(int(g))
+		other := state[0].Bytes(i)
 		other = other[:min(len(other), len(bitmap))]
 		if f.initial == 0 {
 			for at, c := range other {

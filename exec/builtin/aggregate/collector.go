@@ -30,7 +30,8 @@ func newCollector(columns ...*types.Type) collector {
 }
 
 func (c *collector) Resize(groups int) {
-	if c.groups = groups; groups == 0 {
+	c.groups = groups
+	if groups == 0 {
 		c.Clear()
 		c.starts = c.starts[:1]
 		c.dropPieces()
@@ -38,7 +39,10 @@ func (c *collector) Resize(groups int) {
 }
 
 func (c *collector) dropPieces() {
-	c.pieces, c.labels, c.waitingRows, c.waitingBytes = nil, nil, 0, 0
+	c.pieces = nil
+	c.labels = nil
+	c.waitingRows = 0
+	c.waitingBytes = 0
 }
 
 // addedToOnlyGroup notes the rows that were appended to the columns.
@@ -76,7 +80,8 @@ func (c *collector) Update(groups function.Groups, args []*columnar.Vector) erro
 
 // startPiece adds an empty piece. All but the first are likely to fill, and get their room at once.
 func (c *collector) startPiece() {
-	piece, ids := c.EmptyLike(), []int32(nil)
+	piece := c.EmptyLike()
+	ids := []int32(nil)
 	if len(c.pieces) > 0 {
 		previous := c.pieces[len(c.pieces)-1]
 		ids = make([]int32, 0, min(2*previous.Rows, pieceRows))
@@ -93,7 +98,8 @@ func (c *collector) Merge(groups function.Groups, state []*columnar.Vector) erro
 		}
 		return c.addedToOnlyGroup()
 	}
-	piece, runs := c.EmptyLike(), labels{ids: slices.Clone(groups.IDs), lengths: make([]int32, len(groups.IDs))}
+	piece := c.EmptyLike()
+	runs := labels{ids: slices.Clone(groups.IDs), lengths: make([]int32, len(groups.IDs))}
 	for i, span := range columnar.Values[columnar.Span](state[0]) {
 		runs.lengths[i] = int32(span.Len())
 	}

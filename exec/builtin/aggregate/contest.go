@@ -42,7 +42,8 @@ func (c *contest) Update(groups function.Groups, args []*columnar.Vector) error 
 	case columnar.LayoutFloat64:
 		contestNumbers[float64](c, groups.IDs, args)
 	case columnar.LayoutBytes:
-		spans, bestSpans := columnar.Values[columnar.Span](keys), columnar.Values[columnar.Span](best)
+		spans := columnar.Values[columnar.Span](keys)
+		bestSpans := columnar.Values[columnar.Span](best)
 		for i, g := range groups.IDs {
 			if !keys.IsNull(i) && (best.IsNull(int(g)) || c.wins(compareBytes(spans[i].Of(keys.Heap()), bestSpans[g].Of(best.Heap())))) {
 				c.take(g, args, i)

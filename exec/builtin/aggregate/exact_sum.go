@@ -42,7 +42,10 @@ type exactSum struct {
 
 func (s *exactSum) Resize(groups int) {
 	if groups == 0 {
-		s.wide, s.isWide, s.bound, s.rows = s.wide[:0], false, 0, 0
+		s.wide = s.wide[:0]
+		s.isWide = false
+		s.bound = 0
+		s.rows = 0
 	}
 	if s.isWide {
 		s.wide = extendWith(s.wide, groups, noSum)
@@ -122,7 +125,8 @@ func (s *exactSum) reserve(growth uint64, rows int) bool {
 	s.rows += rows
 	if s.bound+growth >= packedLimit && s.rows >= len(s.packed)/8 { // the rows pay for the pass
 		lo, hi := simd.MinMax(s.packed)
-		s.bound, s.rows = magnitude(lo>>1, hi>>1), 0
+		s.bound = magnitude(lo>>1, hi>>1)
+		s.rows = 0
 	}
 	s.bound += growth
 	return s.bound < packedLimit

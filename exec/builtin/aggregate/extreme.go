@@ -139,7 +139,8 @@ func (e *extreme[T]) Update(groups function.Groups, args []*columnar.Vector) err
 	ids := groups.IDs
 	if groups.Count == 1 {
 		lo, hi := simd.MinMax(values)
-		ids, values = []int32{0, 0}, []T{lo, hi}
+		ids = []int32{0, 0}
+		values = []T{lo, hi}
 	}
 	keys, flip, worst := e.keys, e.flip, e.worst
 	values = values[:len(ids)]

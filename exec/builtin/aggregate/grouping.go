@@ -65,7 +65,8 @@ func scatter[T any](g *grouping, out []T, parts []labels, valuesOf func(part int
 // order returns the rows of the parts, numbered end to end, in the order of their groups.
 func (g *grouping) order(parts ...labels) []int32 {
 	total := int(g.starts[len(g.starts)-1])
-	order, rest := memory.Make[int32](total), simd.Iota(memory.Make[int32](total), total)
+	order := memory.Make[int32](total)
+	rest := simd.Iota(memory.Make[int32](total), total)
 	scatter(g, order, parts, func(part int) []int32 {
 		rows := rest
 		rest = rest[parts[part].rows():]

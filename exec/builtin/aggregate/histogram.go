@@ -70,7 +70,9 @@ func (h *histogram) add(x float64) {
 
 func (h *histogram) trim(limit int) {
 	for len(h.bins) > limit {
-		closest, smallest, ties := 0, math.Inf(1), 0.0
+		closest := 0
+		smallest := math.Inf(1)
+		ties := 0.0
 		for i := range len(h.bins) - 1 {
 			switch gap := h.bins[i+1].center - h.bins[i].center; {
 			case gap < smallest:
@@ -128,9 +130,11 @@ func (m *histogrammer) State(from int, out []*columnar.Vector) error {
 
 func (m *histogrammer) Merge(groups function.Groups, state []*columnar.Vector) error {
 	fields := state[0].Children[0].Children
-	centers, heights := columnar.Values[float64](fields[0]), columnar.Values[float64](fields[1])
+	centers := columnar.Values[float64](fields[0])
+	heights := columnar.Values[float64](fields[1])
 	for i, g := range groups.IDs {
-		h, span := &m.groups[g], state[0].Span(i)
+		h := &m.groups[g]
+		span := state[0].Span(i)
 		m.capacity -= cap(h.bins)
 		for row := span.Start(); row < span.End(); row++ {
 			h.bins = append(h.bins, bin{centers[row], heights[row]})

@@ -113,7 +113,8 @@ func (j *joiner) join(out *columnar.Vector, i int, values []columnar.Span, order
 		return err
 	}
 	columnar.Values[columnar.Span](out)[i] = columnar.MakeSpan(out.GrowHeap(length), length)
-	text, heap := out.Bytes(i)[:0], j.Columns[0].Heap()
+	text := out.Bytes(i)[:0]
+	heap := j.Columns[0].Heap()
 	for k, row := range order {
 		if k > 0 {
 			text = append(text, j.delimiter...)
@@ -173,7 +174,8 @@ func (a *appender) Merge(groups function.Groups, state []*columnar.Vector) error
 }
 
 func (a *appender) Result(from int, out *columnar.Vector) error {
-	texts, total := a.texts[from:from+out.Len()], 0
+	texts := a.texts[from : from+out.Len()]
+	total := 0
 	for _, text := range texts {
 		total += len(text)
 	}

@@ -187,7 +187,8 @@ func (p *percentile) Result(from int, out *columnar.Vector) error {
 	p.group()
 	for i := range out.Len() {
 		start, end := p.rows(from + i)
-		keys, count := columnar.Values[int64](p.Columns[0])[start:end], end-start
+		keys := columnar.Values[int64](p.Columns[0])[start:end]
+		count := end - start
 		if len(p.Columns) > 1 {
 			count = p.weigh(keys, columnar.Values[int64](p.Columns[1])[start:end])
 		}
@@ -213,7 +214,8 @@ func (p *percentile) weigh(keys, frequencies []int64) int {
 	slices.SortFunc(p.weighted, func(a, b weighted) int { return cmp.Compare(a.key, b.key) })
 	var total int64
 	for i := range p.weighted {
-		if total += p.weighted[i].rows; total < 0 {
+		total += p.weighted[i].rows
+		if total < 0 {
 			return -1
 		}
 		p.weighted[i].rows = total
@@ -234,7 +236,8 @@ func (p *percentile) setResults(out *columnar.Vector, first int, keys []int64, c
 	p.ranks = p.ranks[:0]
 	for _, fraction := range p.fractions {
 		position := p.position(fraction.Float, count)
-		lower, higher := min(int(position), count-1), min(int(math.Ceil(position)), count-1)
+		lower := min(int(position), count-1)
+		higher := min(int(math.Ceil(position)), count-1)
 		if p.descending {
 			lower, higher = count-1-lower, count-1-higher
 		}

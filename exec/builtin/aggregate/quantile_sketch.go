@@ -100,7 +100,8 @@ func (q *quantileSketch) Update(groups function.Groups, args []*columnar.Vector)
 			s.pending = slices.Grow(s.pending, 4)
 			q.held += s.size()
 		}
-		if s.pending = append(s.pending, q.keys[i]); len(s.pending) == maxPending {
+		s.pending = append(s.pending, q.keys[i])
+		if len(s.pending) == maxPending {
 			q.settle(s)
 		}
 	}
@@ -132,7 +133,8 @@ func (q *quantileSketch) settle(s *summary) {
 		isExtreme := len(merged) == 0 || len(old) == 0 && i == len(order)-1
 		merged = append(merged, sample{key: key, rows: 1, slack: int64(q.slack(s.rows)) * int64(simd.Bit(!isExtreme))})
 	}
-	s.pending, q.merged = s.pending[:0], append(merged, old...)
+	s.pending = s.pending[:0]
+	q.merged = append(merged, old...)
 	q.compress(s)
 }
 
@@ -236,7 +238,8 @@ func (q *quantileSketch) interleave(sides [2]*summary) {
 func (q *quantileSketch) Result(from int, out *columnar.Vector) error {
 	for i := range out.Len() {
 		s := &q.groups[from+i]
-		if q.settle(s); s.rows == 0 || len(q.fractions) == 0 {
+		q.settle(s)
+		if s.rows == 0 || len(q.fractions) == 0 {
 			out.SetNull(i)
 			continue
 		}

@@ -115,7 +115,9 @@ func (c *comoments) Update(groups function.Groups, args []*columnar.Vector) erro
 		return nil
 	}
 	for i, g := range groups.IDs {
-		s, y, x := (*[comomentCells]float64)(c.of(int(g))), ys[i], xs[i]
+		s := (*[comomentCells]float64)(c.of(int(g)))
+		y := ys[i]
+		x := xs[i]
 		s[rowCount]++
 		dy, dx := y-s[meanY], x-s[meanX]
 		s[meanY] += dy / s[rowCount]

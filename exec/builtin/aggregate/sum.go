@@ -118,7 +118,8 @@ func (s *floatSum) Resize(groups int) {
 }
 
 func (s *floatSum) Update(groups function.Groups, args []*columnar.Vector) error {
-	sums, values := s.sums, columnar.Values[float64](args[0])
+	sums := s.sums
+	values := columnar.Values[float64](args[0])
 	if groups.Count == 1 {
 		sum := sums[0] + 0
 		for _, x := range values {

@@ -103,7 +103,8 @@ func (t *tally) Resize(groups int) {
 // insert returns the entry of each value.
 func (t *tally) insert(ids []int32, values *columnar.Vector) []int32 {
 	columnar.Wrap(&t.owners, types.Int, ids)
-	t.entries, t.sorted = memory.Reuse(t.entries, len(ids)), nil
+	t.entries = memory.Reuse(t.entries, len(ids))
+	t.sorted = nil
 	t.table.Insert(t.entries, []*columnar.Vector{&t.owners, values})
 	if t.counted {
 		t.counts = memory.ExtendZeroed(t.counts, t.table.Len())

@@ -71,7 +71,8 @@ type picker struct {
 
 func (p *picker) start(values *columnar.Vector, skipNulls bool) {
 	n := values.Len()
-	p.picks, p.missing = memory.Reuse(p.picks, n), p.missing[:0]
+	p.picks = memory.Reuse(p.picks, n)
+	p.missing = p.missing[:0]
 	p.ahead = simd.Iota(p.ahead, n+1)
 	if !skipNulls || values.Valid == nil {
 		p.counted = simd.Iota(p.counted, n)

@@ -64,7 +64,8 @@ func ranking(name, doc string, result *types.Type, want string, kernel func(*col
 }
 
 func rowNumbers(out *columnar.Vector, rows function.Ordered) {
-	numbers, starts := columnar.Values[int32](out), rows.Partitions()
+	numbers := columnar.Values[int32](out)
+	starts := rows.Partitions()
 	before, _ := rows.Outside()
 	for p, end := range starts[1:] {
 		for row := starts[p]; row < end; row++ {
@@ -83,7 +84,9 @@ type tie struct {
 
 // byTies gives each row the value for its run of ties.
 func byTies[T int32 | float64](out *columnar.Vector, rows function.Ordered, value func(tie) T) {
-	values, starts, peers := columnar.Values[T](out), rows.Partitions(), rows.Peers()
+	values := columnar.Values[T](out)
+	starts := rows.Partitions()
+	peers := rows.Peers()
 	before, after := rows.Outside()
 	for p, end := range starts[1:] {
 		t := tie{before: before, size: before + int64(end-starts[p]) + after}
@@ -131,7 +134,9 @@ func bindNtile(b *function.Binder) (expr.Expr, error) {
 }
 
 func tiles(out *columnar.Vector, rows function.Ordered, args []*columnar.Vector) error {
-	numbers, starts, count := columnar.Values[int32](out), rows.Partitions(), int64(columnar.Values[int32](args[0])[0])
+	numbers := columnar.Values[int32](out)
+	starts := rows.Partitions()
+	count := int64(columnar.Values[int32](args[0])[0])
 	before, after := rows.Outside()
 	for p, end := range starts[1:] {
 		size := before + int64(end-starts[p]) + after

@@ -48,7 +48,8 @@ func arrayBuilders() []function.Def {
 			Doc:      "Joins an array of arrays into one. It is NULL if any of them is.",
 			Examples: function.Shows("flatten(array(array(1), array(2, 3)))", "[1,2,3]"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
-				if b.Arity(1, 1); expectKind(b, 0, types.KindArray).Elem.Kind != types.KindArray {
+				b.Arity(1, 1)
+				if expectKind(b, 0, types.KindArray).Elem.Kind != types.KindArray {
 					b.Mismatch(0, "an array of arrays")
 				}
 				return b.Call(b.Type(0).Elem), nil
@@ -160,7 +161,9 @@ type zipped struct {
 
 // line sets starts and parents for the longest array of each row, and columns to the elements of each argument.
 func (z *zipped) line(out *columnar.Vector, arrays []*columnar.Vector) {
-	z.starts, z.parents, z.columns = append(z.starts[:0], 0), z.parents[:0], z.columns[:0]
+	z.starts = append(z.starts[:0], 0)
+	z.parents = z.parents[:0]
+	z.columns = z.columns[:0]
 	for row := range out.Len() {
 		longest := 0
 		for _, array := range arrays {
@@ -177,7 +180,8 @@ func (z *zipped) line(out *columnar.Vector, arrays []*columnar.Vector) {
 	for i, array := range arrays {
 		z.rows = z.rows[:0]
 		for at, row := range z.parents {
-			source, span := -1, array.Span(int(row))
+			source := -1
+			span := array.Span(int(row))
 			if offset := at - int(z.starts[row]); offset < span.Len() {
 				source = span.Start() + offset
 			}
@@ -202,7 +206,8 @@ func joinText(_ *struct{}, _ *function.Site, out *columnar.Vector, args []*colum
 		if out.IsNull(row) {
 			continue
 		}
-		heap, separator := out.Heap(), []byte(nil)
+		heap := out.Heap()
+		separator := []byte(nil)
 		for at := span.Start(); at < span.End(); at++ {
 			switch {
 			case !texts.IsNull(at):

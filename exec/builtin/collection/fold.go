@@ -51,7 +51,8 @@ type stepper struct {
 }
 
 func (s *stepper) start(arrays *columnar.Vector) {
-	if s.rows = simd.Iota(s.rows, arrays.Len()); arrays.Valid != nil {
+	s.rows = simd.Iota(s.rows, arrays.Len())
+	if arrays.Valid != nil {
 		s.rows = arrays.Valid.Rows(s.rows[:0], arrays.Len(), true)
 	}
 }
@@ -59,8 +60,12 @@ func (s *stepper) start(arrays *columnar.Vector) {
 // advance keeps the rows that have an element at place and are not stopped, loads those elements,
 // and reports whether there is any.
 func (s *stepper) advance(arrays *columnar.Vector, place int, stopped func(row int32) bool) bool {
-	rows, spans := s.rows, spansOf(arrays)
-	s.rows, s.kept, s.ended, s.sources = s.rows[:0], s.kept[:0], s.ended[:0], s.sources[:0]
+	rows := s.rows
+	spans := spansOf(arrays)
+	s.rows = s.rows[:0]
+	s.kept = s.kept[:0]
+	s.ended = s.ended[:0]
+	s.sources = s.sources[:0]
 	for i, row := range rows {
 		if place >= spans[row].Len() || stopped(row) {
 			s.places[row], s.ended = int32(s.finished.Len()+len(s.ended)), append(s.ended, int32(i))
@@ -76,7 +81,8 @@ func (s *stepper) advance(arrays *columnar.Vector, place int, stopped func(row i
 // quantify is exists if decider is true, and otherwise forall.
 func (s *stepper) quantify(out, arrays *columnar.Vector, condition function.Lambda, decider bool) error {
 	s.start(arrays)
-	s.places, s.unknown = memory.Reuse(s.places, out.Len()), memory.ExtendZeroed(s.unknown[:0], out.Len())
+	s.places = memory.Reuse(s.places, out.Len())
+	s.unknown = memory.ExtendZeroed(s.unknown[:0], out.Len())
 	answers := columnar.Values[bool](out)
 	simd.Fill(answers, !decider)
 	for place := 0; s.advance(arrays, place, func(row int32) bool { return answers[row] == decider }); place++ {

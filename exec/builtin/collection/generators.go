@@ -26,7 +26,8 @@ func generators() []function.Def {
 			Examples: function.Shows("SELECT inline(array(struct(1, 'a')))", "1\ta"),
 			Keywords: []function.Keyword{{Name: "input"}},
 			Bind: func(b *function.Binder) (expr.Expr, error) {
-				if b.Arity(1, 1); expectKind(b, 0, types.KindArray).Elem.Kind != types.KindStruct {
+				b.Arity(1, 1)
+				if expectKind(b, 0, types.KindArray).Elem.Kind != types.KindStruct {
 					b.Mismatch(0, "an array of structs")
 				}
 				return b.Call(b.Type(0).Elem), nil
@@ -163,7 +164,8 @@ func compileStack(site *function.Site) (function.Generator, error) {
 		for first := int64(0); first < total; first += columnar.BatchSize {
 			parents, levels = parents[:0], levels[:0]
 			for i := first; i < min(first+columnar.BatchSize, total); i++ {
-				parents, levels = append(parents, int32(i/height.Int)), append(levels, int32(i%height.Int))
+				parents = append(parents, int32(i/height.Int))
+				levels = append(levels, int32(i%height.Int))
 			}
 			for c := range pools {
 				picks = picks[:0]

@@ -75,7 +75,8 @@ func lambdaFunctions() []function.Def {
 			Examples: function.Shows("zip_with(array(1, 2), array(10, 20), (x, y) -> x + y)", "[11,22]"),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(3, 3)
-				first, second := expectKind(b, 0, types.KindArray), expectKind(b, 1, types.KindArray)
+				first := expectKind(b, 0, types.KindArray)
+				second := expectKind(b, 1, types.KindArray)
 				return b.Call(types.Array(b.Lambda(2, 2, first.Elem, second.Elem).Type())), nil
 			},
 			Compile: scratch(zipWith),
@@ -165,7 +166,8 @@ func zipWith(z *zipped, site *function.Site, out *columnar.Vector, args []*colum
 
 func bindMapZip(b *function.Binder) (expr.Expr, error) {
 	b.Arity(3, 3)
-	first, second := expectKind(b, 0, types.KindMap), expectKind(b, 1, types.KindMap)
+	first := expectKind(b, 0, types.KindMap)
+	second := expectKind(b, 1, types.KindMap)
 	key := widest(b, "DATATYPE_MISMATCH.MAP_ZIP_WITH_DIFF_TYPES", first.Key, second.Key)
 	b.ExpectOrderable(key)
 	b.Cast(0, types.Map(key, first.Elem))

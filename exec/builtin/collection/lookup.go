@@ -24,7 +24,8 @@ func lookups() []function.Def {
 			HandlesNulls: true,
 			Infallible:   true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
-				if b.Arity(1, 1); b.Type(0).Kind != types.KindMap {
+				b.Arity(1, 1)
+				if b.Type(0).Kind != types.KindMap {
 					expectArray(b, 0)
 				}
 				return b.Call(types.Int), nil
@@ -262,7 +263,8 @@ func (f *finder) search(out, lists, wanted *columnar.Vector) {
 }
 
 func searchIntegers[T int32 | int64](found []int32, out, lists, wanted *columnar.Vector) {
-	values, keys := columnar.Values[T](lists.Children[0]), columnar.Values[T](wanted)
+	values := columnar.Values[T](lists.Children[0])
+	keys := columnar.Values[T](wanted)
 	for row, span := range spansOf(lists) {
 		if out.IsNull(row) {
 			continue

@@ -107,7 +107,8 @@ func bindTextToMap(b *function.Binder) (expr.Expr, error) {
 	entry := &catalyst.OpenLambda{Arity: 1, Bind: func(params ...*types.Type) (*expr.Lambda, error) {
 		param := expr.NewColumn("entry", params[0])
 		halves := b.Apply("split", param, b.Args[2], expr.Int(types.Int, 2))
-		key, value := b.Apply("get", halves, expr.Int(types.Int, 0)), b.Apply("get", halves, expr.Int(types.Int, 1))
+		key := b.Apply("get", halves, expr.Int(types.Int, 0))
+		value := b.Apply("get", halves, expr.Int(types.Int, 1))
 		return &expr.Lambda{Params: []*expr.Column{param}, Body: b.Apply("struct", key, value)}, nil
 	}}
 	parsed := b.Apply("map_from_entries", b.Apply("transform", b.Apply("split", b.Args[0], b.Args[1]), entry))

@@ -21,7 +21,8 @@ func arrayOrders() []function.Def {
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(1, 2)
 				b.ExpectOrderable(expectArray(b, 0))
-				if b.Args = append(b.Args, expr.True)[:2]; b.Type(1).Kind != types.KindBoolean || !b.Foldable(1) {
+				b.Args = append(b.Args, expr.True)[:2]
+				if b.Type(1).Kind != types.KindBoolean || !b.Foldable(1) {
 					b.Mismatch(1, "a constant BOOLEAN")
 				}
 				b.Constant(1)
@@ -134,7 +135,8 @@ func (s *arraySorter) pairRuns(width int32) bool {
 func (s *arraySorter) advance(compare function.Lambda) error {
 	s.later, s.earlier, s.owners = s.later[:0], s.earlier[:0], s.owners[:0]
 	for _, m := range s.merges {
-		s.later, s.earlier = append(s.later, s.runs[m.right]), append(s.earlier, s.runs[m.left])
+		s.later = append(s.later, s.runs[m.right])
+		s.earlier = append(s.earlier, s.runs[m.left])
 		s.owners = append(s.owners, s.parents[m.left])
 	}
 	s.a.Take(s.columns[0], s.later)
@@ -148,7 +150,8 @@ func (s *arraySorter) advance(compare function.Lambda) error {
 		if orders.IsNull(k) {
 			return sqlerr.New("COMPARATOR_RETURNS_NULL", "the function of array_sort returned NULL")
 		}
-		m, takesRight := s.merges[k], int32(simd.Bit(order < 0))
+		m := s.merges[k]
+		takesRight := int32(simd.Bit(order < 0))
 		s.order[m.to] = s.runs[m.left+takesRight*(m.right-m.left)]
 		m.to, m.left, m.right = m.to+1, m.left+1-takesRight, m.right+takesRight
 		if m.left < m.middle && m.right < m.end {
@@ -222,7 +225,8 @@ func findExtremes(found []int32, arrays *columnar.Vector, sign int) {
 }
 
 func findExtremeIntegers[T int32 | int64](found []int32, arrays *columnar.Vector, sign int) {
-	child, flip := arrays.Children[0], -T(simd.Bit(sign < 0)) // flipping the bits reverses the order
+	child := arrays.Children[0]
+	flip := -T(simd.Bit(sign < 0)) // flipping the bits reverses the order
 	values := columnar.Values[T](child)
 	for row, span := range spansOf(arrays) {
 		best, greatest := -1, T(0)

@@ -158,7 +158,8 @@ func (n *numbering) number(v *columnar.Vector) []int32 {
 		n.table = hashtable.New([]*types.Type{v.Type})
 	}
 	n.table.Reset(0)
-	if n.ids = memory.Reuse(n.ids, v.Len()); v.Len() > 0 {
+	n.ids = memory.Reuse(n.ids, v.Len())
+	if v.Len() > 0 {
 		n.table.Insert(n.ids, []*columnar.Vector{v})
 	}
 	n.marks = memory.ExtendZeroed(n.marks[:0], n.table.Len())

@@ -65,7 +65,8 @@ func bindNamedStruct(b *function.Binder) (expr.Expr, error) {
 		if name.Null {
 			b.Fail("DATATYPE_MISMATCH.UNEXPECTED_NULL", "the name of a field must not be NULL")
 		}
-		fields, values = append(fields, types.Field{Name: name.Text, Type: b.Type(i + 1)}), append(values, b.Args[i+1])
+		fields = append(fields, types.Field{Name: name.Text, Type: b.Type(i + 1)})
+		values = append(values, b.Args[i+1])
 	}
 	call := b.Apply("struct", values...).(*expr.Call)
 	call.T = types.Struct(fields...)

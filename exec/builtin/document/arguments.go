@@ -48,7 +48,8 @@ func optionsArgument(b *function.Binder, i int) *sources.Options {
 		if t.Kind != types.KindMap || !b.Foldable(i) {
 			b.Fail("INVALID_OPTIONS.NON_MAP_FUNCTION", "the options must be a constant map, as in map('name', 'value')")
 		}
-		if entries = b.Constant(i); len(entries.Elems) > 0 && (t.Key.Kind != types.KindString || t.Elem.Kind != types.KindString) {
+		entries = b.Constant(i)
+		if len(entries.Elems) > 0 && (t.Key.Kind != types.KindString || t.Elem.Kind != types.KindString) {
 			b.Fail("INVALID_OPTIONS.NON_STRING_TYPE", "the options must be a map of strings, not %s", t.SQL())
 		}
 	}

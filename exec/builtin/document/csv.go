@@ -61,7 +61,8 @@ func compileFromCSV(site *function.Site) (function.Kernel, error) {
 
 func bindToCSV(b *function.Binder) (expr.Expr, error) {
 	b.Arity(1, 2)
-	options, t := optionsArgument(b, 1), b.Type(0)
+	options := optionsArgument(b, 1)
+	t := b.Type(0)
 	if t.Kind != types.KindStruct || t.Contains(types.KindVariant) {
 		b.Fail("DATATYPE_MISMATCH.UNSUPPORTED_INPUT_TYPE", "the argument must be a struct with no variant in it, not %s", t.SQL())
 	}

@@ -68,9 +68,11 @@ func expectJSONRoot(b *function.Binder, t *types.Type) {
 
 func bindFromJSON(b *function.Binder) (expr.Expr, error) {
 	b.Arity(2, 3)
-	t, options := schemaArgument(b, 1), optionsArgument(b, 2)
+	t := schemaArgument(b, 1)
+	options := optionsArgument(b, 2)
 	b.Expect(0, types.String)
-	if expectJSONRoot(b, t); hasOtherKeys(t) {
+	expectJSONRoot(b, t)
+	if hasOtherKeys(t) {
 		b.Fail("DATATYPE_MISMATCH.INVALID_JSON_MAP_KEY_TYPE", "the keys of a map must be STRING, in %s", t.SQL())
 	}
 	_, err := json.NewParser(t, options)

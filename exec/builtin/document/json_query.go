@@ -73,7 +73,8 @@ func eachJSON(kind jsontext.Kind, read func(s *jsontext.Scanner, out *columnar.V
 	return func(*function.Site) (function.Kernel, error) {
 		s := newHiveScanner()
 		return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
-			if s.Reset(args[0].Bytes(i)); s.Value().Kind() != kind {
+			s.Reset(args[0].Bytes(i))
+			if s.Value().Kind() != kind {
 				out.SetNull(i)
 			} else if read(s, out, i); s.Problem != "" {
 				out.SetNull(i)
@@ -124,18 +125,21 @@ func bindJSONTuple(b *function.Binder) (expr.Expr, error) {
 }
 
 func compileJSONTuple(site *function.Site) (function.Generator, error) {
-	s, out := newHiveScanner(), columnar.NewBatch(site.T.Children())
+	s := newHiveScanner()
+	out := columnar.NewBatch(site.T.Children())
 	var parents []int32
 	var value []byte
 	readRow := func(keys []*columnar.Vector, i int) {
 		for key, more := s.Member(true); more; key, more = s.Member(false) {
-			t, read := s.Value(), false
+			t := s.Value()
+			read := false
 			for k, wanted := range keys {
 				if t.Kind() <= jsontext.Null || wanted.IsNull(i) || !bytes.Equal(s.Bytes(key), wanted.Bytes(i)) {
 					continue
 				}
 				if !read {
-					value, read = appendJSONText(value[:0], s, t), true
+					value = appendJSONText(value[:0], s, t)
+					read = true
 				}
 				out.Columns[k].SetBytes(i, value)
 				out.Columns[k].Valid.Set(i)
@@ -154,10 +158,12 @@ func compileJSONTuple(site *function.Site) (function.Generator, error) {
 			clear(column.MutableValid())
 		}
 		for i := range rows {
-			if s.Reset(args[0].Bytes(i)); args[0].IsNull(i) || s.Value().Kind() != jsontext.Object {
+			s.Reset(args[0].Bytes(i))
+			if args[0].IsNull(i) || s.Value().Kind() != jsontext.Object {
 				continue
 			}
-			if readRow(args[1:], i); s.Problem != "" {
+			readRow(args[1:], i)
+			if s.Problem != "" {
 				for _, column := range out.Columns {
 					column.SetNull(i)
 				}
@@ -180,7 +186,8 @@ func compileGetJSONObject(*function.Site) (function.Kernel, error) {
 	return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
 		steps, ok := paths.parse(args[1].Text(i), parseJSONPath)
 		f.Reset(args[0].Bytes(i))
-		if f.found = out.Heap(); ok && f.follow(f.Value(), steps, alone) && f.Problem == "" {
+		f.found = out.Heap()
+		if ok && f.follow(f.Value(), steps, alone) && f.Problem == "" {
 			out.SetAppended(i, f.found[:len(f.found)-1])
 		} else {
 			out.SetNull(i)

@@ -52,7 +52,8 @@ type pathCache struct {
 
 func (c *pathCache) parse(text string, parse func(string) ([]pathStep, bool)) ([]pathStep, bool) {
 	if !c.filled || text != c.text {
-		c.text, c.filled = strings.Clone(text), true
+		c.text = strings.Clone(text)
+		c.filled = true
 		c.steps, c.ok = parse(c.text)
 	}
 	return c.steps, c.ok

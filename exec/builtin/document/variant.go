@@ -40,7 +40,8 @@ func variantFunctions() []function.Def {
 			Doc:      "Turns a struct, an array or a map with string keys into a variant. Structs and maps become objects.",
 			Examples: function.Shows("to_variant_object(map('b', 1, 'a', 2))", `{"a":2,"b":1}`),
 			Bind: func(b *function.Binder) (expr.Expr, error) {
-				if b.Arity(1, 1); !b.Type(0).IsNested() || !b.Coercion().Castable(types.Variant, b.Type(0)) {
+				b.Arity(1, 1)
+				if !b.Type(0).IsNested() || !b.Coercion().Castable(types.Variant, b.Type(0)) {
 					b.Fail("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", "cannot cast %s to VARIANT", b.Type(0).SQL())
 				}
 				return b.Converted(b.Args[0], types.Variant), nil
@@ -82,12 +83,14 @@ func parseJSON(name, doc string, strict bool) function.Def {
 			var builder variant.Builder
 			return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
 				s.Reset(args[0].Bytes(i))
-				if builder.JSON(&s, s.Value()); s.Problem == "" {
+				builder.JSON(&s, s.Value())
+				if s.Problem == "" {
 					out.SetAppended(i, builder.Finish(out.Heap()))
 					return nil
 				}
 				builder.Reset()
-				if out.SetNull(i); !strict {
+				out.SetNull(i)
+				if !strict {
 					return nil
 				}
 				return sqlerr.New(classMalformed, "malformed JSON %.200q, at byte %d: %s", s.Text, s.At+1, s.Explain()).
@@ -113,7 +116,8 @@ func variantGet(name, doc string, mode expr.Mode) function.Def {
 			if len(b.Args) == 2 {
 				return part, nil
 			}
-			t, rules := schemaArgument(b, 2), b.Coercion()
+			t := schemaArgument(b, 2)
+			rules := b.Coercion()
 			rules.Mode = mode
 			return rules.Explicit(part, t, b.Pos)
 		},
@@ -189,14 +193,16 @@ func compileVariantExplode(site *function.Site) (function.Generator, error) {
 			v := variant.Open(args[0].Bytes(i))
 			members := v.Members()
 			for k := range members.Len {
-				if columnar.Append(places, int32(k)); v.Kind() == variant.Object {
+				columnar.Append(places, int32(k))
+				if v.Kind() == variant.Object {
 					keys.AppendBytes(members.Key(k))
 				} else {
 					keys.AppendNull()
 				}
 				builder.Value(members.Value(k))
 				values.SetAppended(values.Grow(1), builder.Finish(values.Heap()))
-				if parents = append(parents, int32(i)); len(parents) < columnar.BatchSize {
+				parents = append(parents, int32(i))
+				if len(parents) < columnar.BatchSize {
 					continue
 				}
 				if err := flush(); err != nil {

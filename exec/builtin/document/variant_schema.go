@@ -53,7 +53,8 @@ const uuidLength = 36
 func typeOfVariant(v variant.Value) *types.Type {
 	switch v.Kind() {
 	case variant.Array:
-		elem, members := types.Null, v.Members()
+		elem := types.Null
+		members := v.Members()
 		for i := range members.Len {
 			elem = mergeTypes(elem, typeOfVariant(members.Value(i)), clashAsVariant)
 		}

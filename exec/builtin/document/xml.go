@@ -26,7 +26,8 @@ func xmlFunctions() []function.Def {
 			UsesZone: true,
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(2, 3)
-				t, options := schemaArgument(b, 1), optionsArgument(b, 2)
+				t := schemaArgument(b, 1)
+				options := optionsArgument(b, 2)
 				b.Expect(0, types.String)
 				if t.Kind != types.KindStruct && t.Kind != types.KindVariant || hasOtherKeys(t) {
 					b.Fail("DATATYPE_MISMATCH.INVALID_XML_SCHEMA", "the type must be a variant, or a struct whose maps have STRING keys, not %s", t.SQL())
@@ -92,7 +93,9 @@ type xmlNames struct {
 }
 
 func readXMLNames(o *sources.Options, compile func(string) (*datetime.Pattern, error)) (n xmlNames, err error) {
-	n.rowTag, n.attributePrefix, n.valueTag = o.String("rowTag", "ROW"), o.String("attributePrefix", "_"), o.String("valueTag", "_VALUE")
+	n.rowTag = o.String("rowTag", "ROW")
+	n.attributePrefix = o.String("attributePrefix", "_")
+	n.valueTag = o.String("valueTag", "_VALUE")
 	n.nullValue, n.hasNullValue = o.Lookup("nullValue")
 	n.notation, err = infer.NotationOf(o, compile)
 	return n, err

@@ -72,7 +72,8 @@ func (r *xmlReader) record(n *xmlNode, t *types.Type) (columnar.Value, error) {
 		case err != nil:
 			return row, err
 		case field.Type.Kind == types.KindArray:
-			field.Null, field.Elems = false, append(field.Elems, x)
+			field.Null = false
+			field.Elems = append(field.Elems, x)
 		default:
 			*field = x
 		}
@@ -119,7 +120,8 @@ func (r *xmlReader) groups(n *xmlNode) (groups [][]xmlMember) {
 	places := map[string]int{}
 	for _, member := range r.members(n) {
 		if _, met := places[member.name]; !met {
-			places[member.name], groups = len(groups), append(groups, nil)
+			places[member.name] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[places[member.name]] = append(groups[places[member.name]], member)
 	}

@@ -57,7 +57,8 @@ func (p *xmlParser) parse(source []byte) (*xmlNode, error) {
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil } // a string is UTF-8 already
 	p.used = 0
 	root := p.node(xpath.RootNode, "", "")
-	open, starts := root, make([]int64, 0, 16)
+	open := root
+	starts := make([]int64, 0, 16)
 	for {
 		before := decoder.InputOffset()
 		token, err := decoder.RawToken()
@@ -75,7 +76,8 @@ func (p *xmlParser) parse(source []byte) (*xmlNode, error) {
 			if open == root && root.element() != nil {
 				return nil, errors.New("it has a second root element")
 			}
-			if starts = append(starts, decoder.InputOffset()); len(starts) > jsontext.MaxDepth {
+			starts = append(starts, decoder.InputOffset())
+			if len(starts) > jsontext.MaxDepth {
 				return nil, fmt.Errorf("elements nest past the limit of %d levels", jsontext.MaxDepth)
 			}
 			open = open.adopt(&open.children, p.node(xpath.ElementNode, fullName(token.Name), ""))

@@ -55,7 +55,8 @@ func newXMLWriter(o *sources.Options) (*xmlWriter, error) {
 
 func (w *xmlWriter) appendRow(dst []byte, row columnar.Value) ([]byte, error) {
 	w.out, w.err = dst, nil
-	if w.element(w.rowTag, row, 0); w.indent == "" {
+	w.element(w.rowTag, row, 0)
+	if w.indent == "" {
 		w.write("\n")
 	}
 	return w.out, w.err
@@ -127,7 +128,8 @@ func (w *xmlWriter) element(name string, x columnar.Value, depth int) {
 			w.write(" ", w.checked(attribute), `="`, w.escapesAttribute.Replace(w.text(member.value)), `"`)
 		case member.value.Type.Kind == types.KindArray && !member.value.Null:
 			for _, item := range member.value.Elems {
-				if item = fromVariant(item); !item.Null || w.hasNullValue {
+				item = fromVariant(item)
+				if !item.Null || w.hasNullValue {
 					content = append(content, namedValue{member.name, item})
 				}
 			}
@@ -168,7 +170,8 @@ func (w *xmlWriter) appender(t *types.Type) text.Appender {
 	if write != nil {
 		return write
 	}
-	if write = w.notation.Appender(t, w.fail); write == nil {
+	write = w.notation.Appender(t, w.fail)
+	if write == nil {
 		write = text.NewAppender(t, text.CSV, w.notation.Zone)
 	}
 	if len(w.appenders) < capacity {
@@ -202,7 +205,8 @@ func fromVariant(x columnar.Value) columnar.Value {
 func unpack(v variant.Value) columnar.Value {
 	switch kind := v.Kind(); kind {
 	case variant.Array, variant.Object:
-		x, members := columnar.Value{Type: types.Array(types.Variant)}, v.Members()
+		x := columnar.Value{Type: types.Array(types.Variant)}
+		members := v.Members()
 		if kind == variant.Object {
 			x.Type = types.Map(types.String, types.Variant)
 		}

@@ -42,7 +42,8 @@ func xpathFunction(name, doc, path, want string, result *types.Type) function.De
 		Bind: func(b *function.Binder) (expr.Expr, error) {
 			b.Arity(2, 2)
 			expectExactly(b, 0, types.String)
-			if expectExactly(b, 1, types.String); b.Constant(1).Text == "" {
+			expectExactly(b, 1, types.String)
+			if b.Constant(1).Text == "" {
 				return expr.Null(result), nil
 			}
 			_, err := compileXPath(b.Constant(1).Text)
@@ -137,7 +138,9 @@ func runXPath(path *xpath.Expr, root *xmlNode) (r xpathResult, err error) {
 	}()
 	switch value := path.Evaluate(&navigator{root}).(type) {
 	case bool:
-		if r.text, r.truth = strconv.FormatBool(value), value; value {
+		r.text = strconv.FormatBool(value)
+		r.truth = value
+		if value {
 			r.number = 1
 		}
 	case float64:
@@ -145,18 +148,24 @@ func runXPath(path *xpath.Expr, root *xmlNode) (r xpathResult, err error) {
 		if math.IsInf(value, 0) {
 			r.text = strings.Replace(strings.TrimPrefix(r.text, "+"), "Inf", "Infinity", 1)
 		}
-		r.number, r.truth = value, value != 0 && !math.IsNaN(value)
+		r.number = value
+		r.truth = value != 0 && !math.IsNaN(value)
 	case string:
-		r.text, r.number, r.truth = value, xpathNumber(value), value != ""
+		r.text = value
+		r.number = xpathNumber(value)
+		r.truth = value != ""
 	case *xpath.NodeIterator:
 		for value.MoveNext() {
 			r.nodes = append(r.nodes, value.Current().(*navigator).at)
 		}
 		slices.SortFunc(r.nodes, func(a, b *xmlNode) int { return a.id - b.id })
-		if r.nodes = slices.Compact(r.nodes); len(r.nodes) > 0 {
+		r.nodes = slices.Compact(r.nodes)
+		if len(r.nodes) > 0 {
 			r.text = r.nodes[0].content()
 		}
-		r.isNodes, r.number, r.truth = true, xpathNumber(r.text), len(r.nodes) > 0
+		r.isNodes = true
+		r.number = xpathNumber(r.text)
+		r.truth = len(r.nodes) > 0
 	default:
 		err = sqlerr.New(classBadXPath, "%.200q has no value", path)
 	}

@@ -175,7 +175,10 @@ func equalText(out []bool, spans []columnar.Span, heap, want []byte, negate bool
 
 // inRange tests args[0] against the constant bounds that follow it, both included.
 func inRange(out *columnar.Vector, args []*columnar.Vector) error {
-	flags, x, lo, hi := columnar.Values[bool](out), args[0], args[1], args[2]
+	flags := columnar.Values[bool](out)
+	x := args[0]
+	lo := args[1]
+	hi := args[2]
 	if len(flags) == 0 {
 		return nil
 	}

@@ -104,15 +104,20 @@ func checkCall(t *testing.T, env eval.Env, name string, arity int, domain []colu
 	var columns []*expr.Column
 	var args []expr.Expr
 	for k := range arity {
-		column, constant := expr.NewColumn("c", domain[0].Type), pick()
-		v, arg := constant.Repeat(batch.Rows), expr.Expr(expr.Constant(constant))
+		column := expr.NewColumn("c", domain[0].Type)
+		constant := pick()
+		v := constant.Repeat(batch.Rows)
+		arg := expr.Expr(expr.Constant(constant))
 		if random.IntN(k+2) < 1 {
-			v, arg = columnar.NewVector(column.T, 0), column
+			v = columnar.NewVector(column.T, 0)
+			arg = column
 			for range batch.Rows {
 				v.AppendValue(pick())
 			}
 		}
-		batch.Columns, columns, args = append(batch.Columns, v), append(columns, column), append(args, arg)
+		batch.Columns = append(batch.Columns, v)
+		columns = append(columns, column)
+		args = append(args, arg)
 	}
 	call, err := env.Functions.Bind(&catalyst.Invocation{Name: name, Args: args, Session: &catalyst.Session{}})
 	if err != nil {

@@ -31,7 +31,8 @@ func compileUUID(site *function.Site) (function.Kernel, error) {
 	}
 	return func(out *columnar.Vector, _ []*columnar.Vector) error {
 		at := out.GrowHeap(out.Len() * uuidLength)
-		spans, heap := columnar.Values[columnar.Span](out), out.Heap()
+		spans := columnar.Values[columnar.Span](out)
+		heap := out.Heap()
 		for i := range spans {
 			high := random()&^0xF000 | 0x4000 // the version
 			low := random()&^(1<<62) | 1<<63  // the variant

@@ -60,10 +60,13 @@ func newSortedSet(items *columnar.Vector) sortedSet {
 
 func (s sortedSet) contains(out []bool, v *columnar.Vector) {
 	for i := range out {
-		lo, hi, order := 0, s.items.Len(), 1
+		lo := 0
+		hi := s.items.Len()
+		order := 1
 		for lo < hi && order != 0 {
 			middle := (lo + hi) / 2
-			if order = columnar.Compare(s.items, middle, v, i); order < 0 {
+			order = columnar.Compare(s.items, middle, v, i)
+			if order < 0 {
 				lo = middle + 1
 			} else {
 				hi = middle
@@ -100,7 +103,8 @@ func newIntegerSet[T simd.Integer](sorted sortedSet) *integerSet[T] {
 		}
 	default:
 		size := tableBits(len(items))
-		s.slots, s.shift = make([]T, 1<<size), 64-size
+		s.slots = make([]T, 1<<size)
+		s.shift = 64 - size
 		simd.Fill(s.slots, items[0])
 		for _, item := range items[1:] {
 			s.slots[s.find(item)] = item
@@ -128,7 +132,8 @@ func (s *integerSet[T]) contains(out []bool, v *columnar.Vector) {
 		s.wide.contains(out, v)
 		return
 	}
-	values, least := columnar.Values[T](v), s.items[0]
+	values := columnar.Values[T](v)
+	least := s.items[0]
 	out = out[:len(values)]
 	switch {
 	case s.isRun:
@@ -181,7 +186,8 @@ func newTextSet(items *columnar.Vector) *textSet {
 	if items.Len() <= maxPasses {
 		return s
 	}
-	s.seed, s.slots = maphash.MakeSeed(), make([]int32, 1<<tableBits(items.Len()))
+	s.seed = maphash.MakeSeed()
+	s.slots = make([]int32, 1<<tableBits(items.Len()))
 	for i := range items.Len() {
 		s.lengths |= 1 << (items.Span(i).Len() & 63)
 		s.slots[s.find(items.Bytes(i))] = int32(i + 1)
@@ -200,7 +206,8 @@ func (s *textSet) find(text []byte) int {
 }
 
 func (s *textSet) contains(out []bool, v *columnar.Vector) {
-	spans, heap := columnar.Values[columnar.Span](v), v.Heap()
+	spans := columnar.Values[columnar.Span](v)
+	heap := v.Heap()
 	if s.slots != nil {
 		for i, span := range spans {
 			out[i] = s.lengths>>(span.Len()&63)&1 != 0 && s.slots[s.find(span.Of(heap))] != 0

@@ -81,9 +81,11 @@ func byWidth(narrow, wide function.Kernel) func(*function.Site) (function.Kernel
 
 func (op bitOperator) declare(name, usage, doc string, examples []function.Example, aliases ...string) function.Def {
 	def := function.Def{Name: name, Aliases: aliases, Usage: usage, Doc: doc, Examples: examples, Infallible: true}
-	def.Bind, def.Compile = bindLogical, byWidth(logical[int32](op).run, logical[int64](op).run)
+	def.Bind = bindLogical
+	def.Compile = byWidth(logical[int32](op).run, logical[int64](op).run)
 	if op >= shiftLeft {
-		def.Bind, def.Compile = bindShift, byWidth(shift[int32, uint32](op).run, shift[int64, uint64](op).run)
+		def.Bind = bindShift
+		def.Compile = byWidth(shift[int32, uint32](op).run, shift[int64, uint64](op).run)
 	}
 	return def
 }
@@ -110,7 +112,9 @@ func bindShift(b *function.Binder) (expr.Expr, error) {
 type logical[T simd.Integer] bitOperator
 
 func (op logical[T]) run(out *columnar.Vector, args []*columnar.Vector) error {
-	result, a, b := columnar.Values[T](out), columnar.Values[T](args[0]), columnar.Values[T](args[1])
+	result := columnar.Values[T](out)
+	a := columnar.Values[T](args[0])
+	b := columnar.Values[T](args[1])
 	a, b = a[:len(result)], b[:len(result)]
 	switch bitOperator(op) {
 	case bitAnd:
@@ -132,7 +136,9 @@ func (op logical[T]) run(out *columnar.Vector, args []*columnar.Vector) error {
 type shift[T simd.Integer, U uint32 | uint64] bitOperator
 
 func (op shift[T, U]) run(out *columnar.Vector, args []*columnar.Vector) error {
-	result, values, distances := columnar.Values[T](out), columnar.Values[T](args[0]), columnar.Values[int32](args[1])
+	result := columnar.Values[T](out)
+	values := columnar.Values[T](args[0])
+	distances := columnar.Values[int32](args[1])
 	mask := int32(bitWidth(out.Type) - 1)
 	switch bitOperator(op) {
 	case shiftLeft:
@@ -167,7 +173,9 @@ func countBits(out []int32, in []int64) {
 }
 
 func getBits[T simd.Integer](out *columnar.Vector, args []*columnar.Vector) error {
-	result, values, width := columnar.Values[int32](out), columnar.Values[T](args[0]), bitWidth(args[0].Type)
+	result := columnar.Values[int32](out)
+	values := columnar.Values[T](args[0])
+	width := bitWidth(args[0].Type)
 	for i, position := range columnar.Values[int32](args[1]) {
 		if (position < 0 || int(position) >= width) && !out.IsNull(i) {
 			return sqlerr.New("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE", "bit_get: position %d is not from 0 to %d", position, width-1)

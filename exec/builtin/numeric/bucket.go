@@ -47,7 +47,9 @@ func widthBuckets(out *columnar.Vector, args []*columnar.Vector) error {
 
 func fillBuckets[T int32 | int64 | float64](out *columnar.Vector, args []*columnar.Vector) {
 	result := columnar.Values[int64](out)
-	values, froms, tos := columnar.Values[T](args[0]), columnar.Values[T](args[1]), columnar.Values[T](args[2])
+	values := columnar.Values[T](args[0])
+	froms := columnar.Values[T](args[1])
+	tos := columnar.Values[T](args[2])
 	for i, count := range columnar.Values[int64](args[3]) {
 		x, from, to := float64(values[i]), float64(froms[i]), float64(tos[i])
 		if from > to {

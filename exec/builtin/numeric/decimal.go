@@ -110,7 +110,9 @@ func (k *decimalArithmetic) runNarrow(out *columnar.Vector, args []*columnar.Vec
 	if !fits || !proved.within(limitsOf(k.result)) || k.drop > 0 && !proved.within(halfRange) {
 		return false, nil
 	}
-	result, a, b := columnar.Values[int64](out), columnar.Values[int64](args[0]), columnar.Values[int64](args[1])
+	result := columnar.Values[int64](out)
+	a := columnar.Values[int64](args[0])
+	b := columnar.Values[int64](args[1])
 	if k.op == subtract {
 		factors[1] = -factors[1]
 	}
@@ -152,7 +154,9 @@ func (k *decimalArithmetic) divideNarrow(out *columnar.Vector, args []*columnar.
 	if k.op != divide {
 		return true, integerArithmetic[int64](k.arithmetic).divide(out, []*columnar.Vector{left, right})
 	}
-	result, a, b := columnar.Values[int64](out), columnar.Values[int64](left), columnar.Values[int64](right)
+	result := columnar.Values[int64](out)
+	a := columnar.Values[int64](left)
+	b := columnar.Values[int64](right)
 	if right.Const && b[0] > 1 {
 		divideHalfUp(result, a, b[0])
 		return true, nil
@@ -171,7 +175,8 @@ func (k *decimalArithmetic) divideNarrow(out *columnar.Vector, args []*columnar.
 // divideHalfUp divides values within halfRange by a constant above 1, and rounds ties away from zero.
 func divideHalfUp(out, in []int64, by int64) {
 	out = out[:len(in)]
-	d, half := newDivisor(by), by>>1
+	d := newDivisor(by)
+	half := by >> 1
 	for i, x := range in {
 		sign := x >> 63
 		out[i] = d.into(x + (half ^ sign - sign))
@@ -190,7 +195,8 @@ func bindDecimalAverage(b *function.Binder) (expr.Expr, error) {
 
 func compileDecimalAverage(site *function.Site) (function.Kernel, error) {
 	const doubleDigits = 15
-	sum, result := site.Args[0].Type(), site.T
+	sum := site.Args[0].Type()
+	result := site.T
 	if result.Precision > doubleDigits {
 		return newDecimalArithmetic(arithmetic{op: divide, mode: site.Mode}, sum, types.BigInt, result).run, nil
 	}

@@ -56,7 +56,8 @@ func logarithm(asymptote float64, f func(float64) float64) function.Overload {
 }
 
 func logarithmsToBase(out *columnar.Vector, args []*columnar.Vector) error {
-	result, bases := columnar.Values[float64](out), columnar.Values[float64](args[0])
+	result := columnar.Values[float64](out)
+	bases := columnar.Values[float64](args[0])
 	var logOfBase float64
 	for i, x := range columnar.Values[float64](args[1]) {
 		if i == 0 || bases[i] != bases[i-1] {

@@ -24,7 +24,9 @@ func finiteOperators() []function.Def {
 
 func finiteKernel[T float32 | float64](op string) function.Kernel {
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
-		results, x, y := columnar.Values[T](out), columnar.Values[T](args[0]), columnar.Values[T](args[1])
+		results := columnar.Values[T](out)
+		x := columnar.Values[T](args[0])
+		y := columnar.Values[T](args[1])
 		applyOperator(op, results, x, y)
 		for i, result := range results {
 			if math.Abs(float64(result)) <= math.MaxFloat64 || out.IsNull(i) {

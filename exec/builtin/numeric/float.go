@@ -12,7 +12,9 @@ type float interface{ float32 | float64 }
 type floatArithmetic[T float] arithmetic
 
 func (k floatArithmetic[T]) run(out *columnar.Vector, args []*columnar.Vector) error {
-	result, a, b := columnar.Values[T](out), columnar.Values[T](args[0]), columnar.Values[T](args[1])
+	result := columnar.Values[T](out)
+	a := columnar.Values[T](args[0])
+	b := columnar.Values[T](args[1])
 	if k.op >= divide && (!args[1].Const || b[0] == 0) {
 		for i, y := range b {
 			if y == 0 && !tolerate(k.mode, out, i) {

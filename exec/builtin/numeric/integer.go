@@ -76,7 +76,9 @@ func (k integerArithmetic[T]) run(out *columnar.Vector, args []*columnar.Vector)
 	if k.op > divide {
 		return k.divide(out, args)
 	}
-	result, a, b := columnar.Values[T](out), columnar.Values[T](args[0]), columnar.Values[T](args[1])
+	result := columnar.Values[T](out)
+	a := columnar.Values[T](args[0])
+	b := columnar.Values[T](args[1])
 	limits := limitsOf(out.Type)
 	simd.Arithmetic(simd.Operator(k.op), result, a, b)
 	if proved, ok := k.op.bounds(boundsOf(args[0]), boundsOf(args[1])); ok && proved.within(limits) {
@@ -114,7 +116,9 @@ func (op operator) overflow(x, y int64, t *types.Type) error {
 }
 
 func (k integerArithmetic[T]) divide(out *columnar.Vector, args []*columnar.Vector) error {
-	result, a, b := columnar.Values[T](out), columnar.Values[T](args[0]), columnar.Values[T](args[1])
+	result := columnar.Values[T](out)
+	a := columnar.Values[T](args[0])
+	b := columnar.Values[T](args[1])
 	if args[1].Const && b[0] > 1 {
 		divideByConstant(k.op, out, a, int64(b[0]))
 		return nil

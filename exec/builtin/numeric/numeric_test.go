@@ -105,7 +105,8 @@ func reference(op operator, a, b *big.Rat) *big.Rat {
 	if op == quotient {
 		return q
 	}
-	if a.Sub(a, q.Mul(q, b)); op == modulo && a.Sign() < 0 && b.Sign() > 0 {
+	a.Sub(a, q.Mul(q, b))
+	if op == modulo && a.Sign() < 0 && b.Sign() > 0 {
 		a.Add(a, b)
 	}
 	return a
@@ -138,7 +139,8 @@ func TestOperatorsMatchRationals(t *testing.T) {
 	for range 4000 {
 		op := operator(r.IntN(int(modulo) + 1))
 		isDecimal := op == divide || r.IntN(3) > 0
-		a, b := randomExact(r, randomType(r, isDecimal)), randomExact(r, randomType(r, isDecimal))
+		a := randomExact(r, randomType(r, isDecimal))
+		b := randomExact(r, randomType(r, isDecimal))
 		got, err := call(op.String(), expr.Try, a, b)
 		if err != nil {
 			t.Fatal(err)
@@ -188,12 +190,15 @@ func TestRoundingMatchesRescale(t *testing.T) {
 func TestFloatShortcuts(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	for range 20000 {
-		x, y := float64(r.IntN(2e6)-1e6)/math.Pow10(r.IntN(7)), float64(1+r.IntN(1000))/math.Pow10(r.IntN(4))
+		x := float64(r.IntN(2e6)-1e6) / math.Pow10(r.IntN(7))
+		y := float64(1+r.IntN(1000)) / math.Pow10(r.IntN(4))
 		if got := floatRemainder(x, y); got != math.Mod(x, y) {
 			t.Fatalf("%v %% %v = %v", x, y, got)
 		}
-		k, got := rounder{rounding: decimal.Rounding(r.IntN(2)), scale: r.IntN(10) - 4}, []float64{0}
-		if roundFloats(k, got, []float64{x}); got[0] != k.roundDigits(x) {
+		k := rounder{rounding: decimal.Rounding(r.IntN(2)), scale: r.IntN(10) - 4}
+		got := []float64{0}
+		roundFloats(k, got, []float64{x})
+		if got[0] != k.roundDigits(x) {
 			t.Fatalf("%+v rounds %v to %v", k, x, got[0])
 		}
 	}
@@ -261,7 +266,8 @@ func TestPowerIsExactWhereItCanBe(t *testing.T) {
 	}
 	r := rand.New(rand.NewPCG(7, 8))
 	for range 10000 {
-		x, y := math.Exp(r.NormFloat64()*5), r.NormFloat64()*5
+		x := math.Exp(r.NormFloat64() * 5)
+		y := r.NormFloat64() * 5
 		if got, want := power(x, y), math.Pow(x, y); math.Abs(got/want-1) > 1e-13 {
 			t.Fatalf("pow(%v, %v) = %v, want about %v", x, y, got, want)
 		}

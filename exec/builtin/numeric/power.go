@@ -85,7 +85,8 @@ var logarithms = sync.OnceValue(func() *logTable {
 		// -ln(r) = 2 * (z + z^3/3 + z^5/5 + ...), where z = (1-r) / (1+r).
 		z, sum := number(1-reciprocal), number(0)
 		z.Quo(z, number(1).Add(number(1), number(reciprocal)))
-		square, term := number(0).Mul(z, z), number(0).Add(z, z)
+		square := number(0).Mul(z, z)
+		term := number(0).Add(z, z)
 		for n := 1.0; term.Sign() != 0 && term.MantExp(nil) > -85; n += 2 {
 			sum.Add(sum, number(0).Quo(term, number(n)))
 			term.Mul(term, square)
@@ -104,11 +105,13 @@ func (t *logTable) of(x float64) twofold {
 	raw := math.Float64bits(x)
 	twos, fraction := float64(int(raw>>fractionBits)-bias), raw&(1<<fractionBits-1)
 	mantissa := math.Float64frombits(bias<<fractionBits | fraction)
-	step, ln2 := &t[(fraction/(1<<fractionBits/logSteps/2)+1)/2], t[logSteps].logarithm
+	step := &t[(fraction/(1<<fractionBits/logSteps/2)+1)/2]
+	ln2 := t[logSteps].logarithm
 
 	// The mantissa times the reciprocal is 1 + r + tail, with r so small that a short series does.
 	near := float64(mantissa * step.reciprocal)
-	r, tail := near-1, math.FMA(mantissa, step.reciprocal, -near)
+	r := near - 1
+	tail := math.FMA(mantissa, step.reciprocal, -near)
 	rr := r * r
 	series := rr * (-1.0/2 + r*(1.0/3) + rr*(-1.0/4+r*(1.0/5)+rr*(-1.0/6+r*(1.0/7)-rr*(1.0/8))))
 	sum := exactSum(twos*ln2.hi+step.logarithm.hi, r)

@@ -69,7 +69,8 @@ func newText(out *columnar.Vector, i, length int) []byte {
 func binaryDigits(out, in *columnar.Vector, i int) {
 	const spread, lowBits, zeros = 0x8040201008040201, 0x0101010101010101, 0x3030303030303030
 	x := uint64(columnar.Values[int64](in)[i])
-	length, heap := bits.Len64(x|1), out.Heap()
+	length := bits.Len64(x | 1)
+	heap := out.Heap()
 	end := len(heap) + length
 	for x <<= 64 - length; len(heap) < end; x <<= 8 {
 		// The product has each bit of the top byte at the top of a byte of its own.
@@ -96,7 +97,8 @@ func hexOfBytes(out, in *columnar.Vector, i int) {
 }
 
 func bytesOfHex(out, in *columnar.Vector, i int) {
-	digits, heap := in.Bytes(i), out.Heap()
+	digits := in.Bytes(i)
+	heap := out.Heap()
 	var firstErr error
 	if len(digits)%2 != 0 {
 		heap, firstErr = hex.AppendDecode(heap, []byte{'0', digits[0]})
@@ -159,7 +161,8 @@ func leadingNumber(text string, base uint64) (x uint64, fits bool) {
 			break
 		}
 		high, low := bits.Mul64(x, base)
-		if x = low + digit; high != 0 || x < low {
+		x = low + digit
+		if high != 0 || x < low {
 			return math.MaxUint64, false
 		}
 	}

@@ -75,6 +75,7 @@ func bindUniform(b *function.Binder) (expr.Expr, error) {
 	if other.Kind == types.KindNull {
 		return expr.Null(types.Double), nil
 	}
-	lo, hi := b.Converted(b.Args[0], types.Double), b.Converted(b.Args[1], types.Double)
+	lo := b.Converted(b.Args[0], types.Double)
+	hi := b.Converted(b.Args[1], types.Double)
 	return b.Converted(b.Apply("+", lo, b.Apply("*", b.Apply("-", hi, lo), b.Apply("rand", b.Args[2:]...))), result), nil
 }

@@ -54,7 +54,8 @@ func declareRounding(name, how string, rounding decimal.Rounding, bind func(*fun
 
 func bindNearest(b *function.Binder) (expr.Expr, error) {
 	b.Arity(1, 2)
-	t, scale := b.ExpectNumeric(0), 0
+	t := b.ExpectNumeric(0)
+	scale := 0
 	if len(b.Args) == 2 {
 		b.Expect(1, types.Int)
 		scale = int(b.Constant(1).Int)
@@ -211,7 +212,8 @@ func roundNarrow[T simd.Integer](k rounder, out, in *columnar.Vector) bool {
 	case decimal.Ceiling:
 		up, down = unit-1, 0
 	}
-	result, d := columnar.Values[T](out), newDivisor(unit)
+	result := columnar.Values[T](out)
+	d := newDivisor(unit)
 	for i, x := range columnar.Values[T](in) {
 		moved := int64(x) + up + int64(x)>>63&(down-up)
 		q := d.into(moved)

@@ -37,7 +37,8 @@ func sums[T simd.Integer](site *function.Site, overflow error, minus bool) funct
 	}
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
 		left := columnar.Values[T](args[0])
-		results, right := columnar.Values[T](out)[:len(left)], columnar.Values[T](args[1])[:len(left)]
+		results := columnar.Values[T](out)[:len(left)]
+		right := columnar.Values[T](args[1])[:len(left)]
 		flip := -T(simd.Bit(minus))
 		var signs T
 		for i, x := range left {

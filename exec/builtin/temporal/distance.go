@@ -56,7 +56,8 @@ func localDifference(clock *datetime.Clock, end, start int64) (int64, bool) {
 }
 
 func compileElapsed(site *function.Site) (function.Kernel, error) {
-	operand, overflow := site.Args[0].Type(), intervalOverflow(site)
+	operand := site.Args[0].Type()
+	overflow := intervalOverflow(site)
 	if operand.Kind == types.KindDate {
 		return checked(site, overflow, func(end, start int32) (int64, bool) {
 			return datetime.MulAdd(int64(end)-int64(start), datetime.MicrosPerDay, 0)
@@ -71,7 +72,8 @@ func compileElapsed(site *function.Site) (function.Kernel, error) {
 
 func compileTimestampDiff(site *function.Site) (function.Kernel, error) {
 	name, _ := site.Constant(0)
-	u, clock := unitNamed(name.Text), datetime.NewClock(site.Location)
+	u := unitNamed(name.Text)
+	clock := datetime.NewClock(site.Location)
 	kernel := checked(site, datetimeOverflow(site), func(start, end int64) (int64, bool) {
 		if u.months > 0 {
 			return int64(wholeMonths(clock, start, end) / u.months), true

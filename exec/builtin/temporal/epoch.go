@@ -55,7 +55,8 @@ func epochFunctions() []function.Def {
 // only binds a function whose one argument is never cast from another type.
 func only(param, result *types.Type) func(*function.Binder) (expr.Expr, error) {
 	return func(b *function.Binder) (expr.Expr, error) {
-		if b.Arity(1, 1); b.Type(0).Kind != param.Kind && b.Type(0).Kind != types.KindNull {
+		b.Arity(1, 1)
+		if b.Type(0).Kind != param.Kind && b.Type(0).Kind != types.KindNull {
 			b.Mismatch(0, param.SQL())
 		}
 		b.Cast(0, param)
@@ -110,7 +111,8 @@ func afterEpoch(units, want string, micros int64) function.Def {
 			return func(out *columnar.Vector, args []*columnar.Vector) error {
 				results := columnar.Values[int64](out)
 				for i, count := range columnar.Values[int64](args[0]) {
-					if results[i] = count * micros; (count < least || count > most) && fails(out, i, false) {
+					results[i] = count * micros
+					if (count < least || count > most) && fails(out, i, false) {
 						return datetimeOverflow(site)
 					}
 				}
@@ -136,7 +138,8 @@ func fromDoubleSeconds(out *columnar.Vector, args []*columnar.Vector, i int) err
 }
 
 func fromDecimalSeconds(out *columnar.Vector, args []*columnar.Vector, i int) error {
-	seconds, scale := args[0].Decimal(i), args[0].Type.Scale
+	seconds := args[0].Decimal(i)
+	scale := args[0].Type.Scale
 	wide, ok := seconds.Rescale(scale, 6, decimal.HalfUp)
 	back, _ := wide.Rescale(6, scale, decimal.HalfUp)
 	micros, fits := wide.Int64()

@@ -40,7 +40,8 @@ func extractFunctions() []function.Def {
 
 // partFunction returns the function that extracts the named field from a date or a timestamp.
 func partFunction(field string) string {
-	switch field = strings.ToLower(field); field {
+	field = strings.ToLower(field)
+	switch field {
 	case "year", "y", "years", "yr", "yrs":
 		return "year"
 	case "yearofweek":
@@ -82,7 +83,8 @@ func bindExtract(b *function.Binder) (expr.Expr, error) {
 	if name.Null {
 		return expr.Null(types.Double), nil
 	}
-	part, source := partFunction(name.Text), b.Type(1)
+	part := partFunction(name.Text)
+	source := b.Type(1)
 	field := slices.Index(intervalParts[:], part)
 	switch {
 	case !isAnyInterval(source) && part != "":

@@ -33,7 +33,8 @@ func formatFunctions() []function.Def {
 }
 
 func compileDateFormat(site *function.Site) (function.Kernel, error) {
-	clock, compile := datetime.NewClock(site.Location), function.Remembered(datetime.FormatPattern)
+	clock := datetime.NewClock(site.Location)
+	compile := function.Remembered(datetime.FormatPattern)
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
 		instants := columnar.Values[int64](args[0])
 		return function.EachRun(out, args[1], func(text string, from, to int) error {

@@ -82,7 +82,9 @@ func noSuchDate(args []*columnar.Vector, i int) error {
 
 func compileMakeDate(site *function.Site) (function.Kernel, error) {
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
-		results, months, days := columnar.Values[int32](out), columnar.Values[int32](args[1]), columnar.Values[int32](args[2])
+		results := columnar.Values[int32](out)
+		months := columnar.Values[int32](args[1])
+		days := columnar.Values[int32](args[2])
 		for i, year := range columnar.Values[int32](args[0]) {
 			var ok bool
 			if results[i], ok = datetime.Date(int(year), int(months[i]), int(days[i])); !ok && fails(out, i, site.Mode != expr.ANSI) {
@@ -105,7 +107,9 @@ func compileMakeTimestamp(site *function.Site) (function.Kernel, error) {
 			clock = own
 		}
 		days, isDate := datetime.Date(intAt(args, 0, i), intAt(args, 1, i), intAt(args, 2, i))
-		hour, minute, micros := int64(intAt(args, 3, i)), int64(intAt(args, 4, i)), columnar.Values[int64](args[5])[i]
+		hour := int64(intAt(args, 3, i))
+		minute := int64(intAt(args, 4, i))
+		micros := columnar.Values[int64](args[5])[i]
 		isTime := hour >= 0 && hour < 24 && minute >= 0 && minute < 60 && micros >= 0 && micros <= datetime.MicrosPerMinute
 		var fits bool
 		if isDate && isTime {

@@ -83,7 +83,8 @@ func bindReading(b *function.Binder, plain, patterned *types.Type) expr.Expr {
 	if len(b.Args) == 1 {
 		return convert(b, b.Args[0], plain)
 	}
-	if b.Expect(1, types.String); b.Type(0).IsDatetime() {
+	b.Expect(1, types.String)
+	if b.Type(0).IsDatetime() {
 		return convert(b, b.Args[0], patterned)
 	}
 	return b.Apply("parse_timestamp", b.Args[0], b.Args[1], expr.Null(patterned))
@@ -108,7 +109,8 @@ func isTooFar(pattern *datetime.Pattern, text string) bool {
 }
 
 func compileParse(site *function.Site) (function.Kernel, error) {
-	clock, compile := datetime.NewClock(site.Location), function.Remembered(datetime.ParsePattern)
+	clock := datetime.NewClock(site.Location)
+	compile := function.Remembered(datetime.ParsePattern)
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
 		results := columnar.Values[int64](out)
 		return function.EachRun(out, args[1], func(text string, from, to int) error {

@@ -55,7 +55,8 @@ func dateName(name, what, want, names string, part func(out, in []int32)) functi
 		return func(out *columnar.Vector, args []*columnar.Vector) error {
 			numbers = memory.Reuse(numbers, out.Len())
 			part(numbers, columnar.Values[int32](args[0]))
-			spans, first := columnar.Values[columnar.Span](out), out.GrowHeap(len(names))
+			spans := columnar.Values[columnar.Span](out)
+			first := out.GrowHeap(len(names))
 			copy(out.Heap()[first:], names)
 			for i, number := range numbers {
 				spans[i] = columnar.MakeSpan(first+int(number-1)*letters, letters)

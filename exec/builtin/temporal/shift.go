@@ -136,7 +136,8 @@ func compileShift(site *function.Site) (function.Kernel, error) {
 	if site.T.Kind == types.KindDate {
 		return compileDateShift(site), nil
 	}
-	clock, overflow := clockOf(site, site.T), datetimeOverflow(site)
+	clock := clockOf(site, site.T)
+	overflow := datetimeOverflow(site)
 	switch site.Args[1].Type().Kind {
 	case types.KindYearMonthInterval:
 		return checked(site, overflow, func(instant int64, months int32) (int64, bool) {
@@ -188,12 +189,14 @@ func expectUnit(b *function.Binder) {
 
 func compileTimestampAdd(site *function.Site) (function.Kernel, error) {
 	name, _ := site.Constant(0)
-	u, clock := unitNamed(name.Text), clockOf(site, site.T)
+	u := unitNamed(name.Text)
+	clock := clockOf(site, site.T)
 	kernel := checked(site, datetimeOverflow(site), func(quantity, instant int64) (int64, bool) {
 		amount, ok := datetime.MulAdd(quantity, u.micros+int64(u.months), 0)
 		by := columnar.CalendarInterval{Micros: amount}
 		if u.months > 0 {
-			by, ok = columnar.CalendarInterval{Months: int32(amount)}, ok && amount == int64(int32(amount))
+			by = columnar.CalendarInterval{Months: int32(amount)}
+			ok = ok && amount == int64(int32(amount))
 		} else if u.micros >= datetime.MicrosPerDay {
 			by = inDays(amount)
 		}

@@ -32,7 +32,8 @@ func fails(out *columnar.Vector, i int, tolerant bool) bool {
 // is the error overflow, or NULL in a try_ function.
 func checked[A, B, R columnar.Slot](site *function.Site, overflow error, compute func(A, B) (R, bool)) function.Kernel {
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
-		results, second := columnar.Values[R](out), columnar.Values[B](args[1])
+		results := columnar.Values[R](out)
+		second := columnar.Values[B](args[1])
 		for i, first := range columnar.Values[A](args[0]) {
 			var ok bool
 			if results[i], ok = compute(first, second[i]); !ok && fails(out, i, site.Mode == expr.Try) {

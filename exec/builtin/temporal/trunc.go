@@ -116,7 +116,8 @@ func compileDateTrunc(site *function.Site) (function.Kernel, error) {
 	clock := datetime.NewClock(site.Location)
 	offset, fixed := clock.Fixed()
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
-		results, instants := columnar.Values[int64](out), columnar.Values[int64](args[1])
+		results := columnar.Values[int64](out)
+		instants := columnar.Values[int64](args[1])
 		return function.EachRun(out, args[0], func(name string, from, to int) error {
 			u := unitNamed(name)
 			if u == (unit{}) {
@@ -151,7 +152,8 @@ func floorTimes(out, in []int64, offset, micros int64) bool {
 	out = out[:len(in)]
 	// A bias of whole units makes every time positive, and a reciprocal then stands in for the division.
 	size := uint64(micros)
-	bias, reciprocal := (1<<62)/size*size+2*datetime.MicrosPerDay+uint64(offset), math.MaxUint64/size
+	bias := (1<<62)/size*size + 2*datetime.MicrosPerDay + uint64(offset)
+	reciprocal := math.MaxUint64 / size
 	var far int64
 	for i, instant := range in {
 		far |= instant ^ instant<<1

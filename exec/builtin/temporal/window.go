@@ -34,7 +34,8 @@ func windowFunctions() []function.Def {
 		Doc:      "Returns the last microsecond of a time window.",
 		Examples: function.Shows("SELECT window_time(window) "+times+"GROUP BY window(t, '1 hour')", "2031-05-09 10:59:59.999999"),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
-			if b.Arity(1, 1); !isSpan(b.Type(0)) {
+			b.Arity(1, 1)
+			if !isSpan(b.Type(0)) {
 				b.Mismatch(0, "a time window")
 			}
 			return lastMoment(b, b.Args[0]), nil
@@ -53,7 +54,8 @@ func windowFunctions() []function.Def {
 	}, {
 		Name: "session_end", Hidden: true,
 		Bind: func(b *function.Binder) (expr.Expr, error) {
-			if b.Arity(2, 2); !movesTime(b.Type(1)) {
+			b.Arity(2, 2)
+			if !movesTime(b.Type(1)) {
 				b.Expect(1, types.String)
 				b.Cast(1, types.CalendarInterval)
 			}

@@ -35,7 +35,8 @@ func generateTimeWindows(site *function.Site) (function.Generator, error) {
 		return value.Int
 	}
 	w := &timeWindows{duration: length(1), slide: length(2), offset: length(3)}
-	w.flat, w.encoded = columnar.NewVector(site.T.Fields[0].Type, 0), new(columnar.Vector)
+	w.flat = columnar.NewVector(site.T.Fields[0].Type, 0)
+	w.encoded = new(columnar.Vector)
 	return w.generate, nil
 }
 
@@ -46,7 +47,8 @@ func (w *timeWindows) fits(t int64) bool {
 func (w *timeWindows) generate(rows int, args []*columnar.Vector, emit func([]int32, []*columnar.Vector) error) error {
 	times := columnar.Values[int64](args[0])
 	if lo, hi := args[0].Bounds(); w.duration == w.slide && args[0].Valid == nil && w.fits(lo) && w.fits(hi) {
-		w.parents, w.numbers = simd.Iota(slices.Grow(w.parents, rows)[:rows], rows), slices.Grow(w.numbers, rows)[:rows]
+		w.parents = simd.Iota(slices.Grow(w.parents, rows)[:rows], rows)
+		w.numbers = slices.Grow(w.numbers, rows)[:rows]
 		numbers, slide, offset := w.numbers[:len(times)], w.slide, w.offset
 		for i, t := range times {
 			numbers[i] = datetime.FloorDiv(t-offset, slide)
@@ -95,7 +97,8 @@ func (w *timeWindows) spans() *columnar.Vector {
 		for i := range near {
 			near[i] = lo + int64(i)
 		}
-		w.near, w.first = w.fill(columnar.NewVector(w.flat.Type, 0), near), lo
+		w.near = w.fill(columnar.NewVector(w.flat.Type, 0), near)
+		w.first = lo
 	}
 	w.encoded.ResetDictionary(w.near, len(w.numbers))
 	codes := w.encoded.Codes()
@@ -106,7 +109,8 @@ func (w *timeWindows) spans() *columnar.Vector {
 
 func (w *timeWindows) fill(spans *columnar.Vector, numbers []int64) *columnar.Vector {
 	spans.Reset(spans.Type, len(numbers))
-	starts, ends := columnar.Values[int64](spans.Children[0]), columnar.Values[int64](spans.Children[1])
+	starts := columnar.Values[int64](spans.Children[0])
+	ends := columnar.Values[int64](spans.Children[1])
 	for i, n := range numbers {
 		starts[i] = n*w.slide + w.offset
 		ends[i] = starts[i] + w.duration

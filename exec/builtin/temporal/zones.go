@@ -30,7 +30,8 @@ func zoneFunctions() []function.Def {
 		Doc:      "Returns the local time in target_zone when it is timestamp in source_zone, which is the session's by default.",
 		Examples: function.Shows("convert_timezone('Europe/Lisbon', 'Asia/Tokyo', TIMESTAMP_NTZ '2031-07-01 09:00')", "2031-07-01 17:00:00"),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
-			if b.Arity(2, 3); len(b.Args) == 2 {
+			b.Arity(2, 3)
+			if len(b.Args) == 2 {
 				b.Args = slices.Insert(b.Args, 0, b.Apply("current_timezone"))
 			}
 			return b.Overloaded(), nil
@@ -60,7 +61,8 @@ func clocks(arg int, missing *datetime.Clock) func(args []*columnar.Vector, i in
 			if err != nil {
 				return nil, err
 			}
-			last, lastName = clock, append(lastName[:0], name...)
+			last = clock
+			lastName = append(lastName[:0], name...)
 		}
 		return last, nil
 	}
@@ -83,7 +85,8 @@ func compileRezone(sourceArg, targetArg, timeArg int) func(*function.Site) (func
 			}
 			instant, ok := source.Instant(columnar.Values[int64](args[timeArg])[i])
 			local, fits := add(instant, target.Offset(instant))
-			if columnar.Values[int64](out)[i] = local; !ok || !fits {
+			columnar.Values[int64](out)[i] = local
+			if !ok || !fits {
 				return datetimeOverflow(site)
 			}
 			return nil

@@ -31,7 +31,8 @@ func binaryFunctions() []function.Def {
 			const bytesPerLine = 76 / 4 * 3
 			lineEnd := ""
 			for line := range slices.Chunk(r.bytes(0), bytesPerLine) {
-				dst, lineEnd = base64.StdEncoding.AppendEncode(append(dst, lineEnd...), line), "\r\n"
+				dst = base64.StdEncoding.AppendEncode(append(dst, lineEnd...), line)
+				lineEnd = "\r\n"
 			}
 			return dst, nil
 		}),

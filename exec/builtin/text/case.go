@@ -65,7 +65,8 @@ func pairsOf(caser cases.Caser) *[twoByteEnd][2]byte {
 	pairs := new([twoByteEnd][2]byte)
 	var mapped []byte
 	for c := rune(utf8.RuneSelf); c < twoByteEnd; c++ {
-		if mapped = appendCased(mapped[:0], caser, string(c)); len(mapped) == 2 && c != 'Σ' { // a sigma depends on its neighbours
+		mapped = appendCased(mapped[:0], caser, string(c))
+		if len(mapped) == 2 && c != 'Σ' { // a sigma depends on its neighbours
 			pairs[c] = [2]byte(mapped)
 		}
 	}
@@ -77,7 +78,8 @@ func patch(out, text []byte, pairs *[twoByteEnd][2]byte) bool {
 	for at := 0; at < len(text); {
 		if at+8 <= len(text) {
 			ascii := bits.TrailingZeros64(binary.LittleEndian.Uint64(text[at:])&highBits) / 8
-			if at += ascii; ascii == 8 {
+			at += ascii
+			if ascii == 8 {
 				continue
 			}
 		}
@@ -104,9 +106,11 @@ func (c casing) compile(*function.Site) (function.Kernel, error) {
 	var counter charCounter
 	var lengths []int32
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
-		heap, spans := args[0].Heap(), columnar.Values[columnar.Span](args[0])
+		heap := args[0].Heap()
+		spans := columnar.Values[columnar.Span](args[0])
 		e := extentOf(spans)
-		if c.mapASCII(out, spans, heap, e); e.isASCII(heap) {
+		c.mapASCII(out, spans, heap, e)
+		if e.isASCII(heap) {
 			return nil
 		}
 		lengths = memory.Reuse(lengths, len(spans))
@@ -128,7 +132,8 @@ func (c casing) mapASCII(out *columnar.Vector, spans []columnar.Span, heap []byt
 		}
 		return
 	}
-	at, results := out.GrowHeap(e.to-e.from), columnar.Values[columnar.Span](out)
+	at := out.GrowHeap(e.to - e.from)
+	results := columnar.Values[columnar.Span](out)
 	simd.FlipCase(out.Heap()[at:], heap[e.from:e.to], c.first)
 	for i, span := range spans {
 		if span.Len() > 0 {
@@ -138,7 +143,8 @@ func (c casing) mapASCII(out *columnar.Vector, spans []columnar.Span, heap []byt
 }
 
 func compileInitcap(site *function.Site) (function.Kernel, error) {
-	lower, title := cases.Lower(language.Und), cases.Title(language.Und)
+	lower := cases.Lower(language.Und)
+	title := cases.Title(language.Und)
 	var lowered []byte
 	return building(func(dst []byte, r row) ([]byte, error) {
 		for word := range strings.SplitAfterSeq(r.text(0), " ") {

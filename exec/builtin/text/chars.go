@@ -82,12 +82,18 @@ type extent struct {
 }
 
 func extentOf(spans []columnar.Span) extent {
-	from, to, total, last, descents := math.MaxInt, 0, 0, 0, 0
+	from := math.MaxInt
+	to := 0
+	total := 0
+	last := 0
+	descents := 0
 	for _, span := range spans {
 		if span.Len() > 0 {
 			descents |= span.Start() - last
 			last = span.Start()
-			from, to, total = min(from, last), max(to, span.End()), total+span.Len()
+			from = min(from, last)
+			to = max(to, span.End())
+			total += span.Len()
 		}
 	}
 	from = min(from, to)

@@ -69,7 +69,8 @@ func appendValid(dst []byte, text string) []byte {
 		for c == utf8.RuneError && size < len(text) && !utf8.FullRuneInString(text[:size+1]) {
 			size++
 		}
-		dst, text = utf8.AppendRune(dst, c), text[size:]
+		dst = utf8.AppendRune(dst, c)
+		text = text[size:]
 	}
 	return dst
 }
@@ -162,7 +163,8 @@ func (c charset) decode(dst []byte, text string) ([]byte, bool) {
 		return nil, false
 	}
 	if c.marked && text != "" {
-		if c.little = text[0] == 0xff; c.unitAt(text) == byteOrderMark {
+		c.little = text[0] == 0xff
+		if c.unitAt(text) == byteOrderMark {
 			text = text[c.width:]
 		} else {
 			c.little = false
@@ -172,7 +174,8 @@ func (c charset) decode(dst []byte, text string) ([]byte, bool) {
 		char := c.unitAt(text)
 		if c.width == 2 && utf16.IsSurrogate(char) && len(text) >= 4 {
 			text = text[2:]
-			if char = utf16.DecodeRune(char, c.unitAt(text)); char == utf8.RuneError {
+			char = utf16.DecodeRune(char, c.unitAt(text))
+			if char == utf8.RuneError {
 				return nil, false
 			}
 		}

@@ -110,7 +110,8 @@ func ciphering(aadArg int, run func(k *aesKey, dst []byte, r row, mode aesMode, 
 }
 
 func (k *aesKey) encrypt(dst []byte, r row, mode aesMode, aad []byte) ([]byte, error) {
-	plain, iv := r.bytes(0), memory.StringBytes(r.textOr(4, ""))
+	plain := r.bytes(0)
+	iv := memory.StringBytes(r.textOr(4, ""))
 	switch {
 	case len(iv) == 0:
 		iv = make([]byte, mode)

@@ -104,7 +104,8 @@ func concatenate(out *columnar.Vector, args []*columnar.Vector) error {
 		spans []columnar.Span
 		heap  []byte
 	}
-	sources, total := make([]source, 0, 8), 0
+	sources := make([]source, 0, 8)
+	total := 0
 	for _, arg := range args {
 		spans := columnar.Values[columnar.Span](arg)
 		sources = append(sources, source{spans, arg.Heap()})
@@ -113,7 +114,8 @@ func concatenate(out *columnar.Vector, args []*columnar.Vector) error {
 		}
 	}
 	at := out.GrowHeap(total + short)
-	heap, results := out.Heap(), columnar.Values[columnar.Span](out)
+	heap := out.Heap()
+	results := columnar.Values[columnar.Span](out)
 	for i := range results {
 		if out.IsNull(i) {
 			continue
@@ -191,16 +193,20 @@ func padFunction(name, where, want string, before bool) function.Def {
 		Examples: function.Shows(name+"('7', 4, '0')", want),
 		Bind:     signature(subject, 2, subject, types.Int, subject),
 		Compile: building(func(dst []byte, r row) ([]byte, error) {
-			u, text, pad := r.unit(), r.text(0), r.textOr(2, " ")
+			u := r.unit()
+			text := r.text(0)
+			pad := r.textOr(2, " ")
 			if u == inBytes {
 				pad = r.textOr(2, "\x00")
 			}
-			missing, padLength := r.int(1)-u.count(text), u.count(pad)
+			missing := r.int(1) - u.count(text)
+			padLength := u.count(pad)
 			if missing <= 0 || pad == "" {
 				return append(dst, text[:u.skip(text, r.int(1))]...), nil
 			}
 			if !before {
-				dst, text = append(dst, text...), ""
+				dst = append(dst, text...)
+				text = ""
 			}
 			dst, err := appendRepeated(dst, pad, missing/padLength)
 			return append(append(dst, pad[:u.skip(pad, missing%padLength)]...), text...), err

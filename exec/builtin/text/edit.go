@@ -42,7 +42,8 @@ func editFunctions() []function.Def {
 		Doc:      "Returns the characters of a string, or the elements of an array, from the last to the first.",
 		Examples: function.Shows("reverse('été!')", "!été"),
 		Bind: func(b *function.Binder) (expr.Expr, error) {
-			if b.Arity(1, 1); b.Type(0).Kind == types.KindArray {
+			b.Arity(1, 1)
+			if b.Type(0).Kind == types.KindArray {
 				return b.Apply("array_reverse", b.Args...), nil
 			}
 			return b.Call(b.Expect(0, types.String)), nil
@@ -81,13 +82,16 @@ func appendReplaced(dst []byte, text, old, replacement string) []byte {
 		if !found {
 			break
 		}
-		dst, text = append(append(dst, before...), replacement...), after
+		dst = append(append(dst, before...), replacement...)
+		text = after
 	}
 	return append(dst, text...)
 }
 
 func replace(dst []byte, r row) ([]byte, error) {
-	text, old, replacement := r.text(0), r.text(1), r.textOr(2, "")
+	text := r.text(0)
+	old := r.text(1)
+	replacement := r.textOr(2, "")
 	if old != "" && len(text)*len(replacement) > columnar.MaxLength {
 		size := len(text) + strings.Count(text, old)*(len(replacement)-len(old))
 		if err := columnar.CheckLength(int64(size)); err != nil {
@@ -170,7 +174,10 @@ func compileTranslate(site *function.Site) (function.Kernel, error) {
 }
 
 func overlay(dst []byte, r row) ([]byte, error) {
-	u, text, pos, length := r.unit(), r.text(0), r.int(2), r.intOr(3, -1)
+	u := r.unit()
+	text := r.text(0)
+	pos := r.int(2)
+	length := r.intOr(3, -1)
 	if length < 0 {
 		length = u.count(r.text(1))
 	}
@@ -209,7 +216,8 @@ func soundex(dst []byte, r row) ([]byte, error) {
 	if text == "" || text[0]|0x20-'a' >= 26 {
 		return append(dst, text...), nil
 	}
-	result, n := [4]byte{text[0] &^ 0x20, '0', '0', '0'}, 1
+	result := [4]byte{text[0] &^ 0x20, '0', '0', '0'}
+	n := 1
 	last := codes[text[0]|0x20-'a']
 	for i := 1; i < len(text) && n < len(result); i++ {
 		code := byte('0')

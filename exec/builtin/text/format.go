@@ -62,11 +62,13 @@ func (p *decimalPattern) cutAffix(pattern string) (affix, rest string) {
 	for quoted := false; pattern != "" && (quoted || strings.IndexByte("#0,.;", pattern[0]) < 0); pattern = pattern[1:] {
 		switch c := pattern[0]; {
 		case strings.HasPrefix(pattern, "''"):
-			text, pattern = append(text, c), pattern[1:]
+			text = append(text, c)
+			pattern = pattern[1:]
 		case c == '\'':
 			quoted = !quoted
 		default:
-			text, p.percent = append(text, c), p.percent || c == '%' && !quoted
+			text = append(text, c)
+			p.percent = p.percent || c == '%' && !quoted
 		}
 	}
 	return string(text), pattern
@@ -94,9 +96,12 @@ func parseDecimalPattern(text string) (*decimalPattern, error) {
 	if at := strings.LastIndexByte(whole, ','); at >= 0 {
 		p.group = len(whole) - at - 1
 	}
-	p.leastWhole, p.leastScale, p.mostScale = strings.Count(whole, "0"), strings.Count(fraction, "0"), len(fraction)
+	p.leastWhole = strings.Count(whole, "0")
+	p.leastScale = strings.Count(fraction, "0")
+	p.mostScale = len(fraction)
 	if hasPoint && !strings.Contains(digits, "0") { // Java reads #.## as 0.##, and .## as .0#
-		p.leastWhole, p.leastScale = simd.Bit(whole != ""), simd.Bit(whole == "" && fraction != "")
+		p.leastWhole = simd.Bit(whole != "")
+		p.leastScale = simd.Bit(whole == "" && fraction != "")
 	}
 	p.alwaysShowPoint = hasPoint && (fraction == "" || whole == "")
 	return p, nil
@@ -108,7 +113,8 @@ func (p *decimalPattern) append(dst []byte, space *numeralSpace, v *columnar.Vec
 	case v.Type.IsFloating():
 		x := v.Float64(i) * float64(1+99*simd.Bit(p.percent))
 		// A double is rounded by its exact value, which matters only if its shortest digits make a tie.
-		if n = space.ofFloat(x, -1); len(n.fraction) == p.mostScale+1 && n.fraction[p.mostScale] == '5' {
+		n = space.ofFloat(x, -1)
+		if len(n.fraction) == p.mostScale+1 && n.fraction[p.mostScale] == '5' {
 			n = space.ofFloat(x, p.mostScale)
 		}
 	case p.percent:

@@ -89,7 +89,8 @@ func TestKernelsMatchPlainCode(t *testing.T) {
 	str := columnar.StringValue
 	whole := func(n int) columnar.Value { return columnar.IntValue(types.Int, int64(n)) }
 	for range 300 {
-		in, part := randomStrings(random), draw(random, "a b é", 10)
+		in := randomStrings(random)
+		part := draw(random, "a b é", 10)
 		parts := []columnar.Value{str(part)}
 		for name, test := range map[string]func(string, string) bool{
 			"contains": strings.Contains, "rlike": strings.Contains, "startswith": strings.HasPrefix, "endswith": strings.HasSuffix,
@@ -108,7 +109,8 @@ func TestKernelsMatchPlainCode(t *testing.T) {
 			slices.Reverse(runes)
 			return str(string(runes))
 		})
-		pos, length := 1+random.IntN(9), random.IntN(9)
+		pos := 1 + random.IntN(9)
+		length := random.IntN(9)
 		check(t, "right", in, []columnar.Value{whole(length)}, func(s string) columnar.Value {
 			runes := []rune(s)
 			return str(string(runes[max(0, len(runes)-length):]))

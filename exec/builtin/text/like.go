@@ -109,7 +109,8 @@ func parseLike(text string, escape rune) (*likePattern, error) {
 			p.segments = append(p.segments, nil)
 		default:
 			_, size := utf8.DecodeRuneInString(text[at:])
-			literal, escaped = append(literal, text[at:at+size]...), false
+			literal = append(literal, text[at:at+size]...)
+			escaped = false
 		}
 	}
 	if escaped {

@@ -73,7 +73,8 @@ func compileLength(site *function.Site) (function.Kernel, error) {
 	}
 	var counter charCounter
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
-		spans, heap := columnar.Values[columnar.Span](args[0]), args[0].Heap()
+		spans := columnar.Values[columnar.Span](args[0])
+		heap := args[0].Heap()
 		e := extentOf(spans)
 		if e.isASCII(heap) {
 			return inBytesOf(out, args)
@@ -121,7 +122,8 @@ func (s *editScratch) distance(first, second string, threshold int) int {
 }
 
 func passesLuhn(r row) bool {
-	digits, sum := r.bytes(0), 0
+	digits := r.bytes(0)
+	sum := 0
 	for i, c := range digits {
 		if c-'0' > 9 {
 			return false

@@ -30,7 +30,8 @@ func parseNumberFormat(text string) (*numberFormat, error) {
 	if subclass, problem := numberFormatProblem(tokens); problem != "" {
 		return nil, sqlerr.New("INVALID_FORMAT."+subclass, "the number format %q %s", text, problem)
 	}
-	f, marked := &numberFormat{text: text}, []byte(tokens)
+	f := &numberFormat{text: text}
+	marked := []byte(tokens)
 	point := strings.IndexByte(tokens+".", '.')
 	for i, c := range marked {
 		switch {
@@ -38,12 +39,14 @@ func parseNumberFormat(text string) (*numberFormat, error) {
 		case i > point:
 			f.scale++
 		default:
-			if f.whole++; i > 0 && isDigit(marked[i-1]) {
+			f.whole++
+			if i > 0 && isDigit(marked[i-1]) {
 				marked[i] = marked[i-1] // the first digit of a group speaks for it
 			}
 		}
 	}
-	if f.tokens = string(marked); strings.HasSuffix(tokens, ">") {
+	f.tokens = string(marked)
+	if strings.HasSuffix(tokens, ">") {
 		f.tokens = "<" + f.tokens
 	}
 	return f, nil
@@ -111,7 +114,8 @@ func (f *numberFormat) read(text string) (decimal.Int128, bool) {
 			if !groupsFit(digits, tokens[:size], !inFraction) || inFraction && !afterPoint && digits != "" {
 				return decimal.Int128{}, false
 			}
-			number, text = appendReplaced(number, digits, ",", ""), rest
+			number = appendReplaced(number, digits, ",", "")
+			text = rest
 		}
 		tokens = tokens[size:]
 	}
@@ -162,7 +166,8 @@ func (l numberLine) withoutLonePoint() numberLine {
 }
 
 func (f *numberFormat) write(n numeral) []byte {
-	whole, fraction := strings.TrimLeft(n.whole, "0"), strings.TrimRight(n.fraction, "0")
+	whole := strings.TrimLeft(n.whole, "0")
+	fraction := strings.TrimRight(n.fraction, "0")
 	digits := strings.Repeat("#", f.whole+f.scale)
 	if len(whole) <= f.whole && len(fraction) <= f.scale {
 		digits = strings.Repeat(" ", f.whole-len(whole)) + whole + fraction + strings.Repeat("0", f.scale-len(fraction))
@@ -171,11 +176,14 @@ func (f *numberFormat) write(n numeral) []byte {
 	for _, token := range []byte(f.tokens) {
 		switch {
 		case token == '9' && digits[0] == ' ':
-			line, digits = line.blank(), digits[1:]
+			line = line.blank()
+			digits = digits[1:]
 		case token == '0' && digits[0] == ' ':
-			line, digits = append(line, '0'), digits[1:]
+			line = append(line, '0')
+			digits = digits[1:]
 		case isDigit(token):
-			line, digits = append(line, digits[0]), digits[1:]
+			line = append(line, digits[0])
+			digits = digits[1:]
 		case token == ',' && !line.endsWith("0123456789"):
 			line = line.blank()
 		case token == '.' && line.endsWith(" "):

@@ -62,7 +62,8 @@ func (n numeral) shifted(places int) numeral {
 	point := len(n.whole) + places
 	digits := strings.Repeat("0", max(0, -point)) + n.whole + n.fraction + strings.Repeat("0", max(0, places-len(n.fraction)))
 	point = max(point, 0)
-	n.whole, n.fraction = cmp.Or(strings.TrimLeft(digits[:point], "0"), "0"), digits[point:]
+	n.whole = cmp.Or(strings.TrimLeft(digits[:point], "0"), "0")
+	n.fraction = digits[point:]
 	return n
 }
 
@@ -84,7 +85,8 @@ func (s *numeralSpace) rounded(n numeral, scale int, toEven bool) numeral {
 	for range scale - kept {
 		s.digits = append(s.digits, '0')
 	}
-	digits, dropped := s.digits[first:], strings.TrimRight(n.fraction[kept:], "0")
+	digits := s.digits[first:]
+	dropped := strings.TrimRight(n.fraction[kept:], "0")
 	if dropped > "5" || dropped == "5" && (!toEven || digits[len(digits)-1]&1 == 1) {
 		at := len(digits) - 1
 		for ; digits[at] == '9'; at-- {
@@ -93,7 +95,8 @@ func (s *numeralSpace) rounded(n numeral, scale int, toEven bool) numeral {
 		digits[at]++
 	}
 	point := len(digits) - scale
-	n.whole, n.fraction = cmp.Or(strings.TrimLeft(memory.String(digits[:point]), "0"), "0"), memory.String(digits[point:])
+	n.whole = cmp.Or(strings.TrimLeft(memory.String(digits[:point]), "0"), "0")
+	n.fraction = memory.String(digits[point:])
 	return n
 }
 

@@ -56,7 +56,8 @@ func parsePrintf(format string) ([]directive, error) {
 		}
 		verb := parts[5][0]
 		d := directive{before: rest[:at], source: parts[0], flags: parts[2], width: number(3, 0), precision: number(4, -1)}
-		d.verb, d.upper = verb|0x20, unicode.IsUpper(rune(verb))
+		d.verb = verb | 0x20
+		d.upper = unicode.IsUpper(rune(verb))
 		switch {
 		case verb == '%' || verb == 'n':
 		case d.has('<'):
@@ -114,7 +115,8 @@ func compilePrintf(site *function.Site) (function.Kernel, error) {
 }
 
 func (d *directive) append(dst []byte, space *numeralSpace, r row) ([]byte, error) {
-	if dst = append(dst, d.before...); d.verb == 0 {
+	dst = append(dst, d.before...)
+	if d.verb == 0 {
 		return dst, nil
 	}
 	if d.arg >= len(r.args) {
@@ -214,10 +216,12 @@ func (d *directive) number(space *numeralSpace, n numeral) string {
 		scale = max(0, scale-simd.Bit(d.verb == 'g'))
 		exponent := n.exponent()
 		n = space.rounded(n.shifted(-exponent), scale, false).shifted(exponent)
-		if exponent = n.exponent(); d.verb == 'g' && exponent >= -4 && exponent <= scale {
+		exponent = n.exponent()
+		if d.verb == 'g' && exponent >= -4 && exponent <= scale {
 			scale -= exponent
 		} else {
-			n, power = n.shifted(-exponent), fmt.Sprintf("e%+03d", exponent)
+			n = n.shifted(-exponent)
+			power = fmt.Sprintf("e%+03d", exponent)
 		}
 	}
 	n = space.rounded(n, scale, false)

@@ -15,7 +15,8 @@ import (
 )
 
 func regexFunctions() []function.Def {
-	str, list := types.String, types.Array(types.String)
+	str := types.String
+	list := types.Array(types.String)
 	return []function.Def{{
 		Name: "rlike", Aliases: []string{"regexp", "regexp_like"}, Usage: "rlike(str, regexp)",
 		Doc:      "Tests whether a regular expression, in Java's syntax, matches anywhere in str. Also written str RLIKE regexp.",
@@ -75,7 +76,8 @@ func compileRlike(*function.Site) (function.Kernel, error) {
 				return err
 			}
 			b := batchOf(out, args[0], from, to)
-			if f.mark(b, re.Required); re.Literal {
+			f.mark(b, re.Required)
+			if re.Literal {
 				return nil
 			}
 			for i, possible := range b.flags {
@@ -171,8 +173,11 @@ func extractAll(out *columnar.Vector, r row, re *javaregex.Regexp) error {
 }
 
 func split(out *columnar.Vector, r row, re *javaregex.Regexp) error {
-	elements, size, limit := out.Children[0], len(r.text(0)), r.intOr(2, 0)
-	start, at := elements.Len(), 0
+	elements := out.Children[0]
+	size := len(r.text(0))
+	limit := r.intOr(2, 0)
+	start := elements.Len()
+	at := 0
 	for limit <= 0 || elements.Len()-start < limit-1 {
 		found, err := re.Next()
 		if err != nil {
@@ -203,14 +208,16 @@ func bindRegexpReplace(b *function.Binder) (expr.Expr, error) {
 }
 
 func replaceMatches(out *columnar.Vector, r row, re *javaregex.Regexp) error {
-	text, dst := r.text(0), out.Heap()
+	text := r.text(0)
+	dst := out.Heap()
 	if start := r.intOr(3, 1); start > 1 {
 		skipped := inChars.skip(text, start-1)
 		if skipped == len(text) {
 			out.SetText(r.i, text)
 			return nil
 		}
-		dst, text = append(dst, text[:skipped]...), text[skipped:]
+		dst = append(dst, text[:skipped]...)
+		text = text[skipped:]
 		re.Reset(text)
 	}
 	for at := 0; ; {
@@ -223,7 +230,8 @@ func replaceMatches(out *columnar.Vector, r row, re *javaregex.Regexp) error {
 		if dst, found = appendReplacement(append(dst, text[at:from]...), r.text(2), text, re); !found {
 			return sqlerr.New("INVALID_REGEXP_REPLACE", "the replacement %q ends in a backslash, or has a $ that names no group of %q", r.text(2), r.text(1))
 		}
-		if at = to; len(dst)-len(out.Heap()) > columnar.MaxLength {
+		at = to
+		if len(dst)-len(out.Heap()) > columnar.MaxLength {
 			return columnar.CheckLength(int64(len(dst) - len(out.Heap())))
 		}
 	}
@@ -234,11 +242,13 @@ func appendReplacement(dst []byte, replacement, text string, re *javaregex.Regex
 		c, rest := replacement[0], replacement[1:]
 		switch {
 		case c != '\\' && c != '$':
-			dst, replacement = append(dst, c), rest
+			dst = append(dst, c)
+			replacement = rest
 		case rest == "":
 			return nil, false
 		case c == '\\':
-			dst, replacement = append(dst, rest[0]), rest[1:]
+			dst = append(dst, rest[0])
+			replacement = rest[1:]
 		default:
 			var group int
 			if group, replacement = cutGroup(rest, re); group < 0 {

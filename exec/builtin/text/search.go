@@ -49,7 +49,8 @@ func searchFunctions() []function.Def {
 		Bind:     signature(types.Int, 2, types.String, types.String),
 		Compile: computing(func(r row) (n int32) {
 			for item := range strings.SplitSeq(r.text(1), ",") {
-				if n++; item == r.text(0) {
+				n++
+				if item == r.text(0) {
 					return n
 				}
 			}

@@ -34,7 +34,8 @@ func sentences(out *columnar.Vector, args []*columnar.Vector, i int) error {
 	lists := out.Children[0]
 	words, firstList := lists.Children[0], lists.Len()
 	for text := r.text(0); text != ""; {
-		size, firstWord := sentenceSize(text), words.Len()
+		size := sentenceSize(text)
+		firstWord := words.Len()
 		for rest := text[:size]; ; {
 			start := strings.IndexFunc(rest, isWordCharacter)
 			if start < 0 {
@@ -70,7 +71,8 @@ func sentenceSize(text string) int {
 		rest := strings.TrimLeftFunc(closed, unicode.IsSpace)
 		next, _ := utf8.DecodeRuneInString(rest)
 		certain := strings.ContainsAny(text[at:len(text)-len(closed)], stops[1:])
-		if at = len(text) - len(rest); certain || len(rest) < len(closed) && !unicode.IsLower(next) && !unicode.IsDigit(next) {
+		at = len(text) - len(rest)
+		if certain || len(rest) < len(closed) && !unicode.IsLower(next) && !unicode.IsDigit(next) {
 			return at
 		}
 	}

@@ -78,7 +78,8 @@ func (u unit) substring(text string, pos, length int) (from, to int) {
 }
 
 func substrings(out *columnar.Vector, args []*columnar.Vector) error {
-	heap, results := args[0].Heap(), columnar.Values[columnar.Span](out)
+	heap := args[0].Heap()
+	results := columnar.Values[columnar.Span](out)
 	out.ShareHeap(heap)
 	positions := columnar.Values[int32](args[1])
 	var counts []int32
@@ -105,7 +106,8 @@ func substrings(out *columnar.Vector, args []*columnar.Vector) error {
 
 // substringIndex lets delimiters overlap, as Spark does.
 func substringIndex(text string, r row) (from, to int) {
-	delimiter, count := r.text(1), r.int(2)
+	delimiter := r.text(1)
+	count := r.int(2)
 	if delimiter == "" || count == 0 {
 		return 0, 0
 	}
@@ -130,7 +132,8 @@ func substringIndex(text string, r row) (from, to int) {
 }
 
 func splitPart(text string, r row) (from, to int) {
-	delimiter, n := r.text(1), r.int(2)
+	delimiter := r.text(1)
+	n := r.int(2)
 	if delimiter == "" {
 		return 0, len(text) * simd.Bit(n == 1 || n == -1)
 	}

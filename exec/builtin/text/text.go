@@ -113,7 +113,8 @@ func building(build func(dst []byte, r row) ([]byte, error)) func(*function.Site
 // cutting returns the kernel of a function whose result is the bytes [from, to) of its first argument. It copies no text.
 func cutting(cut func(text string, r row) (from, to int)) func(*function.Site) (function.Kernel, error) {
 	return function.Stateless(func(out *columnar.Vector, args []*columnar.Vector) error {
-		heap, results := args[0].Heap(), columnar.Values[columnar.Span](out)
+		heap := args[0].Heap()
+		results := columnar.Values[columnar.Span](out)
 		out.ShareHeap(heap)
 		for i, span := range columnar.Values[columnar.Span](args[0]) {
 			if !out.IsNull(i) {

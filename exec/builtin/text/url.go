@@ -73,7 +73,8 @@ func urlEncode(dst []byte, r row) ([]byte, error) {
 // urlDecode does what Go's url.QueryUnescape does, without making a string for each row.
 func urlDecode(dst []byte, r row) ([]byte, error) {
 	nibble := func(c byte) byte { return c&15 + c>>6*9 }
-	text, start := r.bytes(0), len(dst)
+	text := r.bytes(0)
+	start := len(dst)
 	for i := 0; i < len(text); i++ {
 		c := text[i]
 		switch c {
@@ -148,7 +149,8 @@ func parseURI(text string) (u uri, ok bool) {
 		if end < 0 {
 			end = len(after)
 		}
-		if u.authority, rest = after[:end], after[end:]; after == "" && !u.hasFragment {
+		u.authority, rest = after[:end], after[end:]
+		if after == "" && !u.hasFragment {
 			return u, false
 		}
 	}
@@ -186,7 +188,8 @@ func isHost(host string) bool {
 		if label == "" || label[0] == '-' || label[len(label)-1] == '-' || !onlyOf(label, "-") {
 			return false
 		}
-		if labels, last = labels+1, label; isDigit(label[0]) {
+		labels, last = labels+1, label
+		if isDigit(label[0]) {
 			_, err := strconv.ParseUint(label, 10, 8)
 			octets += simd.Bit(err == nil)
 		}

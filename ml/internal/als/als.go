@@ -76,7 +76,8 @@ func load(ctx context.Context, batches *rdd.RDD[*columnar.Batch], names [3]strin
 	for side := range sheets {
 		sheets[side] = groupBy(chunks, shared, side).Persist(rdd.MemoryAndDisk)
 		_, err = sheets[side].Count(ctx)
-		if sheets[side].FreeShuffles(); err != nil {
+		sheets[side].FreeShuffles()
+		if err != nil {
 			break
 		}
 	}
@@ -93,7 +94,8 @@ func randomFactors(ids []int64, p Params) []float64 {
 		source.Seed(p.Seed, data.Hash(p.Seed, id))
 		vector := values[i*p.Rank:][:p.Rank]
 		for k := range vector {
-			if vector[k] = random.NormFloat64(); !p.Implicit {
+			vector[k] = random.NormFloat64()
+			if !p.Implicit {
 				vector[k] = math.Abs(vector[k])
 			}
 		}
@@ -170,7 +172,8 @@ type system struct {
 func newSystem(p Params, fixed []float64) *system {
 	width := (p.Rank/kernel.Tile + 1) * kernel.Tile
 	s := &system{Params: p, fixed: fixed, width: width, sum: make([]float64, width*width), right: make([]float64, gatherRows*width)}
-	if s.left = s.right; p.Implicit {
+	s.left = s.right
+	if p.Implicit {
 		s.left = make([]float64, len(s.right))
 	}
 	return s
@@ -185,14 +188,16 @@ func (s *system) solve(x []float64, others []int32, ratings []float64) error {
 		for row, other := range others[:rows] {
 			factors, left := s.fixed[int(other)*rank:][:rank], s.left[row*width:][:rank+1]
 			copy(s.right[row*width:], factors)
-			if left[rank] = ratings[row]; !s.Implicit {
+			left[rank] = ratings[row]
+			if !s.Implicit {
 				continue
 			}
 			confidence := s.Alpha * math.Abs(ratings[row])
 			for k, factor := range factors {
 				left[k] = confidence * factor
 			}
-			if left[rank] = 1 + confidence; ratings[row] <= 0 {
+			left[rank] = 1 + confidence
+			if ratings[row] <= 0 {
 				left[rank] = 0
 				counted--
 			}

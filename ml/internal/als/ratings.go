@@ -123,7 +123,8 @@ type grouping struct {
 
 // groupBy returns the ratings by user or by item, with one sheet in each partition.
 func groupBy(chunks *rdd.RDD[*chunk], rosters *rdd.Broadcast[[2]roster], side int) *rdd.RDD[*sheet] {
-	starts, env := rosters.Value()[side].starts, grouping{rosters, side}
+	starts := rosters.Value()[side].starts
+	env := grouping{rosters, side}
 	ranges := rdd.RangePartitioner(starts[:len(starts)-2]...)
 	return rdd.MapPartitionsWith(rdd.PartitionBy(rdd.MapPartitionsWith(chunks, env, toLinks), ranges), env, toSheet)
 }

@@ -100,7 +100,8 @@ func measure(t *rdd.Task, how measuring, blocks iter.Seq[*Block], emit func(*mea
 	var columns [][]float64
 	var mean, labels []float64
 	for b := range blocks {
-		columns, mean = columns[:0], append(mean[:0], b.Center...)
+		columns = columns[:0]
+		mean = append(mean[:0], b.Center...)
 		for j := range b.Width {
 			columns = append(columns, b.Column(j))
 		}

@@ -80,7 +80,8 @@ func scan(ctx context.Context, df *sql.DataFrame, spec Spec, transient bool) (so
 	if err != nil {
 		return source{}, err
 	}
-	columns, kind := []sql.Column{features}, types.KindDouble
+	columns := []sql.Column{features}
+	kind := types.KindDouble
 	if spec.Label != "" {
 		t, err := TypeOf(ctx, df, spec.Label)
 		if err != nil {
@@ -146,7 +147,8 @@ func (p *packer) add(batch *columnar.Batch) error {
 				return err
 			}
 		}
-		if from = to; p.block.Rows == p.block.Stride {
+		from = to
+		if p.block.Rows == p.block.Stride {
 			if err := p.flush(); err != nil {
 				return err
 			}
@@ -161,7 +163,8 @@ func (p *packer) checkFeatures(v *columnar.Vector) error {
 		if p.MaxWidth > 0 {
 			limit = p.MaxWidth
 		}
-		switch p.width = v.Span(0).Len(); {
+		p.width = v.Span(0).Len()
+		switch {
 		case p.width == 0:
 			return sqlerr.New(InvalidFeature, "the column %s has a vector of no features", p.Features)
 		case p.width > limit:

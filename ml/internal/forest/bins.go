@@ -76,7 +76,8 @@ func cut(values []float64, bins int) (thresholds []float64) {
 			if middle >= values[start] || middle < values[start-1] {
 				middle = values[start-1]
 			}
-			thresholds, from = append(thresholds, middle), start
+			thresholds = append(thresholds, middle)
+			from = start
 		}
 	}
 	return thresholds
@@ -100,7 +101,8 @@ func toBins(_ *rdd.Task, thresholds *rdd.Broadcast[[][]float64], blocks iter.Seq
 	rows := 0
 	for b := range blocks {
 		held = append(held, b)
-		if rows += b.Rows; rows >= mostRows || rows*b.Width >= mostValues {
+		rows += b.Rows
+		if rows >= mostRows || rows*b.Width >= mostValues {
 			if err := emit(bin(held, rows, thresholds.Value())); err != nil {
 				return err
 			}

@@ -56,7 +56,8 @@ type weighing [1 << 16]uint8
 // newWeighing returns weights of the given mean: of a Poisson distribution, or else 0 and 1.
 func newWeighing(mean float64, withReplacement bool) *weighing {
 	w := new(weighing)
-	weight, chance := uint8(0), math.Exp(-mean)
+	weight := uint8(0)
+	chance := math.Exp(-mean)
 	if !withReplacement {
 		chance = 1 - mean
 	}
@@ -65,7 +66,8 @@ func newWeighing(mean float64, withReplacement bool) *weighing {
 		for (float64(i)+0.5)/float64(len(w)) > below {
 			weight++
 			chance *= mean / float64(weight)
-			if below += chance; !withReplacement {
+			below += chance
+			if !withReplacement {
 				below = 1
 			}
 		}

@@ -111,7 +111,8 @@ func (g *grower) grow(ctx context.Context, blocks *rdd.RDD[*binned], open []open
 	if err != nil {
 		return nil, err
 	}
-	histograms, size := parts[0], p.histogramSize(g.Features)
+	histograms := parts[0]
+	size := p.histogramSize(g.Features)
 	for _, part := range parts[1:] {
 		floats.Add(histograms, part)
 	}

@@ -79,9 +79,12 @@ func (p *Params) bestSplit(histogram []float64, features []int32, size int) (who
 	// Splits that tie but for rounding, which depends on the partitions, must not be told apart by it.
 	const clearlyBetter = 1 + 1e-9
 	scratch := make([]float64, 5*size)
-	whole, left, right := scratch[:size], scratch[size:2*size], scratch[2*size:3*size]
+	whole = scratch[:size]
+	left := scratch[size : 2*size]
+	right := scratch[2*size : 3*size]
 	best.left, best.right = scratch[3*size:4*size], scratch[4*size:]
-	bins, fewest := len(histogram)/len(features)/size, float64(p.MinInstancesPerNode)
+	bins := len(histogram) / len(features) / size
+	fewest := float64(p.MinInstancesPerNode)
 	for bin := range bins {
 		floats.Add(whole, histogram[bin*size:][:size])
 	}
@@ -99,7 +102,8 @@ func (p *Params) bestSplit(histogram []float64, features []int32, size int) (who
 				left[k] += sum
 				right[k] = whole[k] - left[k]
 			}
-			if leftWeight += weight; leftWeight < fewest || total-leftWeight < fewest {
+			leftWeight += weight
+			if leftWeight < fewest || total-leftWeight < fewest {
 				continue
 			}
 			if gain := p.Impurity.gain(left, right, leftWeight, total-leftWeight); gain > best.gain*clearlyBetter && gain >= p.MinInfoGain {

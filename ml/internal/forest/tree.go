@@ -14,7 +14,9 @@ type Tree struct {
 
 // addLeaf adds a node with the given number of values, and returns it.
 func (t *Tree) addLeaf(outputs int) int32 {
-	t.Feature, t.Left, t.Threshold = append(t.Feature, 0), append(t.Left, 0), append(t.Threshold, 0)
+	t.Feature = append(t.Feature, 0)
+	t.Left = append(t.Left, 0)
+	t.Threshold = append(t.Threshold, 0)
 	t.Values = append(t.Values, make([]float64, outputs)...)
 	return int32(len(t.Left) - 1)
 }

@@ -26,7 +26,10 @@ func Nearest(nearest []int64, distances, x, centers []float64, width int) {
 			var s0, s1, s2, s3 float64
 			for j, at := range centers[c*width:][:width] {
 				v := x[j*stride+row:][:4]
-				d0, d1, d2, d3 := at-v[0], at-v[1], at-v[2], at-v[3]
+				d0 := at - v[0]
+				d1 := at - v[1]
+				d2 := at - v[2]
+				d3 := at - v[3]
 				s0 += float64(d0 * d0)
 				s1 += float64(d1 * d1)
 				s2 += float64(d2 * d2)

@@ -23,14 +23,18 @@ func draw(r *rand.Rand, n int) []float64 {
 func TestAssemblyGivesTheSameBits(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 100 {
-		stride, width := RowStep*(1+r.IntN(3)), Tile*(1+r.IntN(5))
-		x, other, columns := draw(r, stride*width), draw(r, stride*width), 1+r.IntN(width)
+		stride := RowStep * (1 + r.IntN(3))
+		width := Tile * (1 + r.IntN(5))
+		x := draw(r, stride*width)
+		other := draw(r, stride*width)
+		columns := 1 + r.IntN(width)
 		centers := slices.Repeat(draw(r, columns*(1+r.IntN(5))), 2)
 		var want []float64
 		cpu.Each(func(level cpu.Level) {
 			nearest, distances := make([]int64, stride), make([]float64, stride)
 			Nearest(nearest, distances, x, centers, columns)
-			combined, sum := make([]float64, stride), slices.Clone(other[:width*width])
+			combined := make([]float64, stride)
+			sum := slices.Clone(other[:width*width])
 			Combine(combined, x, centers[:columns], 0.25)
 			AddOuter(sum, x, other, width)
 			got := slices.Concat(distances, combined)
@@ -78,7 +82,8 @@ func TestExp(t *testing.T) {
 	var portable []float64
 	cpu.Each(func(level cpu.Level) {
 		got := slices.Clone(arguments)
-		if Exp(got); level == cpu.Portable {
+		Exp(got)
+		if level == cpu.Portable {
 			portable = got
 		}
 		for i, x := range arguments {

@@ -68,7 +68,8 @@ type Assigner struct {
 
 // Assign returns each row's center and its squared distance. They are good until the next call.
 func (a *Assigner) Assign(b *data.Block, centers []float64) (nearest []int64, distances []float64) {
-	a.nearest, a.distances = memory.Reuse(a.nearest, b.Stride), memory.Reuse(a.distances, b.Stride)
+	a.nearest = memory.Reuse(a.nearest, b.Stride)
+	a.distances = memory.Reuse(a.distances, b.Stride)
 	kernel.Nearest(a.nearest, a.distances, b.X, centers, b.Width)
 	return a.nearest[:b.Rows], a.distances[:b.Rows]
 }

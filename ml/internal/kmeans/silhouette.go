@@ -61,7 +61,8 @@ func Silhouette(ctx context.Context, set *data.Set) (float64, error) {
 }
 
 func describeClusters(_ *rdd.Task, count int, blocks iter.Seq[*data.Block], emit func([]cluster) error) error {
-	clusters, point := make([]cluster, count), cluster{size: 1}
+	clusters := make([]cluster, count)
+	point := cluster{size: 1}
 	for b := range blocks {
 		for row, label := range b.Y {
 			point.mean = b.AppendRowTo(point.mean[:0], row)
@@ -74,7 +75,8 @@ func describeClusters(_ *rdd.Task, count int, blocks iter.Seq[*data.Block], emit
 func sumSilhouettes(_ *rdd.Task, env *rdd.Broadcast[[]cluster], blocks iter.Seq[*data.Block], emit func(float64) error) error {
 	var assigner Assigner
 	var own, nearest []float64
-	clusters, sum := env.Value(), 0.0
+	clusters := env.Value()
+	sum := 0.0
 	for b := range blocks {
 		own, nearest = own[:0], nearest[:0]
 		for range b.Rows {
@@ -83,7 +85,8 @@ func sumSilhouettes(_ *rdd.Task, env *rdd.Broadcast[[]cluster], blocks iter.Seq[
 		for index, c := range clusters {
 			_, distances := assigner.Assign(b, c.mean)
 			for row, distance := range distances {
-				if distance += c.squares / c.size; int(b.Y[row]) == index {
+				distance += c.squares / c.size
+				if int(b.Y[row]) == index {
 					own[row] = distance
 				} else {
 					nearest[row] = min(nearest[row], distance)

@@ -86,7 +86,8 @@ func lowest(points []candidate, count int) []candidate {
 func draw(_ *rdd.Task, env drawing, blocks iter.Seq[*data.Block], emit func(candidate) error) error {
 	var assigner Assigner
 	var points []candidate
-	drawn, bar := env.drawn.Value(), math.Inf(1)
+	drawn := env.drawn.Value()
+	bar := math.Inf(1)
 	for b := range blocks {
 		var distances []float64
 		if len(drawn) > 0 {
@@ -100,7 +101,8 @@ func draw(_ *rdd.Task, env drawing, blocks iter.Seq[*data.Block], emit func(cand
 			if priority >= bar {
 				continue
 			}
-			if points = append(points, candidate{priority, b.AppendRowTo(nil, row)}); len(points) > 2*env.count {
+			points = append(points, candidate{priority, b.AppendRowTo(nil, row)})
+			if len(points) > 2*env.count {
 				points = lowest(points, env.count)
 				bar = points[env.count-1].priority
 			}
@@ -121,9 +123,11 @@ func clusterLocally(ctx context.Context, points *data.Block, p Params) ([]float6
 	const clearlyBetter = 1 - 1e-9
 	var assigner Assigner
 	var best []float64
-	random, least := rand.New(rand.NewPCG(p.Seed, 0)), math.Inf(1)
+	random := rand.New(rand.NewPCG(p.Seed, 0))
+	least := math.Inf(1)
 	for range min(max(centersInAllRuns/p.K, 1), mostRuns) {
-		centers, cost := plusPlus(ctx, points, p.K, random), 0.0
+		centers := plusPlus(ctx, points, p.K, random)
+		cost := 0.0
 		for i, moved := 0, 1.0; i < mostIterations && moved > 0 && ctx.Err() == nil; i++ {
 			cells := newTally(centers, points.Width)
 			cells.add(&assigner, points, centers)
@@ -163,7 +167,8 @@ func plusPlus(ctx context.Context, points *data.Block, k int, random *rand.Rand)
 				best, bestCosts = center, after
 			}
 		}
-		centers, costs = append(centers, best...), bestCosts
+		centers = append(centers, best...)
+		costs = bestCosts
 	}
 	return centers
 }

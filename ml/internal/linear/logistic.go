@@ -101,7 +101,8 @@ func (l *logistic) unwhiten(transpose blas.Transpose, x []float64) {
 // weights returns the variables in the units of the basis, and in those of the features.
 func (l *logistic) weights(x []float64) (scaled, weights []float64) {
 	width := l.set.Width
-	scaled, weights = slices.Clone(x), make([]float64, len(x))
+	scaled = slices.Clone(x)
+	weights = make([]float64, len(x))
 	for at := 0; at < len(x); at += width + 1 {
 		l.unwhiten(blas.NoTrans, scaled[at:][:width])
 		floats.MulTo(weights[at:][:width], scaled[at:][:width], l.scale)
@@ -147,7 +148,8 @@ type scored struct {
 }
 
 func score(_ *rdd.Task, env scoring, blocks iter.Seq[*data.Block], emit func(scored) error) error {
-	weights, width := env.weights.Value(), len(env.origin)
+	weights := env.weights.Value()
+	width := len(env.origin)
 	sum := scored{gradient: make([]float64, len(weights))}
 	margins := make([][]float64, len(weights)/(width+1))
 	offset := make([]float64, width)
@@ -160,7 +162,8 @@ func score(_ *rdd.Task, env scoring, blocks iter.Seq[*data.Block], emit func(sco
 		}
 		sum.loss += losses.toResiduals(margins, b.Y)
 		for k, residuals := range margins {
-			gradient, total := sum.gradient[k*(width+1):], floats.Sum(residuals)
+			gradient := sum.gradient[k*(width+1):]
+			total := floats.Sum(residuals)
 			for j := range width {
 				gradient[j] += floats.Dot(residuals, b.Column(j)) + total*offset[j]
 			}

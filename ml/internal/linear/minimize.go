@@ -33,7 +33,8 @@ type search struct {
 // reach records a point, and reports whether the search is over. The test is Spark's.
 func (s *search) reach(value float64, gradient []float64) bool {
 	const flat = 1e-8
-	s.Objective, s.slope = value, floats.Norm(gradient, 2)
+	s.Objective = value
+	s.slope = floats.Norm(gradient, 2)
 	s.Converged = s.slope <= max(s.Tol*math.Abs(value), flat)
 	return s.Converged || s.Iterations >= s.MaxIter
 }
@@ -55,7 +56,8 @@ func minimize(f objective, x, l1 []float64, p Params) (Progress, error) {
 	if !data.Finite(value) || !data.AllFinite(gradient) {
 		return Progress{}, data.ErrOverflow
 	}
-	s, at := &search{Params: p}, &optimize.Location{X: slices.Clone(x), F: value, Gradient: gradient}
+	s := &search{Params: p}
+	at := &optimize.Location{X: slices.Clone(x), F: value, Gradient: gradient}
 	if floats.Max(l1) > 0 {
 		return s.byOrthants(f, x, l1, at)
 	}
@@ -77,7 +79,8 @@ func (s *search) smoothly(f objective, x []float64, at *optimize.Location) (Prog
 		if operation == optimize.MajorIteration {
 			copy(x, at.X)
 			s.Iterations++
-			if trials = 0; s.reach(at.F, at.Gradient) {
+			trials = 0
+			if s.reach(at.F, at.Gradient) {
 				return s.Progress, nil
 			}
 			continue
@@ -95,7 +98,8 @@ func (s *search) smoothly(f objective, x []float64, at *optimize.Location) (Prog
 func (s *search) byOrthants(f objective, x, l1 []float64, at *optimize.Location) (Progress, error) {
 	const mostTrials, sufficient = 40, 1e-4
 	var past []change
-	value, gradient := at.F+penalty(x, l1), at.Gradient
+	value := at.F + penalty(x, l1)
+	gradient := at.Gradient
 	for {
 		steepest := pseudoGradient(x, gradient, l1)
 		if s.reach(value, steepest) {
@@ -107,13 +111,15 @@ func (s *search) byOrthants(f objective, x, l1 []float64, at *optimize.Location)
 				direction[i] = 0
 			}
 		}
-		next, step := change{step: make([]float64, len(x)), turn: make([]float64, len(x))}, 1.0
+		next := change{step: make([]float64, len(x)), turn: make([]float64, len(x))}
+		step := 1.0
 		for trials := 0; ; trials++ {
 			if trials == mostTrials {
 				return s.stall(), nil
 			}
 			for i := range x {
-				if at.X[i] = x[i] + step*direction[i]; l1[i] > 0 && at.X[i]*x[i] < 0 {
+				at.X[i] = x[i] + step*direction[i]
+				if l1[i] > 0 && at.X[i]*x[i] < 0 {
 					at.X[i] = 0
 				}
 			}
@@ -135,7 +141,8 @@ func (s *search) byOrthants(f objective, x, l1 []float64, at *optimize.Location)
 				next.turn[i] = 0
 			}
 		}
-		if next.curvature = floats.Dot(next.step, next.turn); next.curvature > 0 {
+		next.curvature = floats.Dot(next.step, next.turn)
+		if next.curvature > 0 {
 			past = append(past[max(0, len(past)+1-history):], next)
 		}
 		s.Iterations++

@@ -31,7 +31,8 @@ func LeastSquares(ctx context.Context, m *data.Moments, p Params) (*Result, erro
 	}
 	result := &Result{Coefficients: [][]float64{make([]float64, width)}, Intercepts: []float64{origin}, Progress: Progress{Converged: true}}
 	if unit == 0 {
-		if unit = math.Abs(m.Mean[width] - origin); unit == 0 {
+		unit = math.Abs(m.Mean[width] - origin)
+		if unit == 0 {
 			return result, nil
 		}
 		if p.RegParam > 0 {
@@ -40,7 +41,9 @@ func LeastSquares(ctx context.Context, m *data.Moments, p Params) (*Result, erro
 	}
 
 	b := newBasis(m, deviations[:width], p, 1, 1/unit, 1/unit)
-	hessian, target, x := b.hessian(), mat.NewVecDense(width, nil), result.Coefficients[0]
+	hessian := b.hessian()
+	target := mat.NewVecDense(width, nil)
+	x := result.Coefficients[0]
 	for j, scale := range b.scale {
 		target.SetVec(j, b.product(width, j, origin, b.origin[j])*scale/unit)
 	}

@@ -204,7 +204,8 @@ func TestAResultTooLargeToHoldStreams(t *testing.T) {
 	var next int64
 	for item, err := range endless.All(t.Context()) {
 		want(t, must(item, err)[0], next)
-		if next++; next == 40_000 {
+		next++
+		if next == 40_000 {
 			break
 		}
 	}

@@ -47,7 +47,8 @@ type writer struct {
 }
 
 func (w *writer) push(layer io.WriteCloser) {
-	w.out, w.layers = layer, append([]io.Closer{layer}, w.layers...)
+	w.out = layer
+	w.layers = append([]io.Closer{layer}, w.layers...)
 }
 
 func (w *writer) Write(batch *columnar.Batch) (err error) {

@@ -41,7 +41,11 @@ func (w *Window) Open(ctx context.Context, t *Text, from int64) (err error) {
 	if err := w.Close(); err != nil {
 		return err
 	}
-	w.ctx, w.text, w.Data, w.Offset, w.EOF = ctx, t, nil, from, false
+	w.ctx = ctx
+	w.text = t
+	w.Data = nil
+	w.Offset = from
+	w.EOF = false
 	if w.reader, err = t.Reader(ctx, from); err != nil {
 		return err
 	}
@@ -74,7 +78,8 @@ func (w *Window) Advance(n int) error {
 	}
 	kept := copy(w.buffer, rest)
 	read, err := fill(w.reader, w.buffer[kept:size])
-	w.Data, w.EOF = w.buffer[:kept+read], errors.Is(err, io.EOF)
+	w.Data = w.buffer[:kept+read]
+	w.EOF = errors.Is(err, io.EOF)
 	if err != nil && !w.EOF {
 		return w.text.failed(err)
 	}
@@ -84,7 +89,8 @@ func (w *Window) Advance(n int) error {
 // Close closes the file, and fails if that has changed since it was listed.
 func (w *Window) Close() error {
 	reader := w.reader
-	if w.reader = nil; reader == nil {
+	w.reader = nil
+	if reader == nil {
 		return nil
 	}
 	return reader.Close()
@@ -104,10 +110,12 @@ func (l *Lines) Start(ctx context.Context, t *Text, split Split) error {
 		return err
 	}
 	for {
-		if l.used = bytes.IndexByte(l.Data, '\n') + 1; l.used > 0 {
+		l.used = bytes.IndexByte(l.Data, '\n') + 1
+		if l.used > 0 {
 			return nil
 		}
-		if l.used = len(l.Data); l.EOF || l.Offset+int64(l.used) >= l.to {
+		l.used = len(l.Data)
+		if l.EOF || l.Offset+int64(l.used) >= l.to {
 			return nil
 		}
 		if err := l.Advance(l.used); err != nil {
@@ -123,7 +131,8 @@ func (l *Lines) Next() ([]byte, error) {
 		if err := l.Advance(l.used); err != nil {
 			return nil, err
 		}
-		if l.used = len(l.Data); !l.EOF {
+		l.used = len(l.Data)
+		if !l.EOF {
 			l.used = bytes.LastIndexByte(l.Data, '\n') + 1
 		}
 		if last := l.to - 1 - l.Offset; last < int64(l.used) {

@@ -60,14 +60,22 @@ func describeColumn(d *sql.ColumnType) jdbc.Column {
 	case "DATE":
 		c.Type, c.Loose = types.Date, true // for the zero date
 	case "DATETIME":
-		c.Type, c.Loose, c.Tick, c.Wall = types.TimestampNTZ, true, jdbc.Tick(int(scale)), true
+		c.Type = types.TimestampNTZ
+		c.Loose = true
+		c.Tick = jdbc.Tick(int(scale))
+		c.Wall = true
 	case "TIMESTAMP":
-		c.Type, c.Loose, c.Tick, c.Zone = types.Timestamp, true, jdbc.Tick(int(scale)), time.UTC
+		c.Type = types.Timestamp
+		c.Loose = true
+		c.Tick = jdbc.Tick(int(scale))
+		c.Zone = time.UTC
 	case "CHAR", "VARCHAR", "TEXT", "TINYTEXT", "MEDIUMTEXT", "LONGTEXT":
 		c.Type, c.Ordered = types.String, "" // every collation makes equal what we do, and most make more
 	default:
 		if c.Type == nil {
-			c.Type, c.Equal, c.Ordered = uncomparedType(c.Native), "", ""
+			c.Type = uncomparedType(c.Native)
+			c.Equal = ""
+			c.Ordered = ""
 		}
 	}
 	return c

@@ -39,8 +39,11 @@ const session = "SET time_zone = '+00:00', sql_mode = CONCAT_WS(',', NULLIF(@@sq
 func (driver) Connect(ctx context.Context, address jdbc.Address) (jdbc.Conn, error) {
 	config := client.NewConfig()
 	config.User, config.Passwd, config.DBName = address.User, address.Password, strings.TrimPrefix(address.URL.Path, "/")
-	config.Net, config.Addr = "tcp", net.JoinHostPort(cmp.Or(address.URL.Hostname(), "localhost"), cmp.Or(address.URL.Port(), "3306"))
-	config.Timeout, config.TLSConfig, config.Logger = 30*time.Second, "preferred", &client.NopLogger{}
+	config.Net = "tcp"
+	config.Addr = net.JoinHostPort(cmp.Or(address.URL.Hostname(), "localhost"), cmp.Or(address.URL.Port(), "3306"))
+	config.Timeout = 30 * time.Second
+	config.TLSConfig = "preferred"
+	config.Logger = &client.NopLogger{}
 	zeroIsNull, err := applyParameters(config, address.URL.Query())
 	if err != nil {
 		return nil, err

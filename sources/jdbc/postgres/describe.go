@@ -87,7 +87,8 @@ func describeField(field pgconn.FieldDescription, unicode bool) jdbc.Column {
 		if field.DataTypeOID != oid && field.DataTypeOID != native.array {
 			continue
 		}
-		if c.Code, c.Native, c.Type = oid, native.name, native.as; oid == oidNumeric {
+		c.Code, c.Native, c.Type = oid, native.name, native.as
+		if oid == oidNumeric {
 			c.Type = numericType(field.TypeModifier)
 		}
 		if field.DataTypeOID == native.array {
@@ -106,7 +107,8 @@ func describeField(field pgconn.FieldDescription, unicode bool) jdbc.Column {
 	default:
 		c.Equal, c.Ordered = name, name
 	}
-	if c.Wall = c.Code == oidTimestamp; (c.Wall || c.Code == oidTimestampTZ) && field.TypeModifier >= 0 {
+	c.Wall = c.Code == oidTimestamp
+	if (c.Wall || c.Code == oidTimestampTZ) && field.TypeModifier >= 0 {
 		c.Tick = jdbc.Tick(int(field.TypeModifier))
 	}
 	return c

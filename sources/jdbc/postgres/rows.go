@@ -69,7 +69,8 @@ func (r *rows) Fill(batch *columnar.Batch, limit int) (err error) {
 	}
 	n := 0
 	for size := 0; n < limit && size < jdbc.BatchBytes && !r.ended; n++ {
-		if r.ended = !r.result.NextRow(); r.ended {
+		r.ended = !r.result.NextRow()
+		if r.ended {
 			_, err = r.result.Close()
 			break
 		}
@@ -158,7 +159,8 @@ func (f *field) setArray(v *columnar.Vector, i int, value []byte) error {
 	start := elements.Len()
 	for rest := value[header+dimensions*dimension:]; len(rest) > 0; {
 		size := int(int32(binary.BigEndian.Uint32(rest)))
-		if rest = rest[4:]; size < 0 {
+		rest = rest[4:]
+		if size < 0 {
 			elements.AppendNull()
 			continue
 		}
@@ -191,7 +193,9 @@ func (n numeric) scale() int {
 
 // unscaled returns n times ten to the scale, if that is a whole number of 128 bits.
 func (n numeric) unscaled(scale int) (decimal.Int128, bool) {
-	digits, sign, shift := n.word(0), n.word(2), scale-n.scale()
+	digits := n.word(0)
+	sign := n.word(2)
+	shift := scale - n.scale()
 	switch {
 	case sign&^numericNegative != 0:
 		return decimal.Int128{}, false

@@ -60,7 +60,8 @@ func declaredType(declared string) *types.Type {
 	name, size, _ := strings.Cut(declared, "(")
 	var precision, scale int
 	_, _ = fmt.Sscanf(strings.ReplaceAll(size, " ", ""), "%d,%d", &precision, &scale) // either may be missing
-	switch name = strings.TrimSpace(name); name {
+	name = strings.TrimSpace(name)
+	switch name {
 	case "DECIMAL", "NUMERIC", "DECIMAL TEXT":
 		if precision > 0 {
 			return jdbc.Decimal(precision, scale)
@@ -95,7 +96,9 @@ func (c conn) typeByValues(ctx context.Context, source jdbc.Source, columns []*j
 	if len(columns) == 0 {
 		return nil
 	}
-	list, classes, targets := make([]string, len(columns)), make([]string, len(columns)), make([]any, len(columns))
+	list := make([]string, len(columns))
+	classes := make([]string, len(columns))
+	targets := make([]any, len(columns))
 	for i, column := range columns {
 		list[i], targets[i] = "coalesce(group_concat(DISTINCT typeof("+column.Select+")), '')", &classes[i]
 	}

@@ -50,7 +50,8 @@ func (c Changes) Then(current *Catalog, change func(*Catalog) error) (Changes, e
 			if earlier, ok := c[key]; ok {
 				original = earlier.before
 			}
-			if joined[key] = (edit{original, after[key]}); original == after[key] {
+			joined[key] = (edit{original, after[key]})
+			if original == after[key] {
 				delete(joined, key)
 			}
 		}
@@ -71,7 +72,8 @@ func (c Changes) Apply(base *Catalog) (*Catalog, error) {
 		if entries[key] != change.before {
 			return nil, key.conflict()
 		}
-		if entries[key] = change.after; change.after == "" {
+		entries[key] = change.after
+		if change.after == "" {
 			delete(entries, key)
 		}
 	}

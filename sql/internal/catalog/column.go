@@ -38,7 +38,8 @@ func (c *Column) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return err
 	}
-	if *c = Column(stored.columnFields); stored.Domain != "" && c.Type.Type != nil {
+	*c = Column(stored.columnFields)
+	if stored.Domain != "" && c.Type.Type != nil {
 		c.Type.Type = c.Type.WithDomain(stored.Domain)
 	}
 	return nil

@@ -71,7 +71,8 @@ func TestLostExecutors(t *testing.T) {
 				victims := executors(t)
 				time.Sleep(time.Duration(random.Int64N(int64(3 * time.Millisecond))))
 				err := fault.inflict(victims[random.IntN(len(victims))])
-				if harmed.Store(err == nil); err != nil {
+				harmed.Store(err == nil)
+				if err != nil {
 					t.Error(err)
 				}
 			})

@@ -100,7 +100,8 @@ func editProperties(properties map[string]string, alter *ast.Alter) map[string]s
 	edited := map[string]string{}
 	maps.Copy(edited, properties)
 	for _, property := range alter.Properties {
-		if edited[property.Key] = property.Value; alter.Action == ast.AlterUnsetProperties {
+		edited[property.Key] = property.Value
+		if alter.Action == ast.AlterUnsetProperties {
 			delete(edited, property.Key)
 		}
 	}

@@ -24,7 +24,8 @@ func (r runner) cache(cache *ast.Cache) error {
 	if err != nil {
 		return err
 	}
-	if r.Session.Cache.Add(o); cache.Lazy {
+	r.Session.Cache.Add(o)
+	if cache.Lazy {
 		return nil
 	}
 	if err = r.Fill(o); err != nil {

@@ -24,7 +24,8 @@ func inSparkSpelling(a analyzer.Analyzer, definition ast.ColumnDef, meant column
 	// A later time differs in every field, so a default that depends on the clock shows it.
 	later := *a.Session
 	later.Now = later.Now.AddDate(1, 1, 2).Add(time.Hour + time.Minute + time.Second)
-	if a.Session = &later; !agrees(definition.Default) {
+	a.Session = &later
+	if !agrees(definition.Default) {
 		return "", sqlerr.New(sqlerr.Unsupported, "the default of %s varies, so it must be written in a way that means the same in Spark SQL", definition.Name).At(definition.Pos)
 	}
 	return text.Literal(meant), nil

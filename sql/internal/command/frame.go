@@ -49,7 +49,8 @@ type Save struct {
 
 // ToFolder writes to the folder that the option path names.
 func (s *Save) ToFolder(statement *engine.Statement) error {
-	r, options := runner{statement}, engine.OptionValues(s.Options)
+	r := runner{statement}
+	options := engine.OptionValues(s.Options)
 	o := engine.FilesAt(cmp.Or(s.Format, r.Settings.DefaultFormat), "")
 	var err error
 	if o.Location, err = r.takeLocation(options, ""); err != nil {
@@ -86,7 +87,8 @@ func (s *Save) ToFolder(statement *engine.Statement) error {
 
 // ToDatabase writes to the table that the options url and dbtable name.
 func (s *Save) ToDatabase(statement *engine.Statement) error {
-	r, o := runner{statement}, engine.FilesAt(engine.JDBC, "")
+	r := runner{statement}
+	o := engine.FilesAt(engine.JDBC, "")
 	if s.PartitionBy != nil {
 		return sqlerr.New(sqlerr.Unsupported, "a jdbc table has no partitions")
 	}
@@ -123,7 +125,8 @@ func (s *Save) ToTable(statement *engine.Statement, name ast.Name) error {
 		return r.insert(&ast.Insert{At: s.At, Table: name, Options: s.Options, ByName: true, Query: s.Query})
 	}
 	create := &ast.CreateTable{At: s.At, Name: name, Format: s.Format, Options: s.Options, Query: s.Query}
-	create.Replace, create.IfNotExists = s.Mode == files.Overwrite, s.Mode == files.Ignore
+	create.Replace = s.Mode == files.Overwrite
+	create.IfNotExists = s.Mode == files.Ignore
 	for _, column := range s.PartitionBy {
 		create.PartitionedBy = append(create.PartitionedBy, ast.ColumnDef{At: s.At, Name: column})
 	}

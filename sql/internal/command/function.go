@@ -169,8 +169,10 @@ func (r runner) describeSQLFunction(user *catalyst.SQLFunction, extended bool) (
 	}
 	kind := "SCALAR"
 	for _, column := range returns {
-		if outputs = append(outputs, column.Type.SQL()); definition.Query != nil {
-			kind, outputs[len(outputs)-1] = "TABLE", column.Name+" "+column.Type.SQL()
+		outputs = append(outputs, column.Type.SQL())
+		if definition.Query != nil {
+			kind = "TABLE"
+			outputs[len(outputs)-1] = column.Name + " " + column.Type.SQL()
 		}
 	}
 	lines := []string{"Function: " + definition.Name.String(), "Type: " + kind,

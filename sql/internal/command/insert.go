@@ -51,7 +51,8 @@ func notTable(o *engine.Object) error {
 // target returns the files of a table as a target in the given mode. Call it before the rows' query is analyzed.
 func (r runner) target(o *engine.Object, mode files.Mode, options map[string]string) (files.Target, error) {
 	target, err := r.Target(o, r.ValueSchema(o.Schema()), options)
-	if target.Mode = mode; err == nil && mode != files.Append {
+	target.Mode = mode
+	if err == nil && mode != files.Append {
 		target.Seen, err = files.Snapshot(r.Context, target.Path)
 	}
 	return target, err
@@ -155,7 +156,8 @@ func insertTarget(o *engine.Object) (target analyzer.Target, err error) {
 	for i, column := range o.Columns {
 		target.NotNull = append(target.NotNull, column.NotNull)
 		if t := column.Type.Innermost(); t.Kind == types.KindString && t.Domain != "" {
-			if target.ToDomain = parser.PostgresPrefix + "cast to"; dialect.Functions().Lookup(target.ToDomain) == nil {
+			target.ToDomain = parser.PostgresPrefix + "cast to"
+			if dialect.Functions().Lookup(target.ToDomain) == nil {
 				return target, sqlerr.New(sqlerr.Unsupported, "the %s column %s of %s needs the postgres dialect", t.Domain, column.Name, o).
 					WithHint(`Import _ "github.com/gosql/gosql/sql/postgres".`)
 			}

@@ -72,7 +72,8 @@ func matching(names iter.Seq[string], pattern *string) []string {
 
 func (r runner) showTables(show *ast.Show) (*report, error) {
 	shown := newReport("namespace", "tableName", "isTemporary")
-	if shown.schema[2].Type = types.Boolean; show.Kind == ast.ShowViews {
+	shown.schema[2].Type = types.Boolean
+	if show.Kind == ast.ShowViews {
 		shown.schema[1].Name = "viewName"
 	}
 	add := func(database, name string, temporary bool) {
@@ -164,7 +165,8 @@ func createStatement(o *engine.Object) string {
 		if o.View.Schema == ast.SchemaEvolution {
 			list = ""
 		}
-		if lines = []string{"CREATE VIEW " + name + list}; o.View.Schema != ast.SchemaCompensation {
+		lines = []string{"CREATE VIEW " + name + list}
+		if o.View.Schema != ast.SchemaCompensation {
 			lines = append(lines, "WITH SCHEMA "+string(o.View.Schema))
 		}
 	}
@@ -182,7 +184,8 @@ func createStatement(o *engine.Object) string {
 	if o.Location != "" && !o.Managed {
 		lines = append(lines, "LOCATION "+text.Quote(o.Location))
 	}
-	if lines = appendProperties(lines, "TBLPROPERTIES", o.Properties); o.View != nil {
+	lines = appendProperties(lines, "TBLPROPERTIES", o.Properties)
+	if o.View != nil {
 		lines = append(lines, "AS "+o.View.Text)
 	}
 	return strings.Join(lines, "\n")

@@ -44,7 +44,8 @@ func statistics(column string, field types.Field) string {
 		}
 		fields = append(fields, fmt.Sprintf("'%s', CAST(%s AS %s)", name, strings.ReplaceAll(value, "$", column), as))
 	}
-	ordered, numeric := field.Type.Orderable(), field.Type.IsNumeric()
+	ordered := field.Type.Orderable()
+	numeric := field.Type.IsNumeric()
 	add("min", "STRING", ordered, "min($)")
 	add("max", "STRING", ordered, "max($)")
 	add("approx_unique", "BIGINT", ordered, "least(count($), approx_count_distinct($, 0.01))")

@@ -111,7 +111,8 @@ func (r runner) placeTable(o *engine.Object, create *ast.CreateTable) (err error
 	if o.Location, err = r.takeLocation(o.Options, create.Location); err != nil {
 		return err
 	}
-	if o.Managed = o.Location == "" && o.Format != engine.JDBC; o.Managed {
+	o.Managed = o.Location == "" && o.Format != engine.JDBC
+	if o.Managed {
 		database, err := r.database(o.Database)
 		if err != nil {
 			return err
@@ -129,7 +130,8 @@ func (r runner) imitate(o *engine.Object, name ast.Name) error {
 	if o.Columns, err = r.columns(model); err != nil {
 		return err
 	}
-	if o.PartitionBy = model.PartitionBy; o.Format == "" || o.Format == model.Format {
+	o.PartitionBy = model.PartitionBy
+	if o.Format == "" || o.Format == model.Format {
 		o.Format = model.Format
 		maps.Copy(o.Options, model.Options)
 	}
@@ -251,7 +253,8 @@ func (r runner) partitionBy(o *engine.Object, named []ast.ColumnDef) error {
 			return sqlerr.New("COLUMN_NOT_DEFINED_IN_TABLE", "%s has no column %s to partition by", o, name)
 		}
 		column := o.Columns[at]
-		o.Columns, o.PartitionBy[i] = append(slices.Delete(o.Columns, at, at+1), column), column.Name
+		o.Columns = append(slices.Delete(o.Columns, at, at+1), column)
+		o.PartitionBy[i] = column.Name
 	}
 	return nil
 }
@@ -302,7 +305,8 @@ func (r runner) fillTable(o *engine.Object, create *ast.CreateTable) error {
 	if _, err := (catalog.Type{Type: types.Struct(o.Schema()...)}).MarshalText(); err != nil {
 		return err
 	}
-	target.Schema, target.PartitionBy = query.Schema(), o.PartitionBy
+	target.Schema = query.Schema()
+	target.PartitionBy = o.PartitionBy
 	return r.Write(query, target)
 }
 

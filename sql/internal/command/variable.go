@@ -96,7 +96,8 @@ func (r runner) setVariables(set *ast.SetVariable) error {
 		items := slices.Clone(set.Values)
 		for i, item := range items {
 			if column, ok := item.(*ast.Column); ok && strings.EqualFold(column.Position().Text(), "default") {
-				if items[i] = r.Variables[names[i]].Default; items[i] == nil {
+				items[i] = r.Variables[names[i]].Default
+				if items[i] == nil {
 					items[i] = ast.NullLiteral(column.At)
 				}
 			}
@@ -137,7 +138,8 @@ func (r runner) oneRow(source ast.Query, wanted []*types.Type) ([]columnar.Value
 	}
 	rows := 0
 	return values, query.Batches(r.Context, func(batch *columnar.Batch) error {
-		if rows += batch.Rows; rows > 1 {
+		rows += batch.Rows
+		if rows > 1 {
 			return sqlerr.New("ROW_SUBQUERY_TOO_MANY_ROWS", "the query has more than one row")
 		}
 		for i, column := range batch.Columns {

@@ -253,7 +253,8 @@ func (r runner) publishStored(o *engine.Object, admit func(old *catalog.Table) (
 		if old != nil {
 			replaced = &engine.Object{Table: old, Database: o.Database, Name: o.Name}
 		}
-		if database.Tables[o.Name] = o.Table; o.Table == nil {
+		database.Tables[o.Name] = o.Table
+		if o.Table == nil {
 			delete(database.Tables, o.Name)
 		}
 		return nil

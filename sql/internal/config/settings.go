@@ -66,7 +66,8 @@ var known = sync.OnceValue(func() []Setting {
 		choice("spark.sql.mapKeyDedupPolicy", "What becomes of a key that a new map has twice.", []string{"EXCEPTION", "LAST_WIN"},
 			func(s *Settings, policy string) { s.Binding.LastKeyWins = policy == "LAST_WIN" }),
 		choice("spark.sql.timestampType", "What the type TIMESTAMP means.", []string{"TIMESTAMP_LTZ", "TIMESTAMP_NTZ"}, func(s *Settings, name string) {
-			s.Binding.Timestamp, s.Parser.TimestampNTZ = types.Timestamp, name == "TIMESTAMP_NTZ"
+			s.Binding.Timestamp = types.Timestamp
+			s.Parser.TimestampNTZ = name == "TIMESTAMP_NTZ"
 			if s.Parser.TimestampNTZ {
 				s.Binding.Timestamp = types.TimestampNTZ
 			}
@@ -174,7 +175,8 @@ func setTimeout(s *Settings, value string) (err error) {
 
 // setBroadcastBytes reads a size as Spark does: k, m, g and t, with or without a b, are powers of 1,024.
 func setBroadcastBytes(s *Settings, value string) error {
-	digits, shift := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(value)), "b"), 0
+	digits := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(value)), "b")
+	shift := 0
 	if at := strings.IndexAny(digits, "kmgt"); at >= 0 && at == len(digits)-1 {
 		digits, shift = digits[:at], 10*(1+strings.IndexByte("kmgt", digits[at]))
 	}
@@ -196,7 +198,8 @@ func setZone(s *Settings, name string) error {
 }
 
 func setDialect(s *Settings, name string) error {
-	if s.Dialect = dialect.Find(strings.TrimSpace(name)); s.Dialect != nil {
+	s.Dialect = dialect.Find(strings.TrimSpace(name))
+	if s.Dialect != nil {
 		return nil
 	}
 	if strings.EqualFold(name, "mysql") {

@@ -24,7 +24,8 @@ func storage() []Setting {
 		settings = append(settings, Setting{Key: hadoopPrefix + pair[0], Doc: pair[1], apply: func(s *Settings, value string) error {
 			changed := fs.Settings{}
 			maps.Copy(changed, s.Storage)
-			if changed[pair[0]] = value; value == "" {
+			changed[pair[0]] = value
+			if value == "" {
 				delete(changed, pair[0])
 			}
 			s.Storage = changed

@@ -33,7 +33,8 @@ func (s *Statement) Locate(location string) string {
 	if client == nil || client.Root == "" || location == "" || strings.Contains(location, "://") {
 		return location
 	}
-	if location = strings.TrimPrefix(location, "file:"); filepath.IsAbs(location) {
+	location = strings.TrimPrefix(location, "file:")
+	if filepath.IsAbs(location) {
 		return location
 	}
 	return path.Join(client.Root, location)
@@ -95,7 +96,8 @@ func (s *Statement) served(wanted func(stem string) bool) ([]*Object, error) {
 	}
 	byStem := map[string][]*catalog.Table{}
 	for _, entry := range entries {
-		stem, location := tableName(stemOf(entry)), path.Join(client.Root, entry.Name)
+		stem := tableName(stemOf(entry))
+		location := path.Join(client.Root, entry.Name)
 		if !wanted(stem) {
 			continue
 		}

@@ -36,7 +36,8 @@ func literalRows(n plan.Node, most int) (rows [][]expr.Expr, ok bool) {
 				return nil, false
 			}
 			for i, row := range below {
-				if rows[i] = append(rows[i], item.Expr); at >= 0 {
+				rows[i] = append(rows[i], item.Expr)
+				if at >= 0 {
 					rows[i][len(rows[i])-1] = row[at]
 				}
 			}

@@ -23,7 +23,8 @@ func (s *Session) Vocabulary(ctx context.Context) (tables, functions []string, e
 	for name, database := range current.Databases {
 		prefix := name + "."
 		if name == state.Database {
-			prefix, functions = "", slices.AppendSeq(functions, maps.Keys(database.Functions))
+			prefix = ""
+			functions = slices.AppendSeq(functions, maps.Keys(database.Functions))
 		}
 		for table := range database.Tables {
 			tables = append(tables, prefix+table)

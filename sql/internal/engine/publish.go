@@ -142,7 +142,8 @@ func (t *Transaction) publishCatalog(ctx context.Context, appends []catalog.Appe
 	}
 	defer t.changes.Tables(func(database, name string, dropped bool) {
 		o := &Object{Database: database, Name: name}
-		if t.session.Cache.Invalidate(o.Key()); dropped {
+		t.session.Cache.Invalidate(o.Key())
+		if dropped {
 			t.session.Cache.Remove(o)
 		}
 	})

@@ -156,8 +156,10 @@ func (s *Statement) resolve(o *Object, options []ast.Property) (*catalyst.Table,
 
 func (s *Statement) view(o *Object) (*catalyst.View, error) {
 	view := &catalyst.View{Query: o.Query, Text: o.View.Text, Origin: catalyst.Origin{Database: o.View.Database, Stored: o.Kind == Stored}}
-	if view.Schema = o.View.Schema; view.Schema != ast.SchemaEvolution {
-		view.Columns, view.QueryColumns = s.ValueSchema(o.Schema()), o.View.QueryColumns
+	view.Schema = o.View.Schema
+	if view.Schema != ast.SchemaEvolution {
+		view.Columns = s.ValueSchema(o.Schema())
+		view.QueryColumns = o.View.QueryColumns
 	}
 	settings, err := s.Settings.Restore(o.View.Settings)
 	if err != nil || settings == s.Settings {

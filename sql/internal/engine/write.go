@@ -87,7 +87,8 @@ func (s *Statement) writeParts(q *Query, write *files.Write) ([]commit.Part, err
 			return w, err
 		})
 		for _, task := range tasks {
-			parts, s.Written = append(parts, task.parts...), s.Written+task.rows
+			parts = append(parts, task.parts...)
+			s.Written += task.rows
 		}
 		return err
 	})
@@ -112,7 +113,8 @@ func (s *Statement) WriteFile(q *Query, location, formatName string, options map
 		return err
 	}
 	if formatName == "" {
-		if formatName = FormatOf(location); formatName == "" {
+		formatName = FormatOf(location)
+		if formatName == "" {
 			return UnknownFormat(location, "End it with .csv, .json or .parquet, or add (FORMAT csv). INSERT OVERWRITE DIRECTORY writes a folder.")
 		}
 	}
@@ -120,7 +122,8 @@ func (s *Statement) WriteFile(q *Query, location, formatName string, options map
 	if err != nil {
 		return err
 	}
-	implied, name := map[string]string{}, strings.ToLower(location)
+	implied := map[string]string{}
+	name := strings.ToLower(location)
 	maps.Copy(implied, s.writeDefaults(formatName))
 	for extension, codec := range map[string]string{".gz": "gzip", ".zst": "zstd"} {
 		if rest, ok := strings.CutSuffix(name, extension); ok {

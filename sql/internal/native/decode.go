@@ -89,7 +89,8 @@ func (o *Options) optional(from *types.Type, elem reflect.Type, name string, sto
 	var rows []int32
 	var taken columnar.Vector
 	return func(v *columnar.Vector, to place) {
-		if rows = present(rows[:0], v); len(rows) < v.Len() {
+		rows = present(rows[:0], v)
+		if len(rows) < v.Len() {
 			taken.Take(v, rows)
 			v = &taken
 		}
@@ -216,7 +217,8 @@ func (o *Options) mapping(from *types.Type, t reflect.Type, name string) decoder
 	if t.Key().Kind() == reflect.Interface && !NaturalType(from.Key).Comparable() {
 		fail(mismatch, "the keys of %s are %s, which a Go %s cannot hold; use map_entries", name, from.Key.SQL(), t)
 	}
-	decodeKeys, decodeValues := o.decoder(from.Key, t.Key(), "a key of "+name), o.decoder(from.Elem, t.Elem(), "a value of "+name)
+	decodeKeys := o.decoder(from.Key, t.Key(), "a key of "+name)
+	decodeValues := o.decoder(from.Elem, t.Elem(), "a value of "+name)
 	var rows []int32
 	var taken columnar.Vector
 	column := func(child *columnar.Vector, elem reflect.Type, decode decoder) reflect.Value {
@@ -227,7 +229,8 @@ func (o *Options) mapping(from *types.Type, t reflect.Type, name string) decoder
 	}
 	return func(v *columnar.Vector, to place) {
 		rows = elementRows(rows[:0], v)
-		keys, values := column(v.Children[0], t.Key(), decodeKeys), column(v.Children[1], t.Elem(), decodeValues)
+		keys := column(v.Children[0], t.Key(), decodeKeys)
+		values := column(v.Children[1], t.Elem(), decodeValues)
 		next := 0
 		for i, span := range columnar.Values[columnar.Span](v) {
 			if v.IsNull(i) {
@@ -262,11 +265,13 @@ func (o *Options) record(fields []types.Field, t reflect.Type, prefix string) de
 
 // tuple decodes a struct as the slice of its fields.
 func (o *Options) tuple(fields []types.Field, prefix string) decoder {
-	decode, width := o.cells(fields, prefix), len(fields)
+	decode := o.cells(fields, prefix)
+	width := len(fields)
 	var rows []int32
 	var taken columnar.Vector
 	return func(v *columnar.Vector, to place) {
-		if rows = present(rows[:0], v); len(rows) < v.Len() {
+		rows = present(rows[:0], v)
+		if len(rows) < v.Len() {
 			taken.Take(v, rows)
 			v = &taken
 		}
@@ -322,7 +327,8 @@ func NewDecoder[T any](schema types.Schema, options Options) (_ Decoder[T], err 
 	return func(batch *columnar.Batch, out []T) (err error) {
 		defer sqlerr.Recover(&err)
 		row.Reset(rowType, batch.Rows)
-		if row.Children = batch.Columns; batch.Rows > 0 {
+		row.Children = batch.Columns
+		if batch.Rows > 0 {
 			decode(&row, placeOf(out[:batch.Rows]))
 		}
 		return nil
@@ -368,7 +374,8 @@ func ColumnsUsed(schema types.Schema, t reflect.Type) (positions []int) {
 		positions = append(positions, m.position(schema, t))
 	}
 	slices.Sort(positions)
-	if positions = slices.Compact(positions); len(positions) == len(schema) {
+	positions = slices.Compact(positions)
+	if len(positions) == len(schema) {
 		return nil
 	}
 	return positions

@@ -173,11 +173,13 @@ func widened[S int32 | int64 | float32 | float64, T float32 | float64](refuse re
 
 // packed returns the values of v end to end, in new memory.
 func packed(v *columnar.Vector) []byte {
-	spans, size := columnar.Values[columnar.Span](v), 0
+	spans := columnar.Values[columnar.Span](v)
+	size := 0
 	for _, span := range spans {
 		size += span.Len()
 	}
-	all, heap := make([]byte, 0, size), v.Heap()
+	all := make([]byte, 0, size)
+	heap := v.Heap()
 	for _, span := range spans {
 		all = append(all, span.Of(heap)...)
 	}
@@ -193,7 +195,8 @@ func (o *Options) strings(v *columnar.Vector, to place) {
 		}
 		return
 	}
-	all, start := memory.String(packed(v)), 0
+	all := memory.String(packed(v))
+	start := 0
 	for i, span := range spans {
 		*at[string](to, i) = all[start : start+span.Len()]
 		start += span.Len()
@@ -201,7 +204,8 @@ func (o *Options) strings(v *columnar.Vector, to place) {
 }
 
 func byteSlices(v *columnar.Vector, to place) {
-	all, start := packed(v), 0
+	all := packed(v)
+	start := 0
 	for i, span := range columnar.Values[columnar.Span](v) {
 		end := start + span.Len()
 		if !v.IsNull(i) {

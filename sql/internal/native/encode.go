@@ -166,10 +166,12 @@ func (p *plan) mapping(t reflect.Type, declared *types.Type, name string) (*type
 				key, value := reflect.New(t.Key()), reflect.New(t.Elem())
 				key.Elem().SetIterKey(entry)
 				value.Elem().SetIterValue(entry)
-				keys, values = append(keys, key.UnsafePointer()), append(values, value.UnsafePointer())
+				keys = append(keys, key.UnsafePointer())
+				values = append(values, value.UnsafePointer())
 			}
 		}
-		allKeys, allValues := columnar.NewVector(keyType, len(keys)), columnar.NewVector(valueType, len(keys))
+		allKeys := columnar.NewVector(keyType, len(keys))
+		allValues := columnar.NewVector(valueType, len(keys))
 		encodeKeys(allKeys, keys)
 		encodeValues(allValues, values)
 		order := present(nil, allKeys)
@@ -190,7 +192,8 @@ func (p *plan) mapping(t reflect.Type, declared *types.Type, name string) (*type
 
 func (p *plan) record(t reflect.Type) (*types.Type, encoder) {
 	members := membersOf(t)
-	fields, encoders := make([]types.Field, len(members)), make([]encoder, len(members))
+	fields := make([]types.Field, len(members))
+	encoders := make([]encoder, len(members))
 	for k, m := range members {
 		if slices.ContainsFunc(members[:k], func(other member) bool { return other.name == m.name }) {
 			fail("COLUMN_ALREADY_EXISTS", "two fields of %s are named %s", t, m.name)
@@ -234,7 +237,8 @@ func newEncoder(t reflect.Type, declared *types.Type, name string) (_ *Encoder, 
 // and makes the others NULL. With nil rows it sets the first len(values).
 func (e *Encoder) Encode(out *columnar.Vector, values reflect.Value, rows []int32) (err error) {
 	defer sqlerr.Recover(&err)
-	addresses, from := make([]unsafe.Pointer, out.Len()), place{values.UnsafePointer(), e.goType.Size()}
+	addresses := make([]unsafe.Pointer, out.Len())
+	from := place{values.UnsafePointer(), e.goType.Size()}
 	if rows == nil {
 		appendAddresses(addresses[:0], from, values.Len())
 	}

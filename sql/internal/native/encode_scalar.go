@@ -28,7 +28,8 @@ func storeIntegers[T integer, S int32 | int64](name string) encoder {
 				continue
 			}
 			x := *(*T)(row)
-			if slots[i] = S(x); (slots[i] < 0) != (x < 0) {
+			slots[i] = S(x)
+			if (slots[i] < 0) != (x < 0) {
 				fail(overflow, "%s is %d, which does not fit BIGINT", name, x)
 			}
 		}

@@ -126,14 +126,16 @@ const (
 func appendNumeric(dst []byte, x decimal.Int128, scale int) []byte {
 	var sign uint16
 	if x.Hi < 0 {
-		sign, x = negativeSign, x.Neg()
+		sign = negativeSign
+		x = x.Neg()
 	}
 	var groups [11]uint16 // from the last
 	count, hi, lo := 0, uint64(x.Hi), x.Lo
 	if partial := scale % 4; partial != 0 {
 		var digits uint64
 		hi, lo, digits = divide(hi, lo, uint64(decimal.Pow10Int64(partial)))
-		groups[0], count = uint16(digits)*uint16(decimal.Pow10Int64(4-partial)), 1
+		groups[0] = uint16(digits) * uint16(decimal.Pow10Int64(4-partial))
+		count = 1
 	}
 	for ; hi != 0; count++ {
 		var digits uint64

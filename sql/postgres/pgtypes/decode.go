@@ -241,14 +241,16 @@ func parseBytea(data []byte) (string, bool) {
 			return string(decoded), true
 		}
 		if len(rest) > 0 && rest[0] == '\\' {
-			decoded, data = append(decoded, '\\'), rest[1:]
+			decoded = append(decoded, '\\')
+			data = rest[1:]
 			continue
 		}
 		code, err := strconv.ParseUint(string(rest[:min(3, len(rest))]), 8, 8)
 		if err != nil || len(rest) < 3 {
 			return "", false
 		}
-		decoded, data = append(decoded, byte(code)), rest[3:]
+		decoded = append(decoded, byte(code))
+		data = rest[3:]
 	}
 }
 
@@ -311,7 +313,9 @@ func numericText(data []byte) (string, error) {
 	if len(data) < header || len(data) != header+2*int(wire.Uint16(data)) {
 		return "", errMalformed
 	}
-	weight, sign, scale := int(int16(wire.Uint16(data[2:]))), wire.Uint16(data[4:]), int(wire.Uint16(data[6:]))
+	weight := int(int16(wire.Uint16(data[2:])))
+	sign := wire.Uint16(data[4:])
+	scale := int(wire.Uint16(data[6:]))
 	if sign&^negativeSign != 0 { // NaN or an infinity
 		return "", errRange
 	}

@@ -70,7 +70,8 @@ func (d *Decoder) binaryArray(value *columnar.Value, data []byte) error {
 	case wire.Uint32(data) != 1 || wire.Uint32(data[header+4:]) != 1:
 		return severalDimensions()
 	}
-	count, rest := wire.Uint32(data[header:]), data[header+dimension:]
+	count := wire.Uint32(data[header:])
+	rest := data[header+dimension:]
 	for range count {
 		item, after, ok := cutField(rest)
 		if !ok {
@@ -80,7 +81,8 @@ func (d *Decoder) binaryArray(value *columnar.Value, data []byte) error {
 		if err != nil {
 			return err
 		}
-		value.Elems, rest = append(value.Elems, element), after
+		value.Elems = append(value.Elems, element)
+		rest = after
 	}
 	return require(len(rest) == 0, errMalformed)
 }

@@ -56,7 +56,8 @@ func appendInterval(dst []byte, x columnar.CalendarInterval) []byte {
 	begin(x.Micros < 0)
 	micros := uint64(x.Micros)
 	if x.Micros < 0 {
-		dst, micros = append(dst, '-'), -micros
+		dst = append(dst, '-')
+		micros = -micros
 	}
 	var clock [len("00:00:00.000000")]byte
 	rest := datetime.AppendTime(clock[:0], int64(micros%datetime.MicrosPerHour))

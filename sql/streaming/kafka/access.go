@@ -88,7 +88,8 @@ func splitList(text string) []string {
 func (a *access) readTLS(options *sources.Options) error {
 	options.Choice("kafka.ssl.truststore.type", "PEM", "PEM")
 	options.Choice("kafka.ssl.keystore.type", "PEM", "PEM")
-	a.TLS, a.Trusted = true, options.String("kafka.ssl.truststore.certificates", "")
+	a.TLS = true
+	a.Trusted = options.String("kafka.ssl.truststore.certificates", "")
 	for name, text := range map[string]*string{truststoreFile: &a.Trusted, keystoreFile: &a.Identity} {
 		if path, given := options.Lookup(name); given {
 			content, err := os.ReadFile(path)
@@ -105,7 +106,8 @@ func (a *access) readTLS(options *sources.Options) error {
 func (a *access) tlsConfig() (*tls.Config, error) {
 	config := &tls.Config{}
 	if a.Trusted != "" {
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM([]byte(a.Trusted)) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM([]byte(a.Trusted)) {
 			return nil, sqlerr.New(invalid, "the truststore has no certificate in PEM").WithHint("Export a JKS or PKCS12 store to PEM.")
 		}
 	}

@@ -65,7 +65,8 @@ func TestPasswordIsNotShown(t *testing.T) {
 			rows, err := f.session.SQL(t.Context(), statement)
 			if err == nil {
 				plan, collectErr := sql.Collect[string](t.Context(), rows)
-				shown, err = append(shown, plan...), collectErr
+				shown = append(shown, plan...)
+				err = collectErr
 			}
 			shown = append(shown, fmt.Sprint(err))
 		}

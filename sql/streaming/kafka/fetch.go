@@ -188,9 +188,14 @@ func (c *cursor) fetch(ctx context.Context, metadataAge time.Duration) (*kmsg.Fe
 		return nil, err
 	}
 	asked := kmsg.NewFetchRequestTopicPartition()
-	asked.Partition, asked.FetchOffset, asked.PartitionMaxBytes = c.left.Partition.Number, c.left.From, fetchBytes
+	asked.Partition = c.left.Partition.Number
+	asked.FetchOffset = c.left.From
+	asked.PartitionMaxBytes = fetchBytes
 	request := kmsg.NewPtrFetchRequest()
-	request.MaxWaitMillis, request.MinBytes, request.MaxBytes, request.IsolationLevel = 500, 1, fetchBytes, c.left.Reading.isolation()
+	request.MaxWaitMillis = 500
+	request.MinBytes = 1
+	request.MaxBytes = fetchBytes
+	request.IsolationLevel = c.left.Reading.isolation()
 	request.Topics = []kmsg.FetchRequestTopic{{Topic: c.left.Partition.Topic, TopicID: topicID, Partitions: []kmsg.FetchRequestTopicPartition{asked}}}
 	response, err := request.RequestWith(ctx, c.client.Broker(int(leader)))
 	switch {

@@ -16,7 +16,8 @@ import (
 
 // serve returns what runs a statement as a client of a server, with @ for the brokers.
 func (f *fixture) serve(config pgwire.Config) func(statement string) error {
-	config.Trust, config.Root = true, f.TempDir()
+	config.Trust = true
+	config.Root = f.TempDir()
 	config.Writable = append(config.Writable, config.Root)
 	server, err := pgwire.NewServer(f.session, config)
 	f.must(err)

@@ -135,18 +135,27 @@ func (s *sink) records(batch *columnar.Batch) ([]kgo.Record, error) {
 		}
 		return nil
 	}
-	keys, values, topics, partitions, headers := column("key"), column("value"), column("topic"), column("partition"), column("headers")
+	keys := column("key")
+	values := column("value")
+	topics := column("topic")
+	partitions := column("partition")
+	headers := column("headers")
 	records := make([]kgo.Record, batch.Rows)
 	for i := range records {
 		r := &records[i]
-		r.Key, r.Value, r.Topic, r.Partition = bytesAt(keys, i), bytesAt(values, i), s.topic, anyPartition
+		r.Key = bytesAt(keys, i)
+		r.Value = bytesAt(values, i)
+		r.Topic = s.topic
+		r.Partition = anyPartition
 		if r.Topic == "" {
-			if r.Topic = string(bytesAt(topics, i)); r.Topic == "" {
+			r.Topic = string(bytesAt(topics, i))
+			if r.Topic == "" {
 				return nil, sqlerr.New(badRows, "a row has no topic, and there is no option topic")
 			}
 		}
 		if partitions != nil && !partitions.IsNull(i) {
-			if r.Partition = columnar.Values[int32](partitions)[i]; r.Partition < 0 {
+			r.Partition = columnar.Values[int32](partitions)[i]
+			if r.Partition < 0 {
 				return nil, sqlerr.New(badRows, "a row has the partition %d", r.Partition)
 			}
 		}

@@ -74,7 +74,8 @@ func TestExampleOfTheDocs(t *testing.T) {
 		_, err := f.session.SQL(t.Context(), example)
 		f.must(err)
 		rows, err := sql.Collect[string](t.Context(), f.session.Read().JDBC("jdbc:sqlite:shop.db", "takings").SelectExpr("concat(shop, ' ', cents)"))
-		if f.must(err); fmt.Sprint(rows) != want {
+		f.must(err)
+		if fmt.Sprint(rows) != want {
 			t.Errorf("the table has %v, not %s", rows, want)
 		}
 	}

@@ -45,7 +45,8 @@ func newInput(spec connector.SourceSpec) (*connector.Input, error) {
 	if s.subscription, err = readSubscription(spec); err != nil {
 		return nil, err
 	}
-	if s.mostOffsets = options.Int("maxOffsetsPerTrigger", math.MaxInt64); s.mostOffsets < 1 {
+	s.mostOffsets = options.Int("maxOffsetsPerTrigger", math.MaxInt64)
+	if s.mostOffsets < 1 {
 		options.Reject("maxOffsetsPerTrigger", "at least 1")
 	}
 	s.readStart(options)
@@ -75,7 +76,8 @@ func (s *source) open(context.Context) (connector.Source, error) {
 		return nil, err
 	}
 	run := *s
-	run.client, run.Run = client, rand.Text()
+	run.client = client
+	run.Run = rand.Text()
 	openClients.Store(run.Run, client)
 	return &run, nil
 }

@@ -47,7 +47,8 @@ func (r *Result) Chart(s Screen, kind, name string) (string, error) {
 	case r.count > KeptRows:
 		return "", cannotChart("a chart takes at most %s, and the last result has %d; group them first", plural(KeptRows, "row"), r.count)
 	}
-	points, title := r.points(values), oneLine(r.schema[values].Name)
+	points := r.points(values)
+	title := oneLine(r.schema[values].Name)
 	if !slices.ContainsFunc(points, point.placed) && kind == "line" || !slices.ContainsFunc(points, func(p point) bool { return !math.IsNaN(p.y) }) {
 		return "", cannotChart("the last result has no values of %s to draw", title)
 	}
@@ -76,7 +77,8 @@ func (r *Result) points(values int) []point {
 		}
 		return math.NaN()
 	}
-	points, first := make([]point, len(r.head)), r.schema[0].Type
+	points := make([]point, len(r.head))
+	first := r.schema[0].Type
 	for i, at := range r.head {
 		label, _ := r.cell(at, 0)
 		text, _ := r.cell(at, values)
@@ -106,7 +108,8 @@ func barChart(s Screen, points []point) string {
 	var low, high float64
 	labels, texts := 0, 0
 	for _, p := range points {
-		labels, texts = max(labels, min(grid.Width(p.label), s.Width/3)), max(texts, len(p.text))
+		labels = max(labels, min(grid.Width(p.label), s.Width/3))
+		texts = max(texts, len(p.text))
 		if !math.IsNaN(p.y) {
 			low, high = min(low, p.y), max(high, p.y)
 		}
@@ -132,7 +135,8 @@ func lineChart(s Screen, points []point) string {
 	slices.SortStableFunc(points, func(a, b point) int { return cmp.Compare(a.x, b.x) })
 	first, last := points[0], points[len(points)-1]
 	byValue := func(a, b point) int { return cmp.Compare(a.y, b.y) }
-	lowest, highest := slices.MinFunc(points, byValue), slices.MaxFunc(points, byValue)
+	lowest := slices.MinFunc(points, byValue)
+	highest := slices.MaxFunc(points, byValue)
 	top, bottom := axisLabel(highest), axisLabel(lowest)
 	axis := max(len(top), len(bottom))
 	width := max(4, min(s.Width-axis-3, 100))

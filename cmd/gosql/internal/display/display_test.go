@@ -17,7 +17,9 @@ func TestDisplay(t *testing.T) {
 	}
 	defer func() { _ = session.Close() }()
 	datadriven.RunTest(t, "testdata/display", func(t *testing.T, d *datadriven.TestData) string {
-		screen, rows, kind := Screen{Width: 60}, 6, ""
+		screen := Screen{Width: 60}
+		rows := 6
+		kind := ""
 		d.MaybeScanArgs(t, "width", &screen.Width)
 		d.MaybeScanArgs(t, "color", &screen.Color)
 		d.MaybeScanArgs(t, "kind", &kind)

@@ -34,7 +34,8 @@ type Progress struct {
 // ShowProgress draws on out what cluster does, from a moment later until the bar is stopped.
 func ShowProgress(out io.Writer, screen Screen, cluster *rdd.Context) *Progress {
 	p := &Progress{out: out, screen: screen, start: time.Now()}
-	unregister, stop := cluster.AddListener(p.hear), make(chan struct{})
+	unregister := cluster.AddListener(p.hear)
+	stop := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() { p.draw(stop) })
 	p.Stop = sync.OnceFunc(func() {

@@ -70,7 +70,8 @@ func (r *Result) ends(limit int) (rows []row, gap int) {
 	if r.count <= int64(limit) {
 		return r.head, -1
 	}
-	kept, gap := slices.Concat(r.head, r.tail), limit-limit/2
+	kept := slices.Concat(r.head, r.tail)
+	gap = limit - limit/2
 	return slices.Concat(kept[:gap], kept[len(kept)-limit/2:]), gap
 }
 

@@ -66,7 +66,9 @@ func wrap(text string, width int) (lines []string) {
 				if space := strings.LastIndexByte(line[start:at], ' '); space > (at-start)/2 {
 					end = start + space + 1
 				}
-				lines, start, used = append(lines, line[start:end]), end, grid.Width(line[end:at])
+				lines = append(lines, line[start:end])
+				start = end
+				used = grid.Width(line[end:at])
 			}
 			used += runewidth.RuneWidth(r)
 		}

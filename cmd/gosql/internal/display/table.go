@@ -138,7 +138,8 @@ func fit(columns []*column, screen int) (fitted []*column, hidden int) {
 			if left > len(columns)-right {
 				next = right - 1
 			}
-			if room -= columns[next].least + margin; room < 0 {
+			room -= columns[next].least + margin
+			if room < 0 {
 				break
 			}
 			if next == left {
@@ -148,7 +149,8 @@ func fit(columns []*column, screen int) (fitted []*column, hidden int) {
 			}
 		}
 		dots := &column{cells: slices.Repeat([]cell{{"…", Dim}}, len(columns[0].cells)), width: 1}
-		columns, hidden = slices.Concat(columns[:left], []*column{dots}, columns[right:]), right-left
+		columns = slices.Concat(columns[:left], []*column{dots}, columns[right:])
+		hidden = right - left
 	}
 	limit := screen
 	for limit > 1 && needed(limit) > screen {

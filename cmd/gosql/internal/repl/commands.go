@@ -57,7 +57,8 @@ func misuse(format string, args ...any) *sqlerr.Error {
 func (r *repl) runCommand(ctx context.Context, text string) error {
 	text = commandLine(text)
 	name := strings.Fields(text)[0]
-	argument, all := strings.TrimSpace(text[len(name):]), commands()
+	argument := strings.TrimSpace(text[len(name):])
+	all := commands()
 	at := slices.IndexFunc(all, func(c command) bool { return c.name == name })
 	switch {
 	case at < 0:
@@ -98,7 +99,8 @@ func (r *repl) listTables(ctx context.Context, pattern string) error {
 }
 
 func (r *repl) listFunctions(ctx context.Context, name string) error {
-	if name = unquote(name); name == "" || strings.Contains(name, "*") {
+	name = unquote(name)
+	if name == "" || strings.Contains(name, "*") {
 		return r.list(ctx, "SHOW FUNCTIONS LIKE "+text.Quote(cmp.Or(name, "*")))
 	}
 	return r.list(ctx, "DESCRIBE FUNCTION EXTENDED "+name)
@@ -109,7 +111,8 @@ func (r *repl) chart(_ context.Context, argument string) error {
 		return misuse(`\chart needs a result that was shown as a table; run a query first`)
 	}
 	kind, column, _ := strings.Cut(argument, " ")
-	if kind = strings.ToLower(kind); kind != "bar" && kind != "line" {
+	kind = strings.ToLower(kind)
+	if kind != "bar" && kind != "line" {
 		kind, column = "", argument
 	}
 	drawn, err := r.last.Chart(r.screen(), kind, unquote(strings.TrimSpace(column)))
@@ -183,14 +186,16 @@ func (r *repl) redirect(_ context.Context, path string) (err error) {
 
 func (r *repl) closeFile() error {
 	file := r.file
-	if r.file = nil; file == nil {
+	r.file = nil
+	if file == nil {
 		return nil
 	}
 	return file.Close()
 }
 
 func (r *repl) include(ctx context.Context, path string) error {
-	if path = filePath(path); path == "" || path == "-" {
+	path = filePath(path)
+	if path == "" || path == "-" {
 		return misuse(`\i needs a file`)
 	}
 	text, err := r.ReadScript(path)

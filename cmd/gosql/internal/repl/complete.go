@@ -59,7 +59,8 @@ func (r *repl) offer(ctx context.Context, before, after string) *offer {
 	if strings.HasPrefix(strings.TrimSpace(before), `\`) {
 		return offerCommand(strings.TrimLeft(before, " \t"), tables, functions)
 	}
-	o, pieces := newOffer(""), lexemes(before)
+	o := newOffer("")
+	pieces := lexemes(before)
 	if len(pieces) > 0 {
 		switch last := pieces[len(pieces)-1]; {
 		case isString(last):
@@ -71,7 +72,8 @@ func (r *repl) offer(ctx context.Context, before, after string) *offer {
 		}
 	}
 	previous := ""
-	if pieces = significant(pieces); len(pieces) > 0 {
+	pieces = significant(pieces)
+	if len(pieces) > 0 {
 		previous = strings.ToUpper(pieces[len(pieces)-1])
 	}
 	switch previous {
@@ -79,7 +81,8 @@ func (r *repl) offer(ctx context.Context, before, after string) *offer {
 		o.addKeywords(strings.Fields("ALTER CACHE CLEAR COPY CREATE DECLARE DESCRIBE DROP EXPLAIN FROM INSERT REFRESH RESET SELECT SET SHOW SUMMARIZE TABLE TRUNCATE UNCACHE USE VALUES WITH"))
 		return o
 	case "FROM", "JOIN", "TABLE", "INTO", "VIEW", "DESCRIBE", "SUMMARIZE":
-		if o.add("tables", tables...); len(o.candidates) > 0 || o.word == "" {
+		o.add("tables", tables...)
+		if len(o.candidates) > 0 || o.word == "" {
 			return o
 		}
 	}

@@ -37,7 +37,8 @@ func (r *repl) plainReader() reader {
 				return "", err
 			}
 			line, err := lines.ReadString('\n')
-			if text += line; err != nil || r.complete(text) {
+			text += line
+			if err != nil || r.complete(text) {
 				return text, err
 			}
 		}
@@ -46,7 +47,8 @@ func (r *repl) plainReader() reader {
 
 // editor has history, completion and highlighting. It follows the user's inputrc.
 func (r *repl) editor(ctx context.Context) reader {
-	shell, screen := readline.NewShell(inputrc.WithApp("gosql")), r.screen()
+	shell := readline.NewShell(inputrc.WithApp("gosql"))
+	screen := r.screen()
 	shell.Prompt.Primary(func() string { return roomFor(shell) + screen.Paint(display.Cyan, prompt) })
 	shell.Prompt.Secondary(func() string { return "│ " })
 	shell.AcceptMultiline = func(line []rune) bool { return r.complete(string(line)) }

@@ -46,7 +46,8 @@ func openHistory(path string) (*history, error) {
 		}
 	}
 	old := max(0, len(lines)-maxHistory)
-	if h.entries = h.entries[old:]; old < maxHistory {
+	h.entries = h.entries[old:]
+	if old < maxHistory {
 		return h, nil
 	}
 	if err := os.WriteFile(path+".new", []byte(strings.Join(lines[old:], "")), 0o600); err != nil {

@@ -63,7 +63,8 @@ var errQuit = errors.New("the user has left")
 // Run reads and runs statements from the process's terminal until the user leaves.
 func Run(ctx context.Context, config Config) (err error) {
 	r := &repl{Config: config, messages: os.Stderr, timing: true, rows: defaultRows}
-	if r.rich = term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb" && enableEscapes(); r.rich {
+	r.rich = term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb" && enableEscapes()
+	if r.rich {
 		r.messages = os.Stdout
 	}
 	defer func() { err = errors.Join(err, r.closeFile()) }()
@@ -149,7 +150,8 @@ func (r *repl) handle(ctx context.Context, text string) error {
 
 // runScript runs statements until one fails. A table shows at most the given number of rows.
 func (r *repl) runScript(ctx context.Context, name, text string, rows int) error {
-	start, stopProgress := time.Now(), r.startProgress()
+	start := time.Now()
+	stopProgress := r.startProgress()
 	defer func() {
 		stopProgress()
 		if ctx.Err() != nil {
@@ -174,7 +176,8 @@ func (r *repl) runScript(ctx context.Context, name, text string, rows int) error
 			summary += " · " + elapsed(time.Since(start))
 		}
 		r.say(r.screen().Paint(display.Dim, summary))
-		start, stopProgress = time.Now(), r.startProgress()
+		start = time.Now()
+		stopProgress = r.startProgress()
 	}
 	return nil
 }

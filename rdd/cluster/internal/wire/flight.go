@@ -94,11 +94,13 @@ func (codec) Marshal(message any) (mem.BufferSlice, error) {
 	header := make([]byte, 0, maxHeader)
 	switch m := message.(type) {
 	case ticket:
-		header, body = protowire.AppendTag(header, ticketField, protowire.BytesType), m
+		header = protowire.AppendTag(header, ticketField, protowire.BytesType)
+		body = m
 	case piece:
 		header = protowire.AppendTag(header, metadataField, protowire.BytesType)
 		header = protowire.AppendBytes(header, binary.LittleEndian.AppendUint64(nil, uint64(m.rest)))
-		header, body = protowire.AppendTag(header, bodyField, protowire.BytesType), m.body
+		header = protowire.AppendTag(header, bodyField, protowire.BytesType)
+		body = m.body
 	default:
 		return nil, fmt.Errorf("cannot send a %T", message)
 	}
@@ -125,7 +127,8 @@ func (a *assembly) add(data mem.BufferSlice, field protowire.Number) error {
 	header := start[:data.CopyTo(start[:])]
 	offset, rest := 0, 0
 	if number, _, size := protowire.ConsumeField(header); field == bodyField && number == metadataField && size == 10 {
-		offset, rest = size, int(binary.LittleEndian.Uint64(header[2:]))
+		offset = size
+		rest = int(binary.LittleEndian.Uint64(header[2:]))
 	}
 	number, _, tagSize := protowire.ConsumeTag(header[offset:])
 	if number != field || rest < 0 {
@@ -146,7 +149,8 @@ func (a *assembly) add(data mem.BufferSlice, field protowire.Number) error {
 	for _, buffer := range data {
 		part := buffer.ReadOnlyData()
 		skipped := min(offset, len(part))
-		a.frame, offset = append(a.frame, part[skipped:]...), offset-skipped
+		a.frame = append(a.frame, part[skipped:]...)
+		offset -= skipped
 	}
 	return nil
 }

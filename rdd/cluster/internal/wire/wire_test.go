@@ -97,7 +97,10 @@ func TestErrors(t *testing.T) {
 	<-abandoned
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if err := peer.Call(ctx, nil, func([]byte) error { cancel(); return nil }); err != context.Canceled {
+	if err := peer.Call(ctx, nil, func([]byte) error {
+		cancel()
+		return nil
+	}); err != context.Canceled {
 		t.Errorf("a cancellation became %v", err)
 	}
 	<-abandoned

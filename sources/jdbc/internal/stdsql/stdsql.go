@@ -154,7 +154,8 @@ func (c *cell) Scan(value any) error {
 		ok = c.Float(v, i, x)
 	case []byte:
 		c.rows.size += len(x)
-		if ok = c.Text(v, i, x); !ok {
+		ok = c.Text(v, i, x)
+		if !ok {
 			value = string(x)
 		}
 	case string:

@@ -61,7 +61,10 @@ func (r *Reader) Reset(data []byte) {
 	if r.TProtocol == nil {
 		r.TProtocol = thrift.NewTCompactProtocolConf(&thrift.StreamTransport{Reader: rest{r}}, nil)
 	}
-	r.data, r.pos, r.wire, r.depth = data, 0, wireStop, 0
+	r.data = data
+	r.pos = 0
+	r.wire = wireStop
+	r.depth = 0
 }
 
 // rest is the unread bytes of a Reader, as a stream.
@@ -71,7 +74,8 @@ type rest struct {
 
 func (r rest) Read(p []byte) (int, error) {
 	n := copy(p, r.data[r.pos:])
-	if r.pos += n; n < len(p) {
+	r.pos += n
+	if n < len(p) {
 		return n, ErrMalformed
 	}
 	return n, nil
@@ -141,7 +145,8 @@ func (r *Reader) moveTo(pos int) error {
 
 // ReadStructBegin opens a structure.
 func (r *Reader) ReadStructBegin(context.Context) (string, error) {
-	if r.depth++; r.depth >= maxDepth {
+	r.depth++
+	if r.depth >= maxDepth {
 		return "", ErrMalformed
 	}
 	r.ids[r.depth] = 0
@@ -158,7 +163,8 @@ func (r *Reader) ReadStructEnd(context.Context) error {
 func (r *Reader) ReadFieldBegin(ctx context.Context) (name string, t thrift.TType, id int16, err error) {
 	header, err := r.next()
 	r.wire = header & 15
-	if id = r.ids[r.depth] + int16(header>>4); header>>4 == 0 && r.wire != wireStop {
+	id = r.ids[r.depth] + int16(header>>4)
+	if header>>4 == 0 && r.wire != wireStop {
 		id, err = r.ReadI16(ctx)
 	}
 	r.ids[r.depth] = id
@@ -270,7 +276,8 @@ func skipStruct(data []byte, pos, depth int) int {
 	for uint(pos) < uint(len(data)) {
 		header := data[pos]
 		wire := header & 15
-		if pos++; wire == wireStop {
+		pos++
+		if wire == wireStop {
 			return pos
 		}
 		if header>>4 == 0 {
@@ -286,7 +293,8 @@ func skipStruct(data []byte, pos, depth int) int {
 }
 
 func skip(data []byte, pos int, wire byte, depth int) int {
-	if depth++; depth > maxDepth || pos >= len(data) {
+	depth++
+	if depth > maxDepth || pos >= len(data) {
 		return len(data) + 1
 	}
 	switch wire {

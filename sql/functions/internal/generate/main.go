@@ -34,7 +34,8 @@ func main() {
 }
 
 func generate() ([]byte, error) {
-	registry, isWord := builtin.Registry(), regexp.MustCompile(`^[a-z][a-z0-9_]*$`).MatchString
+	registry := builtin.Registry()
+	isWord := regexp.MustCompile(`^[a-z][a-z0-9_]*$`).MatchString
 	constructors := map[string]string{}
 	for _, name := range slices.DeleteFunc(registry.Names(), func(name string) bool { return !isWord(name) }) {
 		def := registry.Lookup(name)
@@ -91,7 +92,8 @@ func constructor(exported, name string, def *function.Def, note string) string {
 	}
 	rest := "nil"
 	if more != "" {
-		params, rest = append(params, more+" ...sql.Column"), more
+		params = append(params, more+" ...sql.Column")
+		rest = more
 	}
 	doc := wrap(fmt.Sprintf("%s calls %s. %s%s", exported, name, def.Doc, note)) + "//\n//\t" + strings.ReplaceAll(def.Usage, "\n", "\n//\t") + "\n"
 	return fmt.Sprintf("\n%sfunc %s(%s) sql.Column {\nreturn call(%q, %s)\n}\n",
@@ -125,7 +127,8 @@ func parametersOf(def *function.Def) (required []string, more string) {
 			name += "Arg"
 		}
 		exported := goName(name)
-		if name = strings.ToLower(exported[:1]) + exported[1:]; strings.EqualFold(name, names[i]) {
+		name = strings.ToLower(exported[:1]) + exported[1:]
+		if strings.EqualFold(name, names[i]) {
 			name = names[i]
 		}
 		if slices.Contains(required, name) {

@@ -104,7 +104,8 @@ func (b binder) arithmetic(op string, x, y expr.Expr) expr.Expr {
 	if call, ok := result.(*expr.Call); ok && op == "*" && call.T.Scale > max(scale, maxUnseenScale) {
 		// The kernel rounds a product to the scale of its call.
 		narrowed := *call
-		narrowed.T, narrowed.Infallible = types.Decimal(types.MaxPrecision, max(scale, maxUnseenScale)), false
+		narrowed.T = types.Decimal(types.MaxPrecision, max(scale, maxUnseenScale))
+		narrowed.Infallible = false
 		result = &narrowed
 	}
 	return b.shownTo(result, scale)
@@ -143,7 +144,8 @@ func decimalQuotient(r *row) {
 
 func bindWholeQuotient(b binder, x []expr.Expr) expr.Expr {
 	for i, operand := range x {
-		if x[i] = b.widened(exact(operand)); operand.Type().Kind == types.KindDouble {
+		x[i] = b.widened(exact(operand))
+		if operand.Type().Kind == types.KindDouble {
 			x[i] = b.Converted(operand, types.Decimal(types.MaxPrecision, maxUnseenScale))
 		}
 	}

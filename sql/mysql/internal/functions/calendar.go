@@ -141,7 +141,8 @@ func firstWeek(year, mode int) int {
 }
 
 func weekOf(date int32, mode int) (year, week int) {
-	day, year := int(date), datetime.Year(date)
+	day := int(date)
+	year = datetime.Year(date)
 	switch {
 	case mode&weekOfOwnYear == 0:
 	case day < firstWeek(year, mode):

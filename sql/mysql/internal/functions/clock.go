@@ -13,7 +13,8 @@ import (
 func clock() []function.Def {
 	// It adds the third argument, away from zero in a TIME, and keeps a multiple of the second.
 	cut := define("cut fraction", "all", func(b binder, x []expr.Expr) expr.Expr { return b.Call(x[0].Type()) })
-	cut.Infallible, cut.Compile = true, eachRow(func(r *row) {
+	cut.Infallible = true
+	cut.Compile = eachRow(func(r *row) {
 		sign := int64(1)
 		if r.out.Type.Kind == types.KindDayTimeInterval && r.long(0) < 0 {
 			sign = -1
@@ -100,7 +101,9 @@ func clockDigits(r *row) {
 
 func timeOfFields(r *row) {
 	const beyondTime = 1000
-	hour, minute, micros := min(max(r.long(0), -beyondTime), beyondTime), r.long(1), r.long(2)
+	hour := min(max(r.long(0), -beyondTime), beyondTime)
+	minute := r.long(1)
+	micros := r.long(2)
 	total := min(max(hour, -hour)*datetime.MicrosPerHour+minute*datetime.MicrosPerMinute+micros, maxTime)
 	if hour < 0 {
 		total = -total
@@ -135,7 +138,8 @@ func bindTimeDifference(b binder, x []expr.Expr) expr.Expr {
 
 func addTime(op string) binding {
 	return func(b binder, x []expr.Expr) expr.Expr {
-		start, by := b.datetimeOrTime(x[0]), b.Apply(op, bigint(0), b.own("micros of", x[1]))
+		start := b.datetimeOrTime(x[0])
+		by := b.Apply(op, bigint(0), b.own("micros of", x[1]))
 		if start.Type().IsDatetime() {
 			return b.own("plus micros", start, by)
 		}

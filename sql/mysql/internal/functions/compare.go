@@ -87,7 +87,9 @@ func bindBetween(b binder, x []expr.Expr) expr.Expr {
 	return b.Once(exactSeconds(x[0]), func(value expr.Expr) expr.Expr {
 		low, high := x[1], x[2]
 		if at := slices.IndexFunc(x, func(e expr.Expr) bool { return e.Type().IsDatetime() }); at >= 0 {
-			value, low, high = b.comparedWith(value, x[at]), b.comparedWith(low, x[at]), b.comparedWith(high, x[at])
+			value = b.comparedWith(value, x[at])
+			low = b.comparedWith(low, x[at])
+			high = b.comparedWith(high, x[at])
 		} else if isText(value.Type()) && (low.Type().IsNumeric() || high.Type().IsNumeric()) {
 			value = b.number(value)
 		}
@@ -105,7 +107,8 @@ func bindIn(b binder, x []expr.Expr) expr.Expr {
 				return expr.Equal(list[0], left) && list[1].Type().IsFloating() == right.Type().IsFloating()
 			})
 			if at < 0 {
-				at, lists = len(lists), append(lists, []expr.Expr{left})
+				at = len(lists)
+				lists = append(lists, []expr.Expr{left})
 			}
 			lists[at] = append(lists[at], right)
 		}
@@ -133,7 +136,8 @@ func bindQuantified(b binder, x []expr.Expr) expr.Expr {
 	value := &expr.Field{Arg: operands, Index: 0}
 	field := func(i int) expr.Expr { return &expr.Field{Arg: &expr.Field{Arg: operands, Index: 1}, Index: i} }
 	// Some value settles the matter only if the least or the greatest does.
-	least, greatest := b.compare(op, value, field(2)), b.compare(op, value, field(3))
+	least := b.compare(op, value, field(2))
+	greatest := b.compare(op, value, field(3))
 	withNulls := expr.If(b.Apply("<", field(1), field(0)), expr.Null(types.Boolean), x[3])
 	outcome := expr.Or(least, greatest, withNulls)
 	if all {

@@ -143,7 +143,8 @@ func (b binder) whole(e expr.Expr) expr.Expr {
 	if isText(e.Type()) && !isHexLiteral(e) {
 		return b.own("leading integer", e)
 	}
-	switch e = exact(b.number(e)); e.Type().Kind {
+	e = exact(b.number(e))
+	switch e.Type().Kind {
 	case types.KindDouble:
 		e = b.Apply("rint", e)
 	case types.KindDecimal:
@@ -239,7 +240,8 @@ func (b binder) toDigits(e, digits expr.Expr, rounds bool) expr.Expr {
 	if n < 0 || n > microDigits {
 		b.Fail("INVALID_PARAMETER_VALUE", "a second has at most %d digits after the point, not %d", microDigits, n)
 	}
-	unit, bias := datetime.MicrosPerSecond/decimal.Pow10Int64(int(n)), int64(0)
+	unit := datetime.MicrosPerSecond / decimal.Pow10Int64(int(n))
+	bias := int64(0)
 	if rounds {
 		bias = unit / 2
 	}

@@ -98,7 +98,8 @@ func parseDatetime(text string) (local int64, hasTime, ok bool) {
 		if digits == 0 {
 			break
 		}
-		if *fields[count] = n; count == 0 && digits == 2 {
+		*fields[count] = n
+		if count == 0 && digits == 2 {
 			m.year = fullYear(n)
 		}
 	}

@@ -62,7 +62,8 @@ func withFraction(format string, micros int64) string {
 func hasSpecifier(format, letters string) bool {
 	for i := 0; i+1 < len(format); i++ {
 		if format[i] == '%' {
-			if i++; strings.IndexByte(letters, format[i]) >= 0 {
+			i++
+			if strings.IndexByte(letters, format[i]) >= 0 {
 				return true
 			}
 		}
@@ -76,7 +77,8 @@ func appendFormatted(dst []byte, format string, local int64) []byte {
 
 func appendTime(dst []byte, format string, micros int64) []byte {
 	if micros < 0 {
-		dst, micros = append(dst, '-'), -micros
+		dst = append(dst, '-')
+		micros = -micros
 	}
 	return appendFields(dst, format, 0, micros)
 }

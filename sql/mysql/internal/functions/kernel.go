@@ -20,7 +20,8 @@ type row struct {
 // computed declares a function with a kernel of its own, which cannot fail.
 func computed(names, params string, result *types.Type, compute func(r *row)) function.Def {
 	def := define(names, params, func(b binder, _ []expr.Expr) expr.Expr { return b.Call(result) })
-	def.Compile, def.Infallible = eachRow(compute), true
+	def.Compile = eachRow(compute)
+	def.Infallible = true
 	return def
 }
 

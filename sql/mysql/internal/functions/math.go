@@ -61,7 +61,8 @@ func finite(builtIn string) binding {
 // rounding binds ROUND or TRUNCATE. An exact number's tie goes away from zero, and a DOUBLE's to the even digit.
 func rounding(name string) binding {
 	return func(b binder, x []expr.Expr) expr.Expr {
-		value, digits := b.widened(exact(x[0])), bigint(0)
+		value := b.widened(exact(x[0]))
+		digits := bigint(0)
 		if len(x) == 2 {
 			digits = x[1]
 		}
@@ -93,7 +94,8 @@ func rounding(name string) binding {
 func scaled(toWhole func(float64) float64) func(r *row) {
 	return func(r *row) {
 		const beyondDouble = 400
-		x, digits := r.double(0), int(min(max(r.long(1), -beyondDouble), beyondDouble))
+		x := r.double(0)
+		digits := int(min(max(r.long(1), -beyondDouble), beyondDouble))
 		unit := math.Pow10(max(digits, -digits))
 		switch {
 		case digits < 0 && math.IsInf(unit, 0):

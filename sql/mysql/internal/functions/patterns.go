@@ -47,7 +47,9 @@ func bindLike(builtIn string) binding {
 // likePattern respells a pattern for the built-in LIKE. In MySQL an escape may stand before any
 // character, and at the end it is itself.
 func likePattern(r *row) {
-	pattern, escape, out := r.text(0), r.text(1), r.scratch[:0]
+	pattern := r.text(0)
+	escape := r.text(1)
+	out := r.scratch[:0]
 	for i := 0; i < len(pattern); i++ {
 		escaped := pattern[i:i+1] == escape && i+1 < len(pattern) && escape != "%"
 		if escaped {
@@ -78,7 +80,8 @@ var posixClasses = sync.OnceValue(func() *strings.Replacer {
 // javaPattern respells a regular expression for the built-in functions, which read Java's. There \w,
 // its kin and (?i) know only ASCII unless told otherwise.
 func javaPattern(r *row) {
-	pattern, out := posixClasses().Replace(r.text(0)), r.scratch[:0]
+	pattern := posixClasses().Replace(r.text(0))
+	out := r.scratch[:0]
 	for _, needsUnicode := range [...]string{`\w`, `\W`, `\d`, `\D`, `\s`, `\S`, `\b`, `\B`, "(?"} {
 		if strings.Contains(pattern, needsUnicode) {
 			out = append(out, "(?U)"...)

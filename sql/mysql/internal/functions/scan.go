@@ -50,11 +50,13 @@ type scanner struct {
 
 func (s *scanner) read(format string) bool {
 	for i := 0; i < len(format); i++ {
-		if s.skip(spaces); s.rest == "" {
+		s.skip(spaces)
+		if s.rest == "" {
 			return true
 		}
 		if format[i] == '%' && i+1 < len(format) {
-			if i++; !s.field(format[i]) {
+			i++
+			if !s.field(format[i]) {
 				return false
 			}
 		} else if strings.IndexByte(spaces, format[i]) < 0 && !s.accept(format[i:i+1]) {
@@ -129,7 +131,8 @@ func (s *scanner) word() string {
 
 // name reads a word, and returns which of count names it is the start of, or -1 unless just one.
 func (s *scanner) name(count int, nameOf func(int) string, short bool) int {
-	word, found := s.word(), -1
+	word := s.word()
+	found := -1
 	for i := range count {
 		name := nameOf(i)
 		if short {

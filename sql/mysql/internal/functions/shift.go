@@ -68,12 +68,15 @@ func (b binder) shift(start, amount expr.Expr, unit string, sign int64) expr.Exp
 	case isRun:
 		amount = b.own("interval amount", amount, integer(fieldIndex(first)), integer(fieldIndex(last)))
 	case unit == "SECOND":
-		last, amount = unit, b.micros(amount)
+		last = unit
+		amount = b.micros(amount)
 	default:
-		last, sign = unit, sign*fieldSizes[fieldIndex(unit)]
+		last = unit
+		sign *= fieldSizes[fieldIndex(unit)]
 	}
 	amount = b.Apply("try_multiply", b.whole(amount), bigint(sign))
-	kernel, wholeDays := "plus micros", fieldIndex(last) <= fieldIndex("DAY")
+	kernel := "plus micros"
+	wholeDays := fieldIndex(last) <= fieldIndex("DAY")
 	if fieldIndex(last) <= fieldIndex("MONTH") {
 		kernel = "plus months"
 	}
@@ -106,7 +109,9 @@ func plusMonths(r *row) {
 
 // intervalAmount reads text such as '1 12:30' for a run of fields, of which the first may be left out.
 func intervalAmount(r *row) {
-	text, first, last := strings.TrimLeft(r.text(0), spaces), int(r.long(1)), int(r.long(2))
+	text := strings.TrimLeft(r.text(0), spaces)
+	first := int(r.long(1))
+	last := int(r.long(2))
 	numbers := strings.FieldsFunc(text, func(c rune) bool { return c < '0' || c > '9' })
 	if len(numbers) > last-first+1 {
 		r.setNull()

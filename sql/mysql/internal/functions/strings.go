@@ -85,7 +85,8 @@ func length(text string) int64 {
 }
 
 func substring(r *row) {
-	text, from := r.text(0), r.long(1)
+	text := r.text(0)
+	from := r.long(1)
 	if from < 0 {
 		from += length(text) + 1
 	}
@@ -115,7 +116,9 @@ func padding(builtIn string) binding {
 
 // trimString removes repeats of a whole string, where the built-in function takes a set of characters.
 func trimString(r *row) {
-	text, unwanted, side := r.text(0), r.text(1), r.text(2)
+	text := r.text(0)
+	unwanted := r.text(1)
+	side := r.text(2)
 	for found := unwanted != "" && side != "TRAILING"; found; {
 		text, found = strings.CutPrefix(text, unwanted)
 	}
@@ -126,7 +129,8 @@ func trimString(r *row) {
 }
 
 func locate(r *row) {
-	text, from := r.text(1), int64(1)
+	text := r.text(1)
+	from := int64(1)
 	if len(r.args) == 3 {
 		from = r.long(2)
 	}
@@ -144,7 +148,8 @@ func findInSet(r *row) {
 	r.setLong(0)
 	position := int64(0)
 	for item := range strings.SplitSeq(r.text(1), ",") {
-		if position++; item == r.text(0) && r.text(1) != "" {
+		position++
+		if item == r.text(0) && r.text(1) != "" {
 			r.setLong(position)
 			return
 		}
@@ -152,12 +157,15 @@ func findInSet(r *row) {
 }
 
 func insert(r *row) {
-	text, from, count := r.text(0), r.long(1), r.long(2)
+	text := r.text(0)
+	from := r.long(1)
+	count := r.long(2)
 	if from < 1 || from > length(text) {
 		r.setText(text)
 		return
 	}
-	start, end := offsetOf(text, from-1), len(text)
+	start := offsetOf(text, from-1)
+	end := len(text)
 	if count >= 0 {
 		end = start + offsetOf(text[start:], count)
 	}
@@ -173,7 +181,8 @@ func bigEndian(text string) (n int64) {
 
 // codeBytes writes the low four bytes of a number, without the zeros before them.
 func codeBytes(r *row) {
-	code, out := uint32(r.long(0)), r.scratch[:0]
+	code := uint32(r.long(0))
+	out := r.scratch[:0]
 	for shift := 24; shift >= 0; shift -= 8 {
 		if code>>shift != 0 || shift == 0 {
 			out = append(out, byte(code>>shift))
@@ -187,7 +196,8 @@ func inQuotes(r *row) {
 	out := append(r.scratch[:0], '\'')
 	for _, c := range []byte(r.text(0)) {
 		if at := strings.IndexByte(special, c); at >= 0 {
-			out, c = append(out, '\\'), escaped[at]
+			out = append(out, '\\')
+			c = escaped[at]
 		}
 		out = append(out, c)
 	}
@@ -196,7 +206,8 @@ func inQuotes(r *row) {
 
 func toBase64(r *row) {
 	const bytesPerLine = 57
-	value, out := r.args[0].Bytes(r.i), r.scratch[:0]
+	value := r.args[0].Bytes(r.i)
+	out := r.scratch[:0]
 	for len(value) > bytesPerLine {
 		out = append(base64.StdEncoding.AppendEncode(out, value[:bytesPerLine]), '\n')
 		value = value[bytesPerLine:]

@@ -28,7 +28,8 @@ func exactSeconds(e expr.Expr) expr.Expr {
 }
 
 func refuseFraction(r *row) {
-	seconds, scale := r.args[0].Decimal(r.i), r.args[0].Type.Scale
+	seconds := r.args[0].Decimal(r.i)
+	scale := r.args[0].Type.Scale
 	whole, _ := seconds.Rescale(scale, 0, decimal.Down) // dropping digits cannot overflow
 	back, _ := whole.Rescale(0, scale, decimal.Down)
 	n, fits := whole.Int64()

@@ -103,7 +103,8 @@ func prettySize(size int64) string {
 	if size > -limit && size < limit {
 		return fmt.Sprintf("%d bytes", size)
 	}
-	units, halves := []string{"kB", "MB", "GB", "TB", "PB"}, size/(1<<9)
+	units := []string{"kB", "MB", "GB", "TB", "PB"}
+	halves := size / (1 << 9)
 	for ; len(units) > 1 && max(halves, -halves) >= 2*limit-1; halves /= 1 << 10 {
 		units = units[1:]
 	}

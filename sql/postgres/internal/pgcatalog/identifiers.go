@@ -106,7 +106,8 @@ func relationNames(s *snapshot) (written map[int64]any, oids map[string]any) {
 		oids[r.schema.name+"\x00"+r.name] = r.oid
 	}
 	for name, r := range s.visible() {
-		written[r.oid], oids[name] = pgfunction.QuoteName(name), r.oid
+		written[r.oid] = pgfunction.QuoteName(name)
+		oids[name] = r.oid
 	}
 	return written, oids
 }
@@ -114,7 +115,8 @@ func relationNames(s *snapshot) (written map[int64]any, oids map[string]any) {
 func schemaNames(s *snapshot) (written map[int64]any, oids map[string]any) {
 	written, oids = map[int64]any{}, map[string]any{}
 	for _, n := range s.schemas {
-		written[n.oid], oids[n.name] = pgfunction.QuoteName(n.name), n.oid
+		written[n.oid] = pgfunction.QuoteName(n.name)
+		oids[n.name] = n.oid
 	}
 	return written, oids
 }

@@ -85,7 +85,8 @@ func (t *table) layout() (columns types.Schema, defaults []columnar.Value) {
 				panic(fmt.Sprintf("the default of %s.%s: %v", t.name, name, err))
 			}
 		}
-		columns, defaults = append(columns, types.Field{Name: name, Type: declared.Holder}), append(defaults, value)
+		columns = append(columns, types.Field{Name: name, Type: declared.Holder})
+		defaults = append(defaults, value)
 	}
 	return columns, defaults
 }

@@ -136,7 +136,8 @@ func (s *snapshot) searchPath(implicit bool) []string {
 	if !implicit {
 		return path
 	}
-	if path = slices.Insert(path, 0, systemSchema); len(s.Views) > 0 {
+	path = slices.Insert(path, 0, systemSchema)
+	if len(s.Views) > 0 {
 		path = slices.Insert(path, 0, temporarySchema)
 	}
 	return path

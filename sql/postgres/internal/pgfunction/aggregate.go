@@ -53,7 +53,8 @@ func average(b *function.Binder) expr.Expr {
 		t = integerDecimal(t)
 	}
 	one := types.Decimal(1, 0)
-	total, count := readAs(b, Own(b, "sum", b.Args...), one), readAs(b, b.Apply("count", b.Args...), one)
+	total := readAs(b, Own(b, "sum", b.Args...), one)
+	count := readAs(b, b.Apply("count", b.Args...), one)
 	return quotient(b, total, count, t.Precision-t.Scale, max(t.Scale, significantDigits))
 }
 
@@ -82,7 +83,8 @@ func gather(b *function.Binder) expr.Expr {
 		if key.NullsFirst {
 			flags |= nullsFirst
 		}
-		collect, order = append(slices.Clip(collect), arrayKey(b, key.Expr)), append(order, flags)
+		collect = append(slices.Clip(collect), arrayKey(b, key.Expr))
+		order = append(order, flags)
 	}
 	return Own(b, "sorted values", b.Apply("collect_list", b.Apply("struct", collect...)), expr.Text(string(order)))
 }

@@ -106,7 +106,8 @@ func slice(b *function.Binder) expr.Expr {
 	atLeast := func(e expr.Expr, least int) expr.Expr {
 		return expr.If(expr.Compare(expr.OpLess, e, integer(least)), integer(least), e)
 	}
-	from, to := atLeast(castTo(b, b.Args[1], types.Int), 1), atLeast(castTo(b, b.Args[2], types.Int), 0)
+	from := atLeast(castTo(b, b.Args[1], types.Int), 1)
+	to := atLeast(castTo(b, b.Args[2], types.Int), 0)
 	return b.Apply("slice", b.Args[0], from, atLeast(b.Apply("+", b.Apply("-", to, from), integer(1)), 0))
 }
 

@@ -156,10 +156,12 @@ func unitMicros(unit string) int64 {
 func compileDateTrunc(site *function.Site) (function.Kernel, error) {
 	clock := clockOf(site.T, site)
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
-		results, instants := columnar.Values[int64](out), columnar.Values[int64](args[1])
+		results := columnar.Values[int64](out)
+		instants := columnar.Values[int64](args[1])
 		return function.EachRun(out, args[0], func(written string, from, to int) error {
 			unit := unitName(written)
-			start, length := firstDay(unit), unitMicros(unit)
+			start := firstDay(unit)
+			length := unitMicros(unit)
 			if start == nil && length == 0 {
 				return sqlerr.New(invalidArgument, "date_trunc has no unit %.40q", written)
 			}
@@ -202,7 +204,8 @@ func compileTimezone(site *function.Site) (function.Kernel, error) {
 			}
 		}
 	}
-	session, named := datetime.NewClock(site.Location), function.Remembered(clockNamed)
+	session := datetime.NewClock(site.Location)
+	named := function.Remembered(clockNamed)
 	return func(out *columnar.Vector, args []*columnar.Vector) error {
 		if len(args) == 1 {
 			convert(session, out, args[0], 0, out.Len())

@@ -102,7 +102,8 @@ func bindExtract(b *function.Binder) expr.Expr {
 	const fieldDigits, epochDigits = 9, 19
 	b.Expect(0, types.String)
 	written := b.Constant(0)
-	unit, t := unitName(written.Text), adopt(b, 1, types.Timestamp)
+	unit := unitName(written.Text)
+	t := adopt(b, 1, types.Timestamp)
 	var known bool
 	var scale int
 	switch {
@@ -117,7 +118,8 @@ func bindExtract(b *function.Binder) expr.Expr {
 	default:
 		b.Expect(1, types.TimestampNTZ, types.Timestamp)
 		field, digits := momentField(unit)
-		known, scale = field != nil && (t.Kind == types.KindTimestamp || !strings.HasPrefix(unit, "timezone")), digits
+		known = field != nil && (t.Kind == types.KindTimestamp || !strings.HasPrefix(unit, "timezone"))
+		scale = digits
 	}
 	if !known {
 		b.Fail("INVALID_EXTRACT_FIELD", "%s has no field %q", t.SQL(), written.Text)

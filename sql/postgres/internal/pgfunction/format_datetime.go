@@ -97,7 +97,8 @@ func parseTemplate(template string) ([]piece, error) {
 		case next.key == "RM", strings.HasPrefix(rest, "FX"):
 			return nil, sqlerr.New(invalidTemplate, "%s in a template is not supported", rest[:2])
 		case next.key != "":
-			if rest = rest[len(next.key):]; strings.HasPrefix(rest, "th") || strings.HasPrefix(rest, "TH") {
+			rest = rest[len(next.key):]
+			if strings.HasPrefix(rest, "th") || strings.HasPrefix(rest, "TH") {
 				next.ordinal, rest = rest[:2], rest[2:]
 			}
 		case rest[0] == '"':
@@ -194,7 +195,8 @@ func wordOf(p piece, m moment, zone *time.Location) string {
 	case "AM", "PM", "A.M.", "P.M.":
 		name = string("AP"[m.micros/(12*datetime.MicrosPerHour)]) + p.key[1:]
 	case "AD", "BC":
-		if name = "AD"; m.year() <= 0 {
+		name = "AD"
+		if m.year() <= 0 {
 			name = "BC"
 		}
 	case "TZ":
@@ -251,7 +253,8 @@ func appendPiece(dst []byte, p piece, m moment, zone *time.Location) []byte {
 }
 
 func compileToChar(site *function.Site) (function.Kernel, error) {
-	clock, parse := clockOf(site.Args[0].Type(), site), function.Remembered(parseTemplate)
+	clock := clockOf(site.Args[0].Type(), site)
+	parse := function.Remembered(parseTemplate)
 	var zone *time.Location
 	if site.Args[0].Type().Kind == types.KindTimestamp {
 		zone = site.Location
@@ -264,7 +267,8 @@ func compileToChar(site *function.Site) (function.Kernel, error) {
 					out.SetNull(i)
 					continue
 				}
-				m, heap := momentOf(clock, columnar.Values[int64](args[0])[i]), out.Heap()
+				m := momentOf(clock, columnar.Values[int64](args[0])[i])
+				heap := out.Heap()
 				for _, p := range pieces {
 					heap = appendPiece(heap, p, m, zone)
 				}

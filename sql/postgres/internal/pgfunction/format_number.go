@@ -50,7 +50,9 @@ func parseNumberTemplate(text string) (*numberTemplate, error) {
 	unsupported := sqlerr.New("INVALID_FORMAT", "%.100q is not a template for numbers that gosql supports", text).
 		WithHint("Use 9, 0, a point, commas, FM, S, MI and PR, with other text only before or after the digits.")
 	for rest := text; rest != ""; {
-		upper, length, started := strings.ToUpper(rest[:min(2, len(rest))]), 1, t.whole != "" || t.point
+		upper := strings.ToUpper(rest[:min(2, len(rest))])
+		length := 1
+		started := t.whole != "" || t.point
 		ended := t.after != nil || t.sign != "" && !t.signFirst
 		switch c := upper[0]; {
 		case upper == "FM":
@@ -106,7 +108,8 @@ func (t *numberTemplate) digits(x decimal.Int128, scale int) (text string, zero 
 		whole = ""
 	}
 	if len(whole) > len(places) {
-		whole, fraction = strings.Repeat("#", len(places)), strings.Repeat("#", len(fraction))
+		whole = strings.Repeat("#", len(places))
+		fraction = strings.Repeat("#", len(fraction))
 	}
 	if first := strings.IndexByte(places, '0'); first >= 0 {
 		whole = strings.Repeat("0", max(len(places)-first-len(whole), 0)) + whole
@@ -119,12 +122,14 @@ func (t *numberTemplate) digits(x decimal.Int128, scale int) (text string, zero 
 	}
 	grouped, at := []byte(t.whole), len(t.whole)
 	for left := len(whole); left > 0; {
-		if at--; grouped[at] != ',' {
+		at--
+		if grouped[at] != ',' {
 			left--
 			grouped[at] = whole[left]
 		}
 	}
-	if text = string(grouped[at:]); t.point {
+	text = string(grouped[at:])
+	if t.point {
 		text += "." + fraction
 	}
 	return text, x.IsZero()

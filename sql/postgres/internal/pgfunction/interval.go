@@ -117,7 +117,8 @@ func age(args []columnar.Value) (columnar.Value, error) {
 		micros, days = micros+datetime.MicrosPerDay, days-1
 	}
 	if days < 0 {
-		days, months = days+datetime.DaysInMonth(fromYear, fromMonth), months-1
+		days += datetime.DaysInMonth(fromYear, fromMonth)
+		months--
 	}
 	return columnar.Value{Months: int32(sign * months), Days: int32(sign * days), Int: int64(sign) * micros}, nil
 }

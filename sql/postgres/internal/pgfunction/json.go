@@ -167,7 +167,8 @@ func followPath(args []columnar.Value) (columnar.Value, error) {
 		slices.Reverse(keys)
 		at := len(keys) - 1 - slices.Index(keys, step.Text)
 		if index, err := strconv.Atoi(step.Text); kind == '[' {
-			if at = index; err != nil {
+			at = index
+			if err != nil {
 				return null, nil
 			}
 			if at < 0 {

@@ -78,7 +78,8 @@ func trunc(b *function.Binder) expr.Expr {
 
 // withPlaces shortens the first argument, as a decimal, to the places that the second gives, and shows them all.
 func withPlaces(b *function.Binder, shorten func(x expr.Expr, places int) expr.Expr) expr.Expr {
-	x, places := readAs(b, b.Args[0], types.Decimal(1, 0)), 0
+	x := readAs(b, b.Args[0], types.Decimal(1, 0))
+	places := 0
 	if len(b.Args) == 2 {
 		b.Expect(1, types.Int)
 		given := b.Constant(1)
@@ -139,7 +140,8 @@ func logarithm(b *function.Binder, builtin string, i int) expr.Expr {
 func checked(name string, arity int, f func(x, y float64) float64) function.Def {
 	finite := func(x float64) bool { return x-x == 0 }
 	kernel := func(out *columnar.Vector, args []*columnar.Vector) error {
-		xs, ys := columnar.Values[float64](args[0]), columnar.Values[float64](args[arity-1])
+		xs := columnar.Values[float64](args[0])
+		ys := columnar.Values[float64](args[arity-1])
 		results := columnar.Values[float64](out)
 		for i := range results {
 			results[i] = f(xs[i], ys[i])

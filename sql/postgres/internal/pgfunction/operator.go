@@ -14,7 +14,8 @@ import (
 )
 
 func operators() []function.Def {
-	product, quotient := Lowered("decimal product", 3, 3, bindWithResult), Lowered("decimal quotient", 3, 3, bindWithResult)
+	product := Lowered("decimal product", 3, 3, bindWithResult)
+	quotient := Lowered("decimal quotient", 3, 3, bindWithResult)
 	product.Compile, quotient.Compile = compileProduct, compileQuotient
 	return []function.Def{
 		Lowered("+", 2, 2, func(b *function.Binder) expr.Expr { return addOrSubtract(b, "+") }),

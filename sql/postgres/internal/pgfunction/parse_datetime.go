@@ -25,7 +25,8 @@ type reading struct {
 }
 
 func compileParse(site *function.Site) (function.Kernel, error) {
-	clock, parse := datetime.NewClock(site.Location), function.Remembered(parseTemplate)
+	clock := datetime.NewClock(site.Location)
+	parse := function.Remembered(parseTemplate)
 	return RowKernel(func(args []columnar.Value) (columnar.Value, error) {
 		pieces, err := parse(args[1].Text)
 		r := reading{rest: args[0].Text, month: 1, day: 1}
@@ -145,7 +146,8 @@ func (r *reading) result() (days int32, micros int64, ok bool) {
 	}
 	if r.twelveHours {
 		ok = ok && r.hour >= 1 && r.hour <= 12
-		if r.hour %= 12; r.afternoon {
+		r.hour %= 12
+		if r.afternoon {
 			r.hour += 12
 		}
 	}

@@ -202,7 +202,8 @@ func searching(name string, required int, global bool, result *types.Type, searc
 				flags = args[required].Text
 			}
 			if global && strings.Contains(flags, "g") {
-				flags, limit = strings.ReplaceAll(flags, "g", ""), -1
+				flags = strings.ReplaceAll(flags, "g", "")
+				limit = -1
 			}
 			re, err := compile(args[1].Text, flags)
 			if err != nil {
@@ -219,7 +220,8 @@ func measuring(name string, result *types.Type, measure func(text string, matche
 	def := searching(name, 2, false, result, func(re *regexp.Regexp, args []columnar.Value, _ int) columnar.Value {
 		return measure(args[0].Text, re.FindAllStringIndex(args[0].Text, -1))
 	})
-	def.Overloads[0].Params, def.Overloads[0].Optional = stringParams(2), 0
+	def.Overloads[0].Params = stringParams(2)
+	def.Overloads[0].Optional = 0
 	return def
 }
 

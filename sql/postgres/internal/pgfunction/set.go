@@ -78,7 +78,8 @@ func rowsFrom(b *function.Binder) expr.Expr {
 			arrays, names = append(arrays, b.Args[i+2]), append(names, name)
 		}
 		for at, field := range elem.Fields {
-			arrays, names = append(arrays, b.Apply("get_array_struct_field", array, integer(at))), append(names, field.Name)
+			arrays = append(arrays, b.Apply("get_array_struct_field", array, integer(at)))
+			names = append(names, field.Name)
 		}
 	}
 	if ordinality {
@@ -131,7 +132,9 @@ func zeroStep() error {
 func compileSeries(site *function.Site) (function.Kernel, error) {
 	clock := clockOf(site.T.Elem, site)
 	return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
-		value, last, step := args[0].Value(i), args[1].Value(i), args[2].Value(i)
+		value := args[0].Value(i)
+		last := args[1].Value(i)
+		step := args[2].Value(i)
 		span := float64(int64(step.Months)*daysPerMonth+int64(step.Days))*datetime.MicrosPerDay + float64(step.Int) + float64(step.Decimal.Sign())
 		if span == 0 {
 			return zeroStep()
@@ -184,7 +187,9 @@ func generateIntegers(site *function.Site) (function.Generator, error) {
 			return err
 		}
 		for row := range rows {
-			first, last, step := args[0].Value(row), args[1].Value(row), args[2].Value(row)
+			first := args[0].Value(row)
+			last := args[1].Value(row)
+			step := args[2].Value(row)
 			if first.Null || last.Null || step.Null {
 				continue
 			}
@@ -197,7 +202,8 @@ func generateIntegers(site *function.Site) (function.Generator, error) {
 				} else {
 					columnar.Append(values, int32(n))
 				}
-				if parents = append(parents, int32(row)); len(parents) < columnar.BatchSize {
+				parents = append(parents, int32(row))
+				if len(parents) < columnar.BatchSize {
 					continue
 				}
 				if err := flush(); err != nil {

@@ -106,7 +106,8 @@ func initcap(text string) string {
 	inWord := false
 	return strings.Map(func(r rune) rune {
 		continues := inWord
-		if inWord = unicode.IsLetter(r) || unicode.IsDigit(r); continues {
+		inWord = unicode.IsLetter(r) || unicode.IsDigit(r)
+		if continues {
 			return unicode.ToLower(r)
 		}
 		return unicode.ToUpper(r)
@@ -159,7 +160,8 @@ func format(args []columnar.Value) (columnar.Value, error) {
 			return null, sqlerr.New(invalidArgument, "format takes %%s, %%I, %%L and %%%%, not %.10q", "%"+after)
 		}
 		flags, verb := after[:end], after[end]
-		if rest = after[end+1:]; verb == '%' {
+		rest = after[end+1:]
+		if verb == '%' {
 			out.WriteByte('%')
 			next--
 			continue
@@ -225,7 +227,8 @@ func encode(args []columnar.Value) (columnar.Value, error) {
 	case "base64":
 		var lines []byte
 		for line := range slices.Chunk(data, lineLength/4*3) {
-			if lines = base64.StdEncoding.AppendEncode(lines, line); len(line) == lineLength/4*3 {
+			lines = base64.StdEncoding.AppendEncode(lines, line)
+			if len(line) == lineLength/4*3 {
 				lines = append(lines, '\n')
 			}
 		}

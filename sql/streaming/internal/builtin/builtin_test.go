@@ -46,7 +46,9 @@ func TestRateCountsOnAcrossRestarts(t *testing.T) {
 		Timestamp time.Time
 		Value     int64
 	}
-	session, checkpoint, enough := newSession(t), t.TempDir(), errors.New("enough")
+	session := newSession(t)
+	checkpoint := t.TempDir()
+	enough := errors.New("enough")
 	var ticks []tick
 	// Each run fails in a batch, which the next must be given again.
 	for _, wanted := range []int{3000, 6000} {
@@ -108,7 +110,8 @@ func TestSocketGivesEveryLineAndThenItsEnd(t *testing.T) {
 }
 
 func TestFromASocketAndARateToADatabaseOnACluster(t *testing.T) {
-	session, url := newSessionOn(t, "local-cluster[2,1]"), "jdbc:sqlite:"+filepath.Join(t.TempDir(), "out.db")
+	session := newSessionOn(t, "local-cluster[2,1]")
+	url := "jdbc:sqlite:" + filepath.Join(t.TempDir(), "out.db")
 	for table, rows := range map[string]*sql.DataFrame{
 		"lines": streaming.Read(session).Format("socket").Load(serve(t, "0\n1\n1\n2\n")),
 		"ticks": streaming.Read(session).Format("rate").Load("1000").Where(sql.Expr("value < 3")),
@@ -121,7 +124,8 @@ func TestFromASocketAndARateToADatabaseOnACluster(t *testing.T) {
 		}
 		ended := query.Stop()
 		got, err := sql.Collect[int](t.Context(), session.Read().JDBC(url, table).OrderBy("n"))
-		if must(t, err); fmt.Sprint(got) != "[0 1 2]" {
+		must(t, err)
+		if fmt.Sprint(got) != "[0 1 2]" {
 			t.Errorf("%s has %v, and the stream ended with %v", table, got, ended)
 		}
 	}
@@ -161,14 +165,16 @@ func TestDatabaseInEachMode(t *testing.T) {
 		must(t, f.run("jdbc", table+c.options, c.query, "a a b"))
 		must(t, f.run("jdbc", table+c.options, c.query, "b b c"))
 		rows, err := sql.Collect[string](t.Context(), f.session.Read().JDBC("jdbc:sqlite:out.db", "out").SelectExpr("concat(value, n) AS row").OrderBy("row"))
-		if must(t, err); fmt.Sprint(rows) != c.want {
+		must(t, err)
+		if fmt.Sprint(rows) != c.want {
 			t.Errorf("%+v: got %v", c, rows)
 		}
 	}
 }
 
 func TestConsole(t *testing.T) {
-	f, stdout := newFeed(t), os.Stdout
+	f := newFeed(t)
+	stdout := os.Stdout
 	printed, err := os.Create("printed")
 	must(t, err)
 	os.Stdout = printed

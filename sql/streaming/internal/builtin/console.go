@@ -36,7 +36,8 @@ func newConsole(_ context.Context, spec connector.SinkSpec) (connector.Sink, err
 
 func (c console) Write(ctx context.Context, batch connector.Batch) (int64, error) {
 	schema := batch.Rows.Schema()
-	shown, rows := columnar.NewBatch(schema.Types()), int64(0)
+	shown := columnar.NewBatch(schema.Types())
+	rows := int64(0)
 	err := batch.Rows.Batches(ctx, func(all *columnar.Batch) error {
 		var first columnar.Batch
 		first.Slice(all, 0, min(all.Rows, c.limit-shown.Rows))

@@ -119,7 +119,8 @@ func (c *tickCursor) Fill(_ context.Context, batch *columnar.Batch) error {
 	for _, v := range batch.Columns {
 		v.Reset(v.Type, batch.Rows)
 	}
-	times, values := columnar.Values[int64](batch.Columns[0]), columnar.Values[int64](batch.Columns[1])
+	times := columnar.Values[int64](batch.Columns[0])
+	values := columnar.Values[int64](batch.Columns[1])
 	for i := range values {
 		n := t.From + int64(i)
 		values[i] = n

@@ -184,7 +184,8 @@ func (s *socket) Commit(_ context.Context, to connector.Offset) error {
 	for _, l := range s.lines[:done] {
 		s.size -= len(l.text) + lineOverhead
 	}
-	s.lines, s.first = slices.Clone(s.lines[done:]), s.first+int64(done)
+	s.lines = slices.Clone(s.lines[done:])
+	s.first += int64(done)
 	s.room.Signal()
 	return err
 }

@@ -151,7 +151,8 @@ func (s *Store) read(ctx context.Context) error {
 	if _, err := s.decode(ctx, metadataFile, &s.Identity, nil); err != nil {
 		return err
 	}
-	if s.Last = s.Identity.start(); last[commitFile] != NoBatch {
+	s.Last = s.Identity.start()
+	if last[commitFile] != NoBatch {
 		if _, err := s.readCommit(ctx, last[commitFile], commitFile, &s.Last, nil); err != nil {
 			return err
 		}
@@ -179,7 +180,8 @@ func (s *Store) readCommit(ctx context.Context, batch int64, kind string, c *Com
 
 // Create records whose checkpoint a new one is.
 func (s *Store) Create(ctx context.Context, identity *Identity) error {
-	s.Identity, s.Last = identity, identity.start()
+	s.Identity = identity
+	s.Last = identity.start()
 	_, err := s.put(ctx, metadataFile, identity, nil)
 	return err
 }
@@ -271,7 +273,8 @@ func (s *Store) save(ctx context.Context, c *Commit, tables []*state.Table) erro
 	if err != nil {
 		return err
 	}
-	if s.weight += max(size, leastFileWeight); c.Snapshot == c.Batch {
+	s.weight += max(size, leastFileWeight)
+	if c.Snapshot == c.Batch {
 		s.weight = 0
 		return s.sweep(ctx, c.Batch)
 	}

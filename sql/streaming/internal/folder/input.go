@@ -57,7 +57,8 @@ func limitsOf(options *sources.Options) limits {
 // Name returns the [connector.Input] Name and Place of the files of an object.
 func Name(s *engine.Statement, o *engine.Object) (name, place string, err error) {
 	place, err = fs.Absolute(s.Location(o))
-	if name = o.Format + " " + o.Location; o.Kind != engine.Files {
+	name = o.Format + " " + o.Location
+	if o.Kind != engine.Files {
 		name = "table " + o.String()
 	}
 	return redact.Text(name), redact.Text(o.Format + " " + place), err

@@ -45,7 +45,8 @@ func parseOffset(text connector.Offset) (o offset, err error) {
 		if quoted, err = strconv.QuotedPrefix(rest); err == nil {
 			name, err = strconv.Unquote(quoted)
 		}
-		o.names, rest = append(o.names, name), strings.TrimPrefix(rest[len(quoted):], " ")
+		o.names = append(o.names, name)
+		rest = strings.TrimPrefix(rest[len(quoted):], " ")
 	}
 	if err != nil {
 		return o, sqlerr.New("CORRUPTED_METADATA", "%.80q is not an offset of files", text)

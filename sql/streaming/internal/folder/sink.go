@@ -34,7 +34,8 @@ func (o Output) target(s *engine.Statement, rows *engine.Query) (_ *engine.Query
 		}
 	}
 	target, err = s.Target(o.Object, rows.Schema(), o.Options)
-	if target.Mode = files.Append; o.Mode == connector.Complete {
+	target.Mode = files.Append
+	if o.Mode == connector.Complete {
 		target.Mode = files.Overwrite
 	}
 	return rows, target, err

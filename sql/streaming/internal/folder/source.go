@@ -69,7 +69,8 @@ func (s *Source) look(ctx context.Context) error {
 	s.queue = nil
 	var present []int32
 	for i, key := range s.keysOf(listed) {
-		file, at := listed[i], s.seen.Newest(key)
+		file := listed[i]
+		at := s.seen.Newest(key)
 		if at == state.None {
 			s.queue = append(s.queue, file)
 			continue
@@ -124,7 +125,8 @@ func (s *Source) Next(ctx context.Context, from connector.Offset) (connector.Off
 	if s.limits.age > 0 {
 		to.horizon = max(to.horizon, taken[len(taken)-1].Modified.Add(-s.limits.age).UnixMicro()-1)
 	}
-	s.taken, s.takenAt = taken, to.text()
+	s.taken = taken
+	s.takenAt = to.text()
 	return s.takenAt, nil
 }
 
@@ -204,7 +206,8 @@ func (s *Source) Rows(ctx context.Context, _, to connector.Offset) (sources.Rela
 
 // note remembers that some files have been read.
 func (s *Source) note(read []commit.File, to connector.Offset) error {
-	sizes, all := columnar.NewVector(types.BigInt, 0), make([]int32, len(read))
+	sizes := columnar.NewVector(types.BigInt, 0)
+	all := make([]int32, len(read))
 	for i, key := range s.keysOf(read) {
 		expires := int64(state.Never)
 		if s.limits.age > 0 {

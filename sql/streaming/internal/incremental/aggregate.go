@@ -56,7 +56,8 @@ func (c *cutter) aggregate(n *plan.Aggregate, input flow) flow {
 	// As in Spark, sessions drop late rows even in the complete mode.
 	s.evicts = time != nil && (c.mode != connector.Complete || s.session != none)
 	c.planPartial(s, n, input, time)
-	c.steps, c.Evicts = append(c.steps, s), c.Evicts || input.watermark.defined && c.mode != connector.Complete
+	c.steps = append(c.steps, s)
+	c.Evicts = c.Evicts || input.watermark.defined && c.mode != connector.Complete
 	natures := [...]nature{connector.Append: appended, connector.Update: updated, connector.Complete: whole}
 	return flow{node: s.out, nature: natures[c.mode], watermark: input.watermark}
 }
@@ -96,7 +97,8 @@ func (c *cutter) planPartial(s *aggregate, n *plan.Aggregate, input flow, time e
 		time = grouped.Output()[at]
 	}
 	s.below = c.below(grouped, append(expr.PassThrough(grouped.Output()), computing(moment(time))...))
-	kind, keys := "aggregate", expr.Definitions(n.Keys)
+	kind := "aggregate"
+	keys := expr.Definitions(n.Keys)
 	if s.session != none {
 		kind, states, keys = "sessions", append(states, keys[s.session]), slices.Delete(slices.Clone(keys), s.session, s.session+1)
 	}
@@ -117,7 +119,8 @@ func (c *cutter) group(input plan.Node, keys, aggregates []expr.Named) plan.Node
 			continue
 		}
 		grouped.Keys[i] = expr.Name("start", &expr.Field{Arg: window, Index: 0})
-		start, duration := grouped.Keys[i].Column, expr.Int(types.DayTimeInterval, c.windows[window.ID])
+		start := grouped.Keys[i].Column
+		duration := expr.Int(types.DayTimeInterval, c.windows[window.ID])
 		end := &expr.Call{Name: "shift", Args: []expr.Expr{start, duration}, T: start.T, Strict: true}
 		items[i] = expr.Name("window", &expr.Call{Name: "time_span", Args: []expr.Expr{start, end}, T: window.T, Strict: true})
 	}
@@ -258,7 +261,9 @@ func (a *aggregation) emitResults(keys []*columnar.Vector, n int) error {
 
 // emit yields rows of the table.
 func (a *aggregation) emit(rows []int32) error {
-	keys, values, n := a.state.KeysOf(rows), a.state.ValuesOf(rows), len(rows)
+	keys := a.state.KeysOf(rows)
+	values := a.state.ValuesOf(rows)
+	n := len(rows)
 	if a.session != none {
 		keys = slices.Insert(keys, a.session, values[len(a.calls)])
 	}

@@ -25,9 +25,11 @@ type deduplicate struct {
 func (c *cutter) deduplicate(input flow, keys []expr.Expr, withinWatermark bool) flow {
 	c.requireAppended(input, "dropping duplicates")
 	columns := input.node.Output()
-	s, kind := &deduplicate{watermark: input.watermark, out: standIn("distinct", columns)}, "distinct"
+	s := &deduplicate{watermark: input.watermark, out: standIn("distinct", columns)}
+	kind := "distinct"
 	time := c.eventTime(keys)
-	if s.expires = time != nil; !s.expires {
+	s.expires = time != nil
+	if !s.expires {
 		time = c.eventTime(expr.List(columns))
 	}
 	switch {
@@ -41,7 +43,8 @@ func (c *cutter) deduplicate(input flow, keys []expr.Expr, withinWatermark bool)
 	}
 	s.table = c.table(kind, keys, nil)
 	s.below = c.below(input.node, slices.Concat(expr.PassThrough(columns), computing(keys...), computing(moment(time))))
-	c.steps, c.Evicts = append(c.steps, s), c.Evicts || input.watermark.defined
+	c.steps = append(c.steps, s)
+	c.Evicts = c.Evicts || input.watermark.defined
 	return flow{node: s.out, nature: appended, watermark: input.watermark}
 }
 
@@ -83,7 +86,8 @@ func asFirstRows(n *plan.Filter) (keys, rest []expr.Expr, ok bool) {
 	if !ok || len(window.Items) != 1 {
 		return nil, nil, false
 	}
-	number, conds := window.Items[0].Expr.(*expr.Window), expr.Conjuncts(n.Cond)
+	number := window.Items[0].Expr.(*expr.Window)
+	conds := expr.Conjuncts(n.Cond)
 	orders := slices.ContainsFunc(number.Order, func(key expr.SortKey) bool {
 		_, constant := key.Expr.(*expr.Literal)
 		return !constant && !slices.ContainsFunc(number.Partition, func(e expr.Expr) bool { return expr.Equal(e, key.Expr) })

@@ -50,7 +50,9 @@ func (s *join) run(r *Run) (err error) {
 
 // absorb stores some rows of one side, and joins them with those that the other side has.
 func (j *joining) absorb(s *side, b *columnar.Batch) error {
-	values, keys, last := b.Columns[:len(s.columns)], b.Columns[len(s.columns):][:len(s.keys)], b.Columns[len(b.Columns)-sideColumns:]
+	values := b.Columns[:len(s.columns)]
+	keys := b.Columns[len(s.columns):][:len(s.keys)]
+	last := b.Columns[len(b.Columns)-sideColumns:]
 	own, other, at := j.lefts, j.rights, 0
 	if s == &j.right {
 		own, other, at = j.rights, j.lefts, 1
@@ -61,7 +63,8 @@ func (j *joining) absorb(s *side, b *columnar.Batch) error {
 		case j.isLate(last[momentColumn], i, j.watermark):
 			j.LateRows++
 		case columnar.Values[bool](last[eligibleColumn])[i]:
-			kept, stored = append(kept, int32(i)), append(stored, own.Add(key, expiryAt(last[boundColumn], i, s.wait)))
+			kept = append(kept, int32(i))
+			stored = append(stored, own.Add(key, expiryAt(last[boundColumn], i, s.wait)))
 		default:
 			hopeless = append(hopeless, int32(i))
 		}
@@ -69,7 +72,8 @@ func (j *joining) absorb(s *side, b *columnar.Batch) error {
 	if err := own.AddValues(values, kept); err != nil {
 		return err
 	}
-	otherKeys, matchable := other.Intern(keys, b.Rows), columnar.Values[bool](last[matchableColumn])
+	otherKeys := other.Intern(keys, b.Rows)
+	matchable := columnar.Values[bool](last[matchableColumn])
 	for k, i := range kept {
 		if !matchable[i] {
 			continue

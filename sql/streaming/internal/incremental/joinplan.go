@@ -84,7 +84,8 @@ func (c *cutter) joinStreams(n *plan.Join, left, right flow) flow {
 	}
 	c.planSide(&s.left, "left of "+n.Kind.String()+" join", s.residual)
 	c.planSide(&s.right, "right of "+n.Kind.String()+" join", s.residual)
-	c.steps, c.Evicts = append(c.steps, s), c.Evicts || s.left.bound != nil || s.right.bound != nil
+	c.steps = append(c.steps, s)
+	c.Evicts = c.Evicts || s.left.bound != nil || s.right.bound != nil
 	// Rows that have waited come out behind the watermark.
 	held := lag{s.watermark.defined, s.watermark.behind + max(s.left.wait, s.right.wait, 0)}
 	return flow{node: s.out, nature: appended, watermark: held}
@@ -118,7 +119,8 @@ func (s *join) sortConditions(cond expr.Expr) {
 }
 
 func (s *side) addKey(key expr.Expr, op string) {
-	if s.keys = append(s.keys, key); op == expr.OpEqual {
+	s.keys = append(s.keys, key)
+	if op == expr.OpEqual {
 		s.present = append(s.present, expr.IsNotNull(key))
 	}
 }

@@ -62,10 +62,13 @@ func (c *cutter) watermark(marker *expr.Call, input flow) flow {
 		panic(sqlerr.New(unsupported, "a stream that has a watermark cannot be given another"))
 	}
 	c.requireAppended(input, "a watermark")
-	time, columns := marker.Args[0].(*expr.Column), input.node.Output()
+	time := marker.Args[0].(*expr.Column)
+	columns := input.node.Output()
 	s := &watermark{mark: c.Marks, delay: marker.Args[1].(*expr.Literal).Value.Int, out: standIn("watermark", columns)}
 	s.below = c.below(input.node, append(expr.PassThrough(columns), computing(moment(time))...))
-	c.steps, c.Marks, c.delays[time.ID] = append(c.steps, s), c.Marks+1, s.delay
+	c.steps = append(c.steps, s)
+	c.Marks++
+	c.delays[time.ID] = s.delay
 	return flow{node: s.out, nature: appended, watermark: lag{defined: true}}
 }
 
@@ -147,7 +150,8 @@ func (r *Run) observe(o *observer, below plan.Node, out *plan.Scan) error {
 
 // CountResult makes the result count its rows. The function that it returns tells them after [Run.Observed].
 func (r *Run) CountResult() (rows func() int64, err error) {
-	o, out := &observer{input: none, mark: none}, standIn("batch", r.plan.result.Output())
+	o := &observer{input: none, mark: none}
+	out := standIn("batch", r.plan.result.Output())
 	if err := r.observe(o, r.plan.result, out); err != nil {
 		return nil, err
 	}

@@ -105,7 +105,9 @@ func Cut(statement *engine.Statement, query *engine.Query, mode connector.Mode) 
 		return nil, err
 	}
 	c := &cutter{Plan: &Plan{statement: statement}, mode: mode, lineage: lineageOf(prepared)}
-	c.delays, c.windows, c.sessions = map[expr.ID]int64{}, map[expr.ID]int64{}, expr.Set{}
+	c.delays = map[expr.ID]int64{}
+	c.windows = map[expr.ID]int64{}
+	c.sessions = expr.Set{}
 	root := c.cut(prepared)
 	switch {
 	case root.nature == static:
@@ -258,7 +260,8 @@ func (c *cutter) requireAppended(input flow, what string) {
 
 func (c *cutter) union(n *plan.Union) flow {
 	union := &plan.Union{Columns: n.Columns}
-	all, finite := flow{node: union}, false
+	all := flow{node: union}
+	finite := false
 	for _, input := range n.Inputs {
 		f := c.cut(input)
 		union.Inputs = append(union.Inputs, f.node)

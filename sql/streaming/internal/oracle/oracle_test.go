@@ -56,7 +56,8 @@ func TestStreamsEmitWhatSparkDid(t *testing.T) {
 func compare(t *testing.T, query, got, want string) {
 	ours, sparks := strings.Split(got, "batch "), strings.Split(want, "batch ")
 	for i := range max(len(ours), len(sparks)) {
-		if ours, sparks = append(ours, ""), append(sparks, ""); ours[i] != sparks[i] {
+		ours, sparks = append(ours, ""), append(sparks, "")
+		if ours[i] != sparks[i] {
 			t.Fatalf("%s\ngosql: %s\nSpark: %s", query, ours[i], sparks[i])
 		}
 	}
@@ -89,12 +90,15 @@ func defineViews(t *testing.T, session *sql.Session, folder string) {
 func replay(t *testing.T, d *datadriven.TestData) (lines string) {
 	input, err := filepath.Glob("testdata/input/*")
 	must(t, err)
-	folder, checkpoint, restart := t.TempDir(), t.TempDir(), len(input)
+	folder := t.TempDir()
+	checkpoint := t.TempDir()
+	restart := len(input)
 	d.MaybeScanArgs(t, "restart", &restart)
 	for position, file := range input {
 		content, err := os.ReadFile(file)
 		must(t, err)
-		copied, modified := filepath.Join(folder, filepath.Base(file)), time.Unix(1_700_000_000+int64(position), 0)
+		copied := filepath.Join(folder, filepath.Base(file))
+		modified := time.Unix(1_700_000_000+int64(position), 0)
 		must(t, os.WriteFile(copied, content, 0o600))
 		must(t, os.Chtimes(copied, modified, modified))
 		if delivered := position + 1; delivered == restart || delivered == len(input) {

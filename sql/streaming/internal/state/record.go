@@ -75,7 +75,8 @@ var ErrRecord = errors.New("it changes a row that the state does not have")
 
 // Load applies a record, which is aligned to 8 bytes.
 func (t *Table) Load(record []byte) error {
-	kind, data := binary.LittleEndian.Uint64(record), record[8:]
+	kind := binary.LittleEndian.Uint64(record)
+	data := record[8:]
 	if kind == addedRecord {
 		return t.loadAdded(data)
 	}
@@ -96,8 +97,10 @@ func (t *Table) Load(record []byte) error {
 func (t *Table) loadAdded(data []byte) error {
 	var added columnar.Batch
 	added.Decode(t.recordTypes(), data)
-	serials, expiries := columnar.Values[int64](added.Columns[0]), columnar.Values[int64](added.Columns[1])
-	marks, columns := columnar.Values[bool](added.Columns[2]), added.Columns[3:]
+	serials := columnar.Values[int64](added.Columns[0])
+	expiries := columnar.Values[int64](added.Columns[1])
+	marks := columnar.Values[bool](added.Columns[2])
+	columns := added.Columns[3:]
 	if serials[0] < t.nextSerial {
 		return ErrRecord
 	}

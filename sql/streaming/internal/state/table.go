@@ -64,11 +64,16 @@ func NewTable(shape Shape, budget *memory.Budget) *Table {
 }
 
 func (t *Table) clear() {
-	t.index, t.newest = nil, []int32{None}
+	t.index = nil
+	t.newest = []int32{None}
 	if len(t.Keys) > 0 {
-		t.index, t.newest = hashtable.New(t.Keys), nil
+		t.index = hashtable.New(t.Keys)
+		t.newest = nil
 	}
-	t.rows, t.values, t.due, t.live = nil, columnar.NewBatch(t.Values), nil, 0
+	t.rows = nil
+	t.values = columnar.NewBatch(t.Values)
+	t.due = nil
+	t.live = 0
 }
 
 // Close frees the table's memory.

@@ -40,7 +40,8 @@ func contents(t *testing.T, table *state.Table) (rows []row) {
 
 // TestAgainstAList changes a table at random, and keeps a copy by its records alone. Now and then it restarts from those.
 func TestAgainstAList(t *testing.T) {
-	random, budget := rand.New(rand.NewPCG(1, 2)), memory.NewBudget(1<<20)
+	random := rand.New(rand.NewPCG(1, 2))
+	budget := memory.NewBudget(1 << 20)
 	table, copied := state.NewTable(shape, budget), state.NewTable(shape, budget)
 	var model []row
 	var records [][]byte
@@ -68,7 +69,8 @@ func TestAgainstAList(t *testing.T) {
 		whole := now%50 == 49
 		if whole {
 			copied.Close()
-			copied, records = state.NewTable(shape, budget), nil
+			copied = state.NewTable(shape, budget)
+			records = nil
 		}
 		check(t, table.Save(whole, func(record []byte) error {
 			records = append(records, slices.Clone(record))
@@ -90,7 +92,8 @@ func TestAgainstAList(t *testing.T) {
 		}
 	}
 	table.Close()
-	if copied.Close(); budget.Used() != 0 {
+	copied.Close()
+	if budget.Used() != 0 {
 		t.Errorf("%d bytes are still reserved", budget.Used())
 	}
 }
