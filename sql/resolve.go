@@ -233,11 +233,11 @@ func (df *DataFrame) query(ctx context.Context) (query *engine.Query, err error)
 
 // deferred returns df as part of a statement, which analyzes it when it needs to.
 func (df *DataFrame) deferred(at ast.At) ast.Query {
-	return df.deferredIn(at, false)
+	return df.deferredIn(at, false, nil)
 }
 
-func (df *DataFrame) deferredIn(at ast.At, view bool) ast.Query {
-	return &ast.ResolvedQuery{At: at, Plan: engine.Defer(func(statement *engine.Statement) (result *analyzer.Result, err error) {
+func (df *DataFrame) deferredIn(at ast.At, view bool, globals *engine.Views) ast.Query {
+	return &ast.ResolvedQuery{At: at, Plan: engine.Defer(globals, func(statement *engine.Statement) (result *analyzer.Result, err error) {
 		r := newResolver(statement)
 		r.inView = view
 		err = attempt(func() { result = r.resolve(df) })

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/sql/internal/engine"
 )
 
 // CreateTempView gives df a name in its session's SQL. It is an error if a temporary view has that name.
@@ -18,24 +19,20 @@ func (df *DataFrame) CreateOrReplaceTempView(ctx context.Context, name string) e
 }
 
 // CreateOrReplaceGlobalTempView gives df the name global_temp.name in all related sessions.
-// The view keeps the list of files that df has now.
 func (df *DataFrame) CreateOrReplaceGlobalTempView(ctx context.Context, name string) error {
 	return df.createView(ctx, name, &ast.CreateView{At: here(), Replace: true, Global: true})
 }
 
 func (df *DataFrame) createView(ctx context.Context, name string, create *ast.CreateView) error {
-	create.Temporary, create.Schema, create.Query = true, ast.SchemaEvolution, df.deferredIn(create.At, true)
 	if err := attempt(func() { create.Name = splitName(name, create.At) }); err != nil {
 		return err
 	}
-	if create.Global {
-		// Analyzed on use, it could come to refer to itself.
-		query, err := df.query(ctx)
-		if err != nil {
-			return err
-		}
-		create.Query = &ast.ResolvedQuery{At: create.At, Plan: query.Result}
+	var globals *engine.Views
+	if create.Global && df != nil && df.session != nil {
+		globals = new(df.session.inner.Globals.Load())
 	}
+	create.Temporary, create.Schema = true, ast.SchemaEvolution
+	create.Query = df.deferredIn(create.At, true, globals)
 	_, err := df.run(ctx, create)
 	return err
 }

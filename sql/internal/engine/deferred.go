@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/gosql/gosql/catalyst"
@@ -26,11 +27,13 @@ func (s *Statement) statement() *Statement {
 
 // Defer returns the result that resolve makes within each statement that reads it. The temporary
 // views that it uses are those of an earlier state, so the statement does not depend on them.
-func Defer(resolve func(*Statement) (*analyzer.Result, error)) analyzer.Deferred {
+// So are the global ones if globals is set, which keeps a global view from coming to refer to itself.
+func Defer(globals *Views, resolve func(*Statement) (*analyzer.Result, error)) analyzer.Deferred {
 	return func(c catalyst.Catalog) (*analyzer.Result, error) {
 		outer := c.(interface{ statement() *Statement }).statement()
 		apart := *outer
 		apart.findings = outer.separate()
+		apart.globals = cmp.Or(globals, apart.globals)
 		result, err := resolve(&apart)
 		for key := range apart.Uses {
 			if !strings.HasPrefix(key, "view ") {

@@ -40,6 +40,9 @@ func (s *Statement) Find(name ast.Name, from catalyst.Origin) (*Object, error) {
 		return view, nil
 	}
 	if database == catalog.GlobalTemporary && !from.Stored {
+		if s.globals != nil {
+			return (*s.globals)[table], nil
+		}
 		return s.Session.Globals.Load()[table], nil
 	}
 	current, err := s.Catalog()

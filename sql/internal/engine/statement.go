@@ -50,6 +50,8 @@ type findings struct {
 	Written int64
 	// files has each table that was opened, so that all mentions of one see the same rows.
 	files map[string]*files.Table
+	// globals, if set, are the global views as they were when the one that is being analyzed was made.
+	globals *Views
 	// Uses has the key of each object, and the location of each set of files, that was looked up.
 	Uses map[string]bool
 	// Temporary names a temporary object that was used, if any was.
@@ -60,7 +62,7 @@ type findings struct {
 
 // separate returns findings that see the same catalog and files as f, and have used nothing yet.
 func (f *findings) separate() *findings {
-	return &findings{catalog: f.catalog, published: f.published, files: f.files, Uses: map[string]bool{}}
+	return &findings{catalog: f.catalog, published: f.published, files: f.files, globals: f.globals, Uses: map[string]bool{}}
 }
 
 // Begin starts a statement.
