@@ -23,6 +23,8 @@ const (
 	notMonthFirst
 	hasComma
 	hasGroups    // a comma that is more likely between thousands than between the items of a list
+	hasWhole     // a number with no mark; kept only while notComma is not
+	hasPadded    // one with a mark that ends in 0; likewise
 	hasUndressed // a number with no [Dress]
 	hasTime
 	hasZone
@@ -127,7 +129,7 @@ func (p *Parser) profileNumbers(profile *Profile, heap []byte, cells []columnar.
 		}
 	}
 	if whole > 0 {
-		profile.facts |= hasUndressed
+		profile.facts |= hasUndressed | hasWhole
 	}
 	seen := Numbers{whole: int(whole), scale: int(scale), fraction: scale > 0}
 	profile.point.Merge(seen)
@@ -179,6 +181,12 @@ func (p *Parser) profileCell(profile *Profile, cell []byte) {
 	}
 	if !profile.has(notComma) && !p.addNumber(&profile.comma, cell, DecimalComma) {
 		profile.facts |= notComma
+	}
+	switch {
+	case !bytes.ContainsAny(cell, ".,"):
+		profile.facts |= hasWhole
+	case bytes.HasSuffix(cell, []byte("0")):
+		profile.facts |= hasPadded
 	}
 	if comma := bytes.IndexByte(cell, ','); comma >= 0 {
 		profile.facts |= hasComma

@@ -94,6 +94,8 @@ func (e *evidence) marks(p *Profile, commas Commas) Marks {
 			return UnsureMarks
 		}
 		return Plain
+	case point && comma && !e.point && p.has(hasWhole) && p.has(hasPadded):
+		return UnsureMarks // whoever writes five as 5 is unlikely to write 1.2 as 1.200
 	case point:
 		return DecimalPoint
 	default:
