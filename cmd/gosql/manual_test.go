@@ -40,6 +40,7 @@ var notRun = map[string]string{
 	"SPARK_PYTHON=":        "it is a benchmark",
 	"GOSQL_TEST_MYSQL=":    "it runs tests",
 	"$ cd data":            "it serves on a fixed port until it is stopped; TestServePrintsALineThatConnects does on a free one",
+	"$ psql ":              "it needs psql, which .ci/clients checks",
 	"import pandas":        "it needs Python; .ci/clients checks pandas",
 	"CREATE STREAMING TABLE IF NOT EXISTS takings": "it needs a broker; TestExampleOfTheDocs in sql/streaming/kafka runs it",
 }
