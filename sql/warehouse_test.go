@@ -36,6 +36,16 @@ func TestWarehouseVersion1(t *testing.T) {
 	expectError(t, session, "CREATE TABLE t (a INT)", "CORRUPTED_METADATA")
 }
 
+// TestWarehouseWithDeclaredTypes opens a catalog of version 1 whose columns say more than how they are stored.
+func TestWarehouseWithDeclaredTypes(t *testing.T) {
+	folder := t.TempDir()
+	check(t, os.CopyFS(folder, os.DirFS("../testdata/warehouse-v1-types")))
+	session := newSession(t, sql.WithWarehouse(folder))
+	expect(t, session, "SELECT body, place.x FROM documents, places", `{"a": 1}`+"\t2")
+	expectError(t, session, "INSERT INTO documents VALUES ('{', NULL)", "CAST_INVALID_INPUT")
+	expectError(t, session, "INSERT INTO places VALUES (named_struct('x', NULL))", "NOT_NULL_ASSERT_VIOLATION")
+}
+
 // TestConcurrentWriters has sessions that share only a folder append to a table, rewrite it and make others.
 func TestConcurrentWriters(t *testing.T) {
 	const writers, rounds = 4, 6
