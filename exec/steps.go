@@ -66,14 +66,14 @@ func sample(q *operator.Query, n *physical.Sample, input *operator.Rows) *operat
 // copies draws how often one row is in a sample.
 func copies(n *physical.Sample, random *xorshift.Source) int {
 	if !n.WithReplacement {
-		if x := random.Float64(); x >= n.Lower && x < n.Upper {
+		if random.Float64() < n.Fraction {
 			return 1
 		}
 		return 0
 	}
 	// A Poisson count is the number of exponential waits that fit in its mean.
 	count := 0
-	for left := n.Upper - n.Lower + math.Log(random.Float64()); left > 0; left += math.Log(random.Float64()) {
+	for left := n.Fraction + math.Log(random.Float64()); left > 0; left += math.Log(random.Float64()) {
 		count++
 	}
 	return count

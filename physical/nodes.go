@@ -183,7 +183,7 @@ type Generate struct {
 // A Sample is as in [plan.Sample].
 type Sample struct {
 	Input           Node
-	Lower, Upper    float64
+	Fraction        float64
 	Seed            int64
 	WithReplacement bool
 }

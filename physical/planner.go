@@ -101,7 +101,7 @@ func (p *planner) operator(n plan.Node, needed expr.Set) Node {
 		input := p.plan(n.Input, with(needed, n.Generator))
 		return &Generate{Input: input, Generator: n.Generator, Outer: n.Outer, Kept: among(input.Output(), needed), Generated: n.Columns}
 	case *plan.Sample:
-		return &Sample{Input: p.plan(n.Input, needed), Lower: n.Lower, Upper: n.Upper, Seed: n.Seed, WithReplacement: n.WithReplacement}
+		return &Sample{Input: p.plan(n.Input, needed), Fraction: n.Fraction, Seed: n.Seed, WithReplacement: n.WithReplacement}
 	case *plan.Repartition:
 		return p.repartition(n, needed)
 	case *plan.Union:

@@ -176,7 +176,7 @@ func (g *Generate) String() string {
 }
 
 func (s *Sample) String() string {
-	return (&plan.Sample{Lower: s.Lower, Upper: s.Upper, Seed: s.Seed, WithReplacement: s.WithReplacement}).String()
+	return (&plan.Sample{Fraction: s.Fraction, Seed: s.Seed, WithReplacement: s.WithReplacement}).String()
 }
 
 func (u *Union) String() string {

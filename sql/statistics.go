@@ -50,18 +50,18 @@ func (df *DataFrame) Describe(columns ...string) *DataFrame {
 // Sample keeps each row with the given probability. The rows that a seed picks depend on how they
 // are partitioned, and so on the number of cores.
 func (df *DataFrame) Sample(fraction float64, seed int64) *DataFrame {
-	return df.sample(ast.Sample{Upper: fraction, Seed: &seed})
+	return df.sample(ast.Sample{Fraction: fraction, Seed: &seed})
 }
 
 // SampleWithReplacement repeats each row a random number of times, with the given mean.
 func (df *DataFrame) SampleWithReplacement(mean float64, seed int64) *DataFrame {
-	return df.sample(ast.Sample{Upper: mean, Seed: &seed, WithReplacement: true})
+	return df.sample(ast.Sample{Fraction: mean, Seed: &seed, WithReplacement: true})
 }
 
 func (df *DataFrame) sample(form ast.Sample) *DataFrame {
 	return df.then(func(_ *builder, input ast.Query, at ast.At) ast.Query {
-		if math.IsNaN(form.Upper) || math.IsInf(form.Upper, 0) {
-			fail(at, "INVALID_SAMPLE_FRACTION", "the fraction to sample is %g", form.Upper)
+		if math.IsNaN(form.Fraction) || math.IsInf(form.Fraction, 0) {
+			fail(at, "INVALID_SAMPLE_FRACTION", "the fraction to sample is %g", form.Fraction)
 		}
 		sample := form
 		sample.At, sample.Input = at, input

@@ -120,12 +120,12 @@ func (e *env) aliased(q *ast.Aliased) *relation {
 
 func (e *env) sample(q *ast.Sample) *relation {
 	input := e.query(q.Input)
-	if q.Lower < 0 || q.Upper < q.Lower || q.Upper > 1 && !q.WithReplacement {
-		fail(q.Pos, "INVALID_SAMPLE_FRACTION", "the fraction to sample must be between 0 and 1, but is %g", q.Upper-q.Lower)
+	if q.Fraction < 0 || q.Fraction > 1 && !q.WithReplacement {
+		fail(q.Pos, "INVALID_SAMPLE_FRACTION", "the fraction to sample must be between 0 and 1, but is %g", q.Fraction)
 	}
 	seed := rand.Int64()
 	if q.Seed != nil {
 		seed = *q.Seed
 	}
-	return input.over(&plan.Sample{Input: input.node, Lower: q.Lower, Upper: q.Upper, Seed: seed, WithReplacement: q.WithReplacement})
+	return input.over(&plan.Sample{Input: input.node, Fraction: q.Fraction, Seed: seed, WithReplacement: q.WithReplacement})
 }

@@ -258,11 +258,11 @@ type UnpivotGroup struct {
 	Alias   string
 }
 
-// A Sample keeps each row with probability Upper - Lower. TABLESAMPLE (n ROWS) is a [Limit].
+// A Sample keeps each row with probability Fraction. TABLESAMPLE (n ROWS) is a [Limit].
 type Sample struct {
 	At
 	Input           Query
-	Lower, Upper    float64
+	Fraction        float64
 	WithReplacement bool
 	// Seed is nil for a random seed.
 	Seed *int64

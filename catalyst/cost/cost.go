@@ -110,7 +110,7 @@ func (e *Estimator) estimate(n plan.Node) *Estimate {
 		}
 		return e.Of(n.Input).sample(rows)
 	case *plan.Sample:
-		return e.Of(n.Input).sample(e.Rows(n.Input) * (n.Upper - n.Lower))
+		return e.Of(n.Input).sample(e.Rows(n.Input) * n.Fraction)
 	case *plan.With:
 		return e.Of(n.Body)
 	case *plan.Recursive:

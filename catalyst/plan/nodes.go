@@ -148,12 +148,12 @@ type SetOp struct {
 	Except, All bool
 }
 
-// A Sample keeps the rows that draw a random number from Lower up to Upper.
+// A Sample keeps the rows that draw a random number below Fraction.
 type Sample struct {
-	Input        Node
-	Lower, Upper float64
-	Seed         int64
-	// WithReplacement repeats each row a Poisson number of times, with mean Upper - Lower.
+	Input    Node
+	Fraction float64
+	Seed     int64
+	// WithReplacement repeats each row a Poisson number of times, with mean Fraction.
 	WithReplacement bool
 }
 

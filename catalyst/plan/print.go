@@ -131,7 +131,7 @@ func (s *SetOp) String() string {
 }
 
 func (s *Sample) String() string {
-	return fmt.Sprintf("Sample %g to %g seed %d%s", s.Lower, s.Upper, s.Seed, expr.TextIf(s.WithReplacement, " with replacement"))
+	return fmt.Sprintf("Sample %g seed %d%s", s.Fraction, s.Seed, expr.TextIf(s.WithReplacement, " with replacement"))
 }
 
 func (r *Repartition) String() string {

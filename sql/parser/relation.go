@@ -236,7 +236,7 @@ func (p *parser) sample(start sqlerr.Pos, input ast.Query) ast.Query {
 	if rows != nil {
 		return &ast.Limit{At: p.since(start), Input: input, Count: rows}
 	}
-	return &ast.Sample{At: p.since(start), Input: input, Upper: fraction, Seed: seed}
+	return &ast.Sample{At: p.since(start), Input: input, Fraction: fraction, Seed: seed}
 }
 
 // sampleSize reads a fraction of the rows, or else their number.
