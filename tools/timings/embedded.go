@@ -52,7 +52,7 @@ func throughRDD(ctx context.Context, t *trial) (answer, error) {
 func throughDriver(ctx context.Context, t *trial) (answer, error) {
 	return t.inSession(func(session *sql.Session) (got answer, err error) {
 		db := stdsql.OpenDB(driver.NewConnector(session))
-		defer db.Close()
+		defer func() { err = errors.Join(err, db.Close()) }()
 		if t.feature.driver != nil {
 			return t.feature.driver(ctx, db, t.shape.scans())
 		}
@@ -70,7 +70,7 @@ func scan(ctx context.Context, db *stdsql.DB, statement string) (got answer, err
 	if err != nil {
 		return got, err
 	}
-	defer rows.Close()
+	defer func() { err = errors.Join(err, rows.Close()) }()
 	names, err := rows.Columns()
 	if err != nil {
 		return got, err

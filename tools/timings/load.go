@@ -87,7 +87,7 @@ func loadDriver(ctx context.Context, db *stdsql.DB, scans []scanned) (answer, er
 		for _, s := range some {
 			args = append(args, s.values()...)
 		}
-		insert := "INSERT INTO scans VALUES (?, ?, ?, ?)" + strings.Repeat(", (?, ?, ?, ?)", len(some)-1) //nolint:gosec // only placeholders
+		insert := "INSERT INTO scans VALUES (?, ?, ?, ?)" + strings.Repeat(", (?, ?, ?, ?)", len(some)-1)
 		if _, err := tx.ExecContext(ctx, insert, args...); err != nil {
 			return answer{}, errors.Join(err, tx.Rollback())
 		}

@@ -43,12 +43,12 @@ func duckdbCommand(ctx context.Context, cfg config, script []string) *exec.Cmd {
 }
 
 // timeProgram times a process that prints its result as CSV to a file.
-func (t *trial) timeProgram(cmd *exec.Cmd) (answer, error) {
+func (t *trial) timeProgram(cmd *exec.Cmd) (_ answer, err error) {
 	printed, err := os.Create(filepath.Join(t.scratch, "printed.csv"))
 	if err != nil {
 		return answer{}, err
 	}
-	defer printed.Close()
+	defer func() { err = errors.Join(err, printed.Close()) }()
 	cmd.Stdout = printed
 	if _, err := t.timed(func() (answer, error) { return answer{}, runProgram(cmd) }); err != nil {
 		return answer{}, err

@@ -32,7 +32,7 @@ func throughWire(ctx context.Context, t *trial) (answer, error) {
 	return got, errors.Join(err, server.Process.Signal(os.Interrupt), server.Wait())
 }
 
-func (t *trial) askServer(ctx context.Context, banner *bufio.Scanner) (answer, error) {
+func (t *trial) askServer(ctx context.Context, banner *bufio.Scanner) (_ answer, err error) {
 	var url string
 	for url == "" {
 		if !banner.Scan() {
@@ -44,7 +44,7 @@ func (t *trial) askServer(ctx context.Context, banner *bufio.Scanner) (answer, e
 	if err != nil {
 		return answer{}, err
 	}
-	defer conn.Close(ctx)
+	defer func() { err = errors.Join(err, conn.Close(ctx)) }()
 	if _, err := conn.Exec(ctx, "SET gosql.dialect = spark"); err != nil {
 		return answer{}, err
 	}
