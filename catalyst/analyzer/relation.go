@@ -18,6 +18,8 @@ type attribute struct {
 	column    *expr.Column
 	// repeat marks the second a of SELECT a, a, which does not make the name ambiguous.
 	repeat bool
+	// unstarred marks a column that * leaves out, as it does that of a time window.
+	unstarred bool
 }
 
 // A relation is a bound query. It is never changed once made.

@@ -1,6 +1,8 @@
 package analyzer
 
 import (
+	"slices"
+
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/catalyst/expr"
@@ -25,7 +27,8 @@ func (s *scope) star(star *ast.Star) []*item {
 
 func (s *scope) starOf(r *relation, star *ast.Star) ([]*item, bool) {
 	if star.Qualifier == nil {
-		return itemsOf(r.attrs, star.Pos), true
+		starred := slices.DeleteFunc(slices.Clone(r.attrs), func(a attribute) bool { return a.unstarred })
+		return itemsOf(starred, star.Pos), true
 	}
 	var attrs []attribute
 	hidden := expr.Set{}

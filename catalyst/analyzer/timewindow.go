@@ -11,7 +11,7 @@ import (
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
-// timeWindow adds to input the column of a call of window or session_window among the keys or the items of q.
+// timeWindow adds to input the column of a call of window or session_window within the keys or the items of q.
 // It returns q with that column in place of the call.
 func (e *env) timeWindow(q *ast.Select, input *relation) (*ast.Select, *relation) {
 	var found timeWindowFinder
@@ -28,6 +28,7 @@ func (e *env) timeWindow(q *ast.Select, input *relation) (*ast.Select, *relation
 		}
 		rewritten.GroupBy = &by
 	}
+	grouped := found.call != nil
 	rewritten.Items = found.replace(q.Items)
 	c := found.call
 	if c == nil {
@@ -52,13 +53,22 @@ func (e *env) timeWindow(q *ast.Select, input *relation) (*ast.Select, *relation
 	default:
 		fail(c.Pos, sqlerr.Unsupported, "session_window must be a key of a GROUP BY without ALL or grouping sets")
 	}
-	attrs := slices.DeleteFunc(slices.Clone(input.attrs), func(a attribute) bool { return s.sameName(a.name, c.Name) })
-	return &rewritten, &relation{node: node, attrs: append(attrs, attribute{name: c.Name, column: column}), hidden: input.hidden}
+	found.column = Column{name: c.Name, value: column}
+	attrs := input.attrs
+	isNamesake := func(a attribute) bool { return s.sameName(a.name, c.Name) }
+	if grouped || !slices.ContainsFunc(attrs, isNamesake) { // only a key hides an input column of its name
+		attrs = slices.DeleteFunc(slices.Clone(attrs), isNamesake)
+		attrs = append(attrs, attribute{name: c.Name, column: column, unstarred: true})
+	}
+	return &rewritten, &relation{node: node, attrs: attrs, hidden: input.hidden}
 }
 
 // A timeWindowFinder remembers the one time window that a SELECT may have.
 type timeWindowFinder struct {
 	call *ast.Call
+	// count is how many calls were replaced with column, which is filled in once the call is bound.
+	count  int
+	column Column
 }
 
 func asTimeWindow(e ast.Expr) *ast.Call {
@@ -73,25 +83,66 @@ func asTimeWindow(e ast.Expr) *ast.Call {
 
 // replace returns list with a column for each time window in it.
 func (f *timeWindowFinder) replace(list []ast.Expr) []ast.Expr {
-	spelling := func(c *ast.Call) string { return strings.Join(strings.Fields(c.Pos.Text()), "") }
 	list = slices.Clone(list)
 	for i, e := range list {
-		c := asTimeWindow(e)
-		if c == nil {
-			continue
-		}
-		if f.call != nil && f.call != c && (spelling(c) == "" || !strings.EqualFold(spelling(c), spelling(f.call))) {
-			fail(c.Pos, "MULTIPLE_TIME_WINDOWS", "a SELECT can have only one time window")
-		}
-		f.call = c
-		list[i] = &ast.Column{At: c.At, Name: ast.Name{c.Name}}
-		if alias, ok := e.(*ast.Alias); ok {
-			renamed := *alias
-			renamed.Expr = list[i]
-			list[i] = &renamed
-		}
+		list[i] = f.replaceIn(e)
 	}
 	return list
+}
+
+// replaceIn returns e with a column for each time window in it, or e itself if it has none.
+func (f *timeWindowFinder) replaceIn(e ast.Expr) ast.Expr {
+	before := f.count
+	var changed ast.Expr
+	switch e := e.(type) {
+	case *ast.Alias:
+		alias := *e
+		alias.Expr = f.replaceIn(e.Expr)
+		changed = &alias
+	case *ast.Field:
+		changed = &ast.Field{At: e.At, Expr: f.replaceIn(e.Expr), Name: e.Name}
+	case *ast.Subscript:
+		changed = &ast.Subscript{At: e.At, Expr: f.replaceIn(e.Expr), Index: e.Index}
+	case *ast.Cast:
+		cast := *e
+		cast.Expr = f.replaceIn(e.Expr)
+		changed = &cast
+	case *ast.Case:
+		choice := *e
+		choice.Operand = f.replaceIn(e.Operand)
+		choice.Whens = nil
+		for _, when := range e.Whens {
+			choice.Whens = append(choice.Whens, ast.When{Cond: f.replaceIn(when.Cond), Then: f.replaceIn(when.Then)})
+		}
+		choice.Else = f.replaceIn(e.Else)
+		changed = &choice
+	case *ast.Call:
+		changed = f.replaceInCall(e)
+	}
+	if f.count == before {
+		return e
+	}
+	return changed
+}
+
+func (f *timeWindowFinder) replaceInCall(c *ast.Call) ast.Expr {
+	if asTimeWindow(c) == nil {
+		call := *c
+		call.Args = f.replace(c.Args)
+		if c.Over != nil {
+			over := *c.Over
+			over.PartitionBy = f.replace(over.PartitionBy)
+			call.Over = &over
+		}
+		return &call
+	}
+	spelling := func(c *ast.Call) string { return strings.Join(strings.Fields(c.Pos.Text()), "") }
+	if f.call != nil && f.call != c && (spelling(c) == "" || !strings.EqualFold(spelling(c), spelling(f.call))) {
+		fail(c.Pos, "MULTIPLE_TIME_WINDOWS", "a SELECT can have only one time window")
+	}
+	f.call = c
+	f.count++
+	return &ast.ResolvedExpr{At: c.At, Value: &f.column}
 }
 
 // otherKeys binds the keys of GROUP BY but for its time window.

@@ -16,7 +16,7 @@ const maxOverlap = 100_000
 // windowFunctions are the time windows. The analyzer turns window and session_window into a column, with the hidden functions.
 func windowFunctions() []function.Def {
 	misplaced := func(b *function.Binder) (expr.Expr, error) {
-		return nil, sqlerr.New(sqlerr.Unsupported, "%s must be a whole key of GROUP BY; other expressions can then use the column %[1]s", b.Name)
+		return nil, sqlerr.New(sqlerr.Unsupported, "%s belongs in GROUP BY or SELECT; other expressions can then use the column %[1]s", b.Name)
 	}
 	const times = "FROM VALUES (TIMESTAMP '2031-05-09 10:01:00'), (TIMESTAMP '2031-05-09 10:04:00') AS events(t) "
 	return []function.Def{{
