@@ -106,7 +106,7 @@ func (s *scope) invocation(c *ast.Call) *catalyst.Invocation {
 	}
 	if c.Filter != nil {
 		call.Filter = s.in(inFilter).condition(c.Filter, "INVALID_AGGREGATE_FILTER.NOT_BOOLEAN")
-		if !expr.Deterministic(call.Filter) {
+		if isRandom(call.Filter) {
 			fail(c.Filter.Position(), "INVALID_AGGREGATE_FILTER.NON_DETERMINISTIC", "the condition of FILTER must be deterministic")
 		}
 	}
@@ -158,10 +158,12 @@ func sortKey(e expr.Expr, item ast.SortItem) expr.SortKey {
 	return expr.SortKey{Expr: e, Descending: item.Descending, NullsFirst: item.NullsFirst}
 }
 
-// isRandom reports whether e is a call that Spark counts as nondeterministic, which encryption is not.
+// isRandom reports whether e has a call that Spark counts as nondeterministic, which encryption is not.
 func isRandom(e expr.Expr) bool {
-	call, ok := e.(*expr.Call)
-	return ok && call.Volatile && call.Name != expr.OpEncrypt
+	return expr.Any(e, func(node expr.Expr) bool {
+		call, ok := node.(*expr.Call)
+		return ok && call.Volatile && call.Name != expr.OpEncrypt
+	})
 }
 
 // aggregate binds a call of an aggregate function over the rows of a group.
@@ -170,7 +172,7 @@ func (s *scope) aggregate(c *ast.Call) expr.Expr {
 	if c.Name == "count" && len(call.Args) == 0 {
 		fail(c.Pos, "WRONG_NUM_ARGS.WITH_SUGGESTION", "count needs an argument; count(*) counts rows")
 	}
-	if slices.ContainsFunc(call.Args, func(arg expr.Expr) bool { return expr.Any(arg, isRandom) }) {
+	if slices.ContainsFunc(call.Args, isRandom) {
 		fail(c.Pos, "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "the arguments of %s must be deterministic; compute them in a subquery", c.Name)
 	}
 	bound := s.invoke(call)

@@ -36,7 +36,7 @@ func (e *env) join(q *ast.Join) *relation {
 	if q.On != nil {
 		pair := both.over(&plan.Join{Left: left.node, Right: right.node})
 		join.Cond = e.scope(pair, inJoin).condition(q.On, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE")
-		if !expr.Deterministic(join.Cond) {
+		if isRandom(join.Cond) {
 			fail(q.On.Position(), "INVALID_NON_DETERMINISTIC_EXPRESSIONS", "the condition of a join must be deterministic; move the rest to WHERE or a subquery")
 		}
 		checkJoinSubqueries(join, q.On.Position())
@@ -86,7 +86,7 @@ func deterministic(n plan.Node) bool {
 	result := true
 	plan.Walk(n, func(node plan.Node) {
 		for _, e := range plan.Expressions(node) {
-			result = result && expr.Deterministic(e)
+			result = result && !isRandom(e)
 		}
 	})
 	return result
