@@ -187,7 +187,7 @@ func (s *scope) unpivotGroups(q *ast.Unpivot, ids []*item) (names []string, grou
 func (e *env) unpivotType(groups [][]expr.Expr, k int, pos sqlerr.Pos) *types.Type {
 	t := types.Null
 	for _, group := range groups {
-		common, ok := e.losslessCommon(t, group[k].Type())
+		common, ok := losslessCommon(e.rules, t, group[k].Type())
 		if !ok {
 			fail(pos, "UNPIVOT_VALUE_DATA_TYPE_MISMATCH", "the columns of UNPIVOT must have a common type, but include %s and %s", t.SQL(), group[k].Type().SQL())
 		}

@@ -80,7 +80,7 @@ func (s *statement) widens(from, to *types.Type) bool {
 	if from.IsNested() {
 		return from.Kind == to.Kind && slices.EqualFunc(from.Children(), to.Children(), s.widens)
 	}
-	common, ok := s.losslessCommon(from, to)
+	common, ok := losslessCommon(s.rules.Legacy(), from, to)
 	return to.Kind == types.KindString || ok && common.Equal(to)
 }
 

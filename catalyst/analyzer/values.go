@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/coerce"
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/columnar/types"
@@ -35,7 +36,7 @@ func (e *env) values(q *ast.Values) *relation {
 	for k := range q.Rows[0] {
 		t := types.Null
 		for i, row := range values.Rows {
-			common, ok := e.losslessCommon(t, row[k].Type())
+			common, ok := losslessCommon(e.rules.Legacy(), t, row[k].Type())
 			if !ok {
 				fail(q.Rows[i][k].Position(), "INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE", "column %d has both %s and %s", k+1, t.SQL(), row[k].Type().SQL())
 			}
@@ -65,11 +66,9 @@ func (s *statement) inlineValue(e expr.Expr, pos sqlerr.Pos) expr.Expr {
 }
 
 // losslessCommon returns the common type of a and b, unless only one of them is text.
-func (s *statement) losslessCommon(a, b *types.Type) (*types.Type, bool) {
+func losslessCommon(rules coerce.Rules, a, b *types.Type) (*types.Type, bool) {
 	if a.Equal(b) {
 		return a, true
 	}
-	legacy := s.rules
-	legacy.Mode = expr.Legacy
-	return legacy.CommonWithoutStrings(a, b)
+	return rules.CommonWithoutStrings(a, b)
 }

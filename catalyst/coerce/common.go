@@ -27,6 +27,12 @@ func (r Rules) CommonWithoutStrings(list ...*types.Type) (*types.Type, bool) {
 	return fold(list, r.widerWithoutStrings)
 }
 
+// Legacy returns the rules with ANSI mode off, which some constructs follow in any mode.
+func (r Rules) Legacy() Rules {
+	r.Mode = expr.Legacy
+	return r
+}
+
 func fold(list []*types.Type, merge merger) (*types.Type, bool) {
 	common := types.Null
 	for _, t := range list {

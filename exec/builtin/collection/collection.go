@@ -53,8 +53,9 @@ func expectMap(b *function.Binder, i int) *types.Type {
 }
 
 // widest returns the type that both convert to without turning into text, or fails with the given class.
+// An integer and a FLOAT meet in FLOAT even in ANSI mode, as in Spark.
 func widest(b *function.Binder, class sqlerr.Class, x, y *types.Type) *types.Type {
-	common, ok := b.Coercion().CommonWithoutStrings(x, y)
+	common, ok := b.Coercion().Legacy().CommonWithoutStrings(x, y)
 	if !ok {
 		b.Fail(class, "%s and %s have no common type", x.SQL(), y.SQL())
 	}

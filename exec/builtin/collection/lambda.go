@@ -168,7 +168,10 @@ func bindMapZip(b *function.Binder) (expr.Expr, error) {
 	b.Arity(3, 3)
 	first := expectKind(b, 0, types.KindMap)
 	second := expectKind(b, 1, types.KindMap)
-	key := widest(b, "DATATYPE_MISMATCH.MAP_ZIP_WITH_DIFF_TYPES", first.Key, second.Key)
+	key, ok := b.Coercion().CommonWithoutStrings(first.Key, second.Key)
+	if !ok {
+		b.Fail("DATATYPE_MISMATCH.MAP_ZIP_WITH_DIFF_TYPES", "%s and %s have no common type", first.Key.SQL(), second.Key.SQL())
+	}
 	b.ExpectOrderable(key)
 	b.Cast(0, types.Map(key, first.Elem))
 	b.Cast(1, types.Map(key, second.Elem))

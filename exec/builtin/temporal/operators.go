@@ -138,9 +138,9 @@ func bindMinus(b *function.Binder) (expr.Expr, error) {
 		if at := slices.IndexFunc(b.Args, isString); at >= 0 && b.Session.Mode == expr.Legacy {
 			b.Mismatch(at, "a timestamp")
 		}
-		common := types.TimestampNTZ
-		if left.Kind == types.KindTimestamp || right.Kind == types.KindTimestamp {
-			common = types.Timestamp
+		common := types.Timestamp
+		if left.Kind == types.KindTimestampNTZ || right.Kind == types.KindTimestampNTZ {
+			common = types.TimestampNTZ // as an instant, a local time that the zone skips would move
 		}
 		b.Expect(0, common)
 		b.Expect(1, common)
