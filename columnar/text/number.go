@@ -59,12 +59,18 @@ func appendFloating(dst []byte, x float64, width int) []byte {
 	return append(dst, bytes.TrimPrefix(digits[sign+1:], []byte("0"))...)
 }
 
-// appendLargeWhole rounds x to the greatest power of ten within a quarter of the gap to the next value.
-func appendLargeWhole(dst []byte, x int64, width int) []byte {
-	if x < 0 {
-		dst = append(dst, '-')
-		x = -x
+// LargeWhole returns the number that [AppendDouble] writes for x, if x is a whole number from 2^53 up to 2^63 in size.
+// Those are written with more digits than the fewest.
+func LargeWhole(x float64) (int64, bool) {
+	size := math.Abs(x)
+	if size >= 1<<53 && size < 1<<63 {
+		return roundedWhole(int64(size), 64) * int64(math.Copysign(1, x)), true
 	}
+	return 0, false
+}
+
+// roundedWhole rounds a positive x to the greatest power of ten within a quarter of the gap to the next value.
+func roundedWhole(x int64, width int) int64 {
 	significand := 53
 	if width == 32 {
 		significand = 24
@@ -74,8 +80,16 @@ func appendLargeWhole(dst []byte, x int64, width int) []byte {
 	for unit*10 <= quarterGap {
 		unit *= 10
 	}
+	return (x + unit/2) / unit * unit
+}
+
+func appendLargeWhole(dst []byte, x int64, width int) []byte {
+	if x < 0 {
+		dst = append(dst, '-')
+		x = -x
+	}
 	var buffer [20]byte
-	digits := strconv.AppendInt(buffer[:0], (x+unit/2)/unit*unit, 10)
+	digits := strconv.AppendInt(buffer[:0], roundedWhole(x, width), 10)
 	kept := max(2, len(bytes.TrimRight(digits, "0")))
 	dst = append(append(dst, digits[0], '.'), digits[1:kept]...)
 	return strconv.AppendInt(append(dst, 'E'), int64(len(digits)-1), 10)

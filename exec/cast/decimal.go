@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/datetime"
 	"github.com/gosql/gosql/internal/decimal"
@@ -57,6 +58,9 @@ func (c *caster) storeFloat(out *columnar.Vector, i int, f float64) fault {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return undefined
 	}
+	if whole, ok := text.LargeWhole(f); ok {
+		return c.storeRescaled(out, i, decimal.FromInt64(whole), 0)
+	}
 	x, ok := decimal.FromFloat64(f, c.to.Scale)
 	return c.storeDecimal(out, i, x, ok)
 }
@@ -73,7 +77,7 @@ func (c *caster) fromFloats() converter {
 		for i, f := range columnar.Values[float64](in) {
 			x, ok := decimal.FromFloat64(f, scale)
 			narrow, fits := x.Int64()
-			if !ok || !fits || narrow > limit || narrow < -limit {
+			if !ok || !fits || narrow > limit || narrow < -limit || math.Abs(f) >= 1<<53 {
 				return checked(out, in)
 			}
 			results[i] = narrow

@@ -15,16 +15,16 @@ func exponentials() []function.Def {
 	return []function.Def{
 		pow,
 		constant("e", "Returns the base of natural logarithms.", math.E, "2.718281828459045"),
-		ofDouble("exp", "Returns e to the power x.", function.Shows("round(exp(2), 3)", "7.389"), each(math.Exp)),
+		ofDouble("exp", "Returns e to the power x.", function.Shows("round(exp(2), 3)", "7.389"), each(exponential)),
 		ofDouble("expm1", "Returns exp(x) - 1, accurately even if x is tiny.", function.Shows("expm1(1e-20)", "1.0E-20"), each(math.Expm1)),
 		ofDouble("sqrt", "Returns the square root of x.", function.Shows("sqrt(6.25)", "2.5"), squareRoots),
 		ofDouble("cbrt", "Returns the cube root of x.", function.Shows("cbrt(-125)", "-5.0"), each(math.Cbrt)),
 		total("ln", "(x)", "Returns the natural logarithm of x, or NULL unless x is positive.", function.Shows("ln(e())", "1.0"),
-			logarithm(0, math.Log)),
+			logarithm(0, naturalLogarithm)),
 		total("log", "([base, ]x)", "Returns the logarithm of x, to base e by default, or NULL unless both are positive.", function.Shows("log(2, 32)", "5.0"),
-			logarithm(0, math.Log), function.Overload{Params: function.Takes(types.Double, types.Double), Result: types.Double, Kernel: logarithmsToBase}),
+			logarithm(0, naturalLogarithm), function.Overload{Params: function.Takes(types.Double, types.Double), Result: types.Double, Kernel: logarithmsToBase}),
 		total("log2", "(x)", "Returns the logarithm of x to base 2, or NULL unless x is positive.", function.Shows("log2(0.25)", "-2.0"),
-			logarithm(0, func(x float64) float64 { return math.Log(x) / math.Ln2 })),
+			logarithm(0, func(x float64) float64 { return naturalLogarithm(x) / math.Ln2 })),
 		total("log10", "(x)", "Returns the logarithm of x to base 10, or NULL unless x is positive.", function.Shows("log10(1000)", "3.0"),
 			logarithm(0, commonLogarithm)),
 		total("log1p", "(x)", "Returns ln(1 + x), accurately even if x is tiny.", function.Shows("log1p(1e-20)", "1.0E-20"),
@@ -38,6 +38,38 @@ func squareRoots(out, in []float64) {
 	for i, x := range in {
 		out[i] = math.Sqrt(x)
 	}
+}
+
+// On amd64, [math.Exp] overflows too soon above nearOverflow, and [math.Log] is wrong below leastNormal.
+// Multiplying by 2 to the power normalizing brings any double above that.
+const (
+	nearOverflow = 709
+	leastNormal  = 0x1p-1022
+	normalizing  = 54
+)
+
+func exponential(x float64) float64 {
+	if x > nearOverflow {
+		return math.Exp(x-1) * math.E
+	}
+	return math.Exp(x)
+}
+
+// hyperbolic extends f, which is sinh or cosh, to where exp(x) overflows but half of it does not.
+func hyperbolic(f func(float64) float64) func(float64) float64 {
+	return func(x float64) float64 {
+		if math.Abs(x) > nearOverflow {
+			return f(x-math.Copysign(2, x)) * (math.E * math.E)
+		}
+		return f(x)
+	}
+}
+
+func naturalLogarithm(x float64) float64 {
+	if x < leastNormal {
+		return math.Log(x*(1<<normalizing)) - normalizing*math.Ln2
+	}
+	return math.Log(x)
 }
 
 // logarithm declares f, which is NULL at the asymptote and below.
@@ -61,9 +93,9 @@ func logarithmsToBase(out *columnar.Vector, args []*columnar.Vector) error {
 	var logOfBase float64
 	for i, x := range columnar.Values[float64](args[1]) {
 		if i == 0 || bases[i] != bases[i-1] {
-			logOfBase = math.Log(bases[i])
+			logOfBase = naturalLogarithm(bases[i])
 		}
-		result[i] = math.Log(x) / logOfBase
+		result[i] = naturalLogarithm(x) / logOfBase
 		if x <= 0 || bases[i] <= 0 {
 			out.SetNull(i)
 		}
@@ -73,7 +105,7 @@ func logarithmsToBase(out *columnar.Vector, args []*columnar.Vector) error {
 
 // commonLogarithm is exact for powers of ten, which [math.Log10] is not.
 func commonLogarithm(x float64) float64 {
-	y := math.Log(x) * math.Log10E
+	y := naturalLogarithm(x) * math.Log10E
 	if whole := math.RoundToEven(y); math.Abs(y-whole) < 1e-12 && math.Pow10(int(whole)) == x {
 		return whole
 	}

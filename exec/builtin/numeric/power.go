@@ -52,6 +52,8 @@ func checkedPower(size, x, y, logarithm float64) float64 {
 		return size * float64(1-2*(int64(y)&1))
 	case y != y, math.IsInf(y, 0) && math.Abs(x) == 1:
 		return math.NaN()
+	case x > 0 && x < leastNormal:
+		return math.Pow(x*(1<<normalizing), y) * math.Pow(1.0/(1<<normalizing), y)
 	default:
 		return math.Pow(x, y)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/decimal"
 	"github.com/gosql/gosql/internal/memory"
@@ -53,7 +54,11 @@ func (s *numeralSpace) ofFloat(x float64, scale int) numeral {
 	case math.IsInf(x, 0):
 		return numeral{special: "Infinity", negative: x < 0}
 	}
-	s.digits = strconv.AppendFloat(s.digits[:0], x, 'f', scale, 64)
+	if whole, ok := text.LargeWhole(x); ok && scale < 0 {
+		s.digits = strconv.AppendInt(s.digits[:0], whole, 10)
+	} else {
+		s.digits = strconv.AppendFloat(s.digits[:0], x, 'f', scale, 64)
+	}
 	return parseNumeral(memory.String(s.digits))
 }
 
