@@ -75,12 +75,12 @@ func (p *Pattern) Parse(clock *Clock, text string) (int64, bool) {
 	return clock.Join(days, micros)
 }
 
-// ParseLocal is like [Pattern.Parse] for a TIMESTAMP_NTZ. It ignores a zone.
-func (p *Pattern) ParseLocal(text string) (int64, bool) {
+// ParseLocal is like [Pattern.Parse] for a TIMESTAMP_NTZ. It ignores a zone, and reports whether there was one.
+func (p *Pattern) ParseLocal(text string) (local int64, zoned, ok bool) {
 	r := reading{scanner: scanner{text: text}}
 	days, micros, ok := p.read(&r)
 	local, fits := MulAdd(int64(days), MicrosPerDay, micros)
-	return local, ok && fits && (r.zone == "" || isZone(r.zone))
+	return local, r.zone != "" || r.has(slotOffset), ok && fits && (r.zone == "" || isZone(r.zone))
 }
 
 // ParseDate is like [Pattern.Parse] for a date. It ignores a time and a zone.

@@ -106,6 +106,23 @@ func (s *Scanner) skipComment() {
 	}
 }
 
+// Begin moves to the outermost value. A number must not run into other text, as the 2024 of 2024-01-31 does.
+func (s *Scanner) Begin() {
+	c := s.Peek()
+	if c-'0' > 9 && c != '-' {
+		return
+	}
+	start := s.At
+	s.number()
+	switch {
+	case s.Problem != "":
+	case s.byteAt(s.At) > ' ':
+		s.Fail(s.At, "expected the end of the number")
+	default:
+		s.At = start
+	}
+}
+
 // Value reads a scalar, or the opening bracket of an array or an object.
 func (s *Scanner) Value() Token {
 	switch c := s.Peek(); {

@@ -320,7 +320,7 @@ func (p *Parser) date(cell []byte) (int64, bool) {
 	return int64(days), ok
 }
 
-// timestamp reads an instant, or else a local time.
+// timestamp reads an instant, or else a local time. That has no zone, since it would lose it.
 func (p *Parser) timestamp(cell []byte, instant bool) (int64, bool) {
 	n := p.notation
 	written := memory.String(cell)
@@ -328,7 +328,8 @@ func (p *Parser) timestamp(cell []byte, instant bool) (int64, bool) {
 	case instant && n.Timestamp != nil:
 		return n.Timestamp.Parse(p.clock, written)
 	case !instant && n.Local != nil:
-		return n.Local.ParseLocal(written)
+		local, zoned, ok := n.Local.ParseLocal(written)
+		return local, ok && !zoned
 	}
 	m, ok := parseMoment(cell)
 	switch {
@@ -343,11 +344,13 @@ func (p *Parser) timestamp(cell []byte, instant bool) (int64, bool) {
 		if instant {
 			return clock.Join(int32(days), m.micros)
 		}
-		return days*datetime.MicrosPerDay + m.micros, true
+		return days*datetime.MicrosPerDay + m.micros, m.zone == ""
 	case instant:
 		return p.clock.ParseTimestamp(written)
 	default:
-		return datetime.ParseLocal(written)
+		stamp, ok := datetime.ParseStamp(written)
+		local, fits := datetime.MulAdd(int64(stamp.Days), datetime.MicrosPerDay, stamp.Micros)
+		return local, ok && fits && !stamp.TimeOnly && stamp.Zone == ""
 	}
 }
 

@@ -213,8 +213,9 @@ func (p *Parser) momentFacts(cell []byte) facts {
 		if pattern == nil {
 			continue
 		}
-		if _, ok := pattern.ParseLocal(memory.String(cell)); ok {
-			return hasDate << i
+		spelling := hasDate << i
+		if _, zoned, ok := pattern.ParseLocal(memory.String(cell)); ok && (!zoned || spelling != hasLocal) {
+			return spelling
 		}
 	}
 	m, ok := parseMoment(cell)

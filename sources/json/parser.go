@@ -65,7 +65,7 @@ func (p *Parser) Parse(out, in *columnar.Vector) error {
 		s.Limit(end)
 		s.Seek(start)
 		pick := int32(len(s.Root().Tokens))
-		s.Peek()
+		s.Begin()
 		if s.At == end && s.Problem == "" {
 			pick = absent
 		} else if s.Problem != "" || !s.Shred() {
@@ -158,7 +158,7 @@ func SchemaOf(text string, options *sources.Options) (*types.Type, error) {
 	s := &jsontext.Shredder{Discover: true}
 	s.SetSyntax(read.syntax)
 	s.Load([]byte(text))
-	s.Peek()
+	s.Begin()
 	if s.Problem != "" || s.At < len(text) && !s.Shred() {
 		return nil, malformedString(s.Text, s.Explain())
 	}

@@ -71,13 +71,6 @@ func (c *column) parse(out *columnar.Vector, tokens []jsontext.Token, usual kind
 			c.reject(out, int(i), tokens[i])
 		}
 	}
-	for i := 0; c.typ.Kind == types.KindTimestampNTZ && c.notation.Local == nil && i < len(tokens); i++ {
-		if t := tokens[i]; t.Len() != len("yyyy-MM-dd HH:mm:ss") && !out.IsNull(i) {
-			if stamp, _ := datetime.ParseStamp(c.stringOf(t)); stamp.Zone != "" { // a local time would lose it
-				c.reject(out, i, t)
-			}
-		}
-	}
 }
 
 // stringOf returns the text of a string, good until the next call, and "" for any other value.

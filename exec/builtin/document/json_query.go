@@ -186,6 +186,7 @@ func compileGetJSONObject(*function.Site) (function.Kernel, error) {
 	return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
 		steps, ok := paths.parse(args[1].Text(i), parseJSONPath)
 		f.Reset(args[0].Bytes(i))
+		f.Begin()
 		f.found = out.Heap()
 		if ok && f.follow(f.Value(), steps, alone) && f.Problem == "" {
 			out.SetAppended(i, f.found[:len(f.found)-1])

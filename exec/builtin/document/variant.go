@@ -83,6 +83,7 @@ func parseJSON(name, doc string, strict bool) function.Def {
 			var builder variant.Builder
 			return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
 				s.Reset(args[0].Bytes(i))
+				s.Begin()
 				builder.JSON(&s, s.Value())
 				if s.Problem == "" {
 					out.SetAppended(i, builder.Finish(out.Heap()))

@@ -2,6 +2,7 @@ package document
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/antchfx/xpath"
@@ -194,6 +195,9 @@ func (r *xmlReader) textOf(n *xmlNode) (text string, null bool) {
 func (r *xmlReader) scalar(text string, t *types.Type) (columnar.Value, bool) {
 	if t.Kind == types.KindString || t.Kind == types.KindBinary {
 		return columnar.Value{Type: t, Text: text}, true
+	}
+	if t.Kind == types.KindBoolean && (text == "0" || text == "1") { // as XML Schema allows
+		text = strconv.FormatBool(text == "1")
 	}
 	if !infer.Parsable(t) {
 		return columnar.NullValue(t), text == ""

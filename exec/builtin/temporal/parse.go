@@ -126,7 +126,7 @@ func compileParse(site *function.Site) (function.Kernel, error) {
 				if site.T.Kind == types.KindTimestamp {
 					results[i], ok = pattern.Parse(clock, args[0].Text(i))
 				} else {
-					results[i], ok = pattern.ParseLocal(args[0].Text(i))
+					results[i], _, ok = pattern.ParseLocal(args[0].Text(i))
 				}
 				if !ok && site.Mode == expr.Legacy && !out.IsNull(i) && isTooFar(pattern, args[0].Text(i)) {
 					return datetimeOverflow(site)
