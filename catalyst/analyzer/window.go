@@ -160,12 +160,26 @@ func (s *scope) frameBound(b ast.Bound, key expr.Expr, order []expr.SortKey) (ex
 		if (b.Kind == ast.Preceding) != order[0].Descending {
 			op = "-"
 		}
-		bound.Value = s.rules.Cast(s.apply(op, pos, key, offset), order[0].Expr.Type(), pos)
+		bound.Value = s.rangeLimit(s.apply(op, pos, key, offset), order[0].Expr.Type(), pos)
 	}
 	if b.Kind == ast.Preceding {
 		offset = s.apply("negative", pos, offset)
 	}
 	return bound, offset
+}
+
+// rangeLimit converts the sum of a key and an offset to t, the type of the sort key. The frames of all later rows
+// rest on it, so in no mode may it be rounded, wrap around or become NULL.
+func (s *scope) rangeLimit(sum expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Expr {
+	call, ok := sum.(*expr.Call)
+	if !ok || !t.IsIntegral() && t.Kind != types.KindDecimal {
+		return s.rules.Cast(sum, t, pos)
+	}
+	exact := *call
+	exact.T = t
+	exact.Mode = expr.ANSI
+	exact.Infallible = false
+	return &exact
 }
 
 // rangeOffset converts the offset of a RANGE frame to what is added to a key of type t.

@@ -7,6 +7,7 @@ import (
 	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/datetime"
+	"github.com/gosql/gosql/internal/decimal"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/internal/variant"
@@ -196,6 +197,9 @@ func (r *variantReader) setFields(out *columnar.Vector, i int, members variant.M
 // setScalar applies the ordinary cast from the type of v, and reports whether that gave a value.
 func (r *variantReader) setScalar(out *columnar.Vector, i int, v variant.Value) bool {
 	x := VariantScalar(v)
+	if r.to.Kind == types.KindTimestamp && overflowsTimestamp(x) {
+		return false
+	}
 	key := scalarKind{x.Type.Kind, x.Type.Scale}
 	scalar, met := r.scalars[key]
 	if !met {
@@ -213,6 +217,20 @@ func (r *variantReader) setScalar(out *columnar.Vector, i int, v variant.Value) 
 	}
 	out.SetRow(i, &r.result, 0)
 	return true
+}
+
+// overflowsTimestamp reports whether x is an exact number of more seconds than a timestamp holds,
+// which the ordinary cast does not refuse.
+func overflowsTimestamp(x columnar.Value) bool {
+	seconds := x.Decimal
+	if x.Type.IsIntegral() {
+		seconds = decimal.FromInt64(x.Int)
+	} else if x.Type.Kind != types.KindDecimal {
+		return false
+	}
+	micros, fitsWide := seconds.Rescale(x.Type.Scale, microsScale, decimal.Down)
+	_, fits := micros.Int64()
+	return !fitsWide || !fits
 }
 
 func (r *variantReader) newScalarCast(from *types.Type) *scalarCast {

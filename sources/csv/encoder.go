@@ -19,6 +19,8 @@ type style struct {
 	dialect
 	ending   string
 	quoteAll bool
+	// bareEmpty writes the empty string as nothing, without quotes.
+	bareEmpty bool
 	// guardsFormulas puts an apostrophe before text that a spreadsheet would run.
 	guardsFormulas bool
 	// guardsDetection quotes what a reader that detects the dialect could mistake.
@@ -252,7 +254,7 @@ func (e *Encoder) appendField(dst, value []byte, needsQuotes, isText bool) []byt
 	if isText && e.trimTrailing {
 		value = bytes.TrimRightFunc(value, func(r rune) bool { return r <= ' ' })
 	}
-	if len(value) == 0 && e.empty != "" {
+	if len(value) == 0 && (e.empty != "" || e.bareEmpty && !e.quoteAll) {
 		return append(dst, e.empty...)
 	}
 	if isText && e.guardsFormulas && len(value) > 0 && strings.IndexByte("=+-@\t\r", value[0]) >= 0 {

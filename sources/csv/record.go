@@ -147,7 +147,7 @@ func NewRecordEncoder(schema types.Schema, options *sources.Options) (*Encoder, 
 	if err != nil {
 		return nil, err
 	}
-	instant, instantErr := datetime.FormatPattern("yyyy-MM-dd'T'HH:mm:ss.SSSXXX")
+	instant, instantErr := datetime.FormatPattern("yyyy-MM-dd'T'HH:mm:ss.SSSXXXXX")
 	local, localErr := datetime.FormatPattern("yyyy-MM-dd'T'HH:mm:ss.SSS")
 	notation.Timestamp = cmp.Or(notation.Timestamp, instant)
 	notation.Local = cmp.Or(notation.Local, local)

@@ -20,6 +20,7 @@ import (
 func readStyle(options *sources.Options, defaults dialect) (*style, infer.Notation, error) {
 	s := &style{dialect: readDialect(options, defaults), quoteAll: options.Bool("quoteAll", false)}
 	s.escape = cmp.Or(s.escape, s.quote)
+	s.bareEmpty = options.String("emptyValue", `""`) == ""
 	s.ending = options.String("lineSep", "\n")
 	s.guardsFormulas = options.Bool("escapeFormulas", false)
 	options.Choice("escapeQuotes", "", "true")

@@ -82,7 +82,8 @@ func orderedToFloat(t *types.Type, key int64) float64 {
 	}
 }
 
-// setFloat sets row i of v to x, which is within the range of its type. An integer slot drops the fraction.
+// setFloat sets row i of v to x, or to the end of its type's range if rounding took x past that.
+// An integer slot drops the fraction.
 func setFloat(v *columnar.Vector, i int, x float64) {
 	switch {
 	case v.Type.Kind == types.KindDouble:
@@ -90,7 +91,13 @@ func setFloat(v *columnar.Vector, i int, x float64) {
 	case v.Type.Kind == types.KindFloat:
 		columnar.Values[float32](v)[i] = float32(x)
 	case v.Type.Kind == types.KindDecimal:
-		unscaled, _ := decimal.FromFloat64(x, v.Type.Scale)
+		unscaled, ok := decimal.FromFloat64(x, v.Type.Scale)
+		if !ok || !unscaled.FitsPrecision(v.Type.Precision) {
+			unscaled = decimal.Pow10(v.Type.Precision).Sub(decimal.FromInt64(1))
+			if x < 0 {
+				unscaled = unscaled.Neg()
+			}
+		}
 		v.SetDecimal(i, unscaled)
 	case x >= 1<<63: // the greatest int64 rounds up to this
 		setOrdered(v, i, math.MaxInt64)

@@ -64,6 +64,9 @@ func lookups() []function.Def {
 			Bind: func(b *function.Binder) (expr.Expr, error) {
 				b.Arity(2, 2)
 				expectKind(b, 0, types.KindArray)
+				if !b.Type(1).IsIntegral() {
+					b.Expect(1, types.Int)
+				}
 				b.Mode = expr.Try
 				return b.Apply("get_array_item", b.Args...), nil
 			},

@@ -175,7 +175,7 @@ func compileJSONTuple(site *function.Site) (function.Generator, error) {
 
 // parseJSONPath is [parsePath] for get_json_object, where a wildcard key finds nothing.
 func parseJSONPath(path string) ([]pathStep, bool) {
-	steps, ok := parsePath(strings.ReplaceAll(path, ". ", "."))
+	steps, ok := parsePath(path, " \t\r\n")
 	return steps, ok && len(steps) <= jsontext.MaxDepth && !strings.Contains(path, `["`) &&
 		!slices.Contains(steps, pathStep{key: "*", index: byKey})
 }

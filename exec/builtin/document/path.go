@@ -18,14 +18,19 @@ const (
 )
 
 // parsePath reads $ and then any of .key, ['key'], ["key"], [1] and [*].
-func parsePath(path string) (steps []pathStep, ok bool) {
+// It skips the characters of blanks after a dot, before an index or ['key'], and at the end unless they are part of a key.
+func parsePath(path, blanks string) (steps []pathStep, ok bool) {
 	rest, ok := strings.CutPrefix(path, "$")
-	for ok && rest != "" {
+	for ok && strings.TrimLeft(rest, blanks) != "" {
+		if next := strings.TrimLeft(rest, blanks); strings.HasPrefix(next, "['") {
+			rest = next
+		}
 		step := pathStep{index: byKey}
 		switch {
 		case rest[0] == '.':
-			end := 1 + strings.IndexAny(rest[1:]+".", ".[")
-			step.key, rest, ok = rest[1:end], rest[end:], end > 1
+			rest = strings.TrimLeft(rest[1:], blanks)
+			end := strings.IndexAny(rest+".", ".[")
+			step.key, rest, ok = rest[:end], rest[end:], end > 0
 		case strings.HasPrefix(rest, "['") || strings.HasPrefix(rest, `["`):
 			step.key, rest, ok = strings.Cut(rest[2:], rest[1:2]+"]")
 		case strings.HasPrefix(rest, "[*]"):
@@ -33,7 +38,7 @@ func parsePath(path string) (steps []pathStep, ok bool) {
 		case rest[0] == '[':
 			var digits string
 			digits, rest, ok = strings.Cut(rest[1:], "]")
-			index, err := strconv.ParseUint(digits, 10, 31)
+			index, err := strconv.ParseUint(strings.TrimLeft(digits, blanks), 10, 31)
 			step.index, ok = int(index), ok && err == nil
 		default:
 			ok = false

@@ -126,7 +126,7 @@ func variantGet(name, doc string, mode expr.Mode) function.Def {
 }
 
 func parseVariantPath(path string) ([]pathStep, bool) {
-	steps, ok := parsePath(path)
+	steps, ok := parsePath(path, "")
 	return steps, ok && !slices.Contains(steps, pathStep{index: everyElement})
 }
 

@@ -37,7 +37,7 @@ func newXMLWriter(o *sources.Options) (*xmlWriter, error) {
 		return nil, err
 	}
 	if names.notation.Timestamp == nil {
-		names.notation.Timestamp, err = datetime.FormatPattern("yyyy-MM-dd'T'HH:mm:ss.SSSXXX")
+		names.notation.Timestamp, err = datetime.FormatPattern("yyyy-MM-dd'T'HH:mm:ss.SSSXXXXX")
 	}
 	if names.notation.Local == nil && err == nil {
 		names.notation.Local, err = datetime.FormatPattern("yyyy-MM-dd'T'HH:mm:ss.SSS")

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 	"unicode"
+	"unicode/utf16"
 
 	"github.com/gosql/gosql/columnar"
 	spelling "github.com/gosql/gosql/columnar/text"
@@ -17,6 +18,8 @@ import (
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/simd"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
 )
 
 // A directive is literal text, and then a conversion of Java's Formatter unless verb is 0.
@@ -127,16 +130,35 @@ func (d *directive) append(dst []byte, space *numeralSpace, r row) ([]byte, erro
 		return nil, sqlerr.New(badFormatString, "%s cannot write a value of type %s", d.source, r.args[d.arg].Type.SQL())
 	}
 	if d.upper {
-		text = strings.ToUpper(text)
+		text = upperCased(text)
 	}
 	if d.width == 0 {
 		return append(dst, text...), nil
 	}
-	blanks := strings.Repeat(" ", max(0, d.width-inChars.count(text)))
+	blanks := strings.Repeat(" ", max(0, d.width-javaLength(text)))
 	if d.has('-') {
 		return append(append(dst, text...), blanks...), nil
 	}
 	return append(append(dst, blanks...), text...), nil
+}
+
+func upperCased(text string) string {
+	if isASCII(text) {
+		return strings.ToUpper(text)
+	}
+	return cases.Upper(language.Und).String(text)
+}
+
+// javaLength counts the UTF-16 units of text, in which widths and precisions are measured.
+func javaLength(text string) int {
+	if isASCII(text) {
+		return len(text)
+	}
+	length := 0
+	for _, c := range text {
+		length += utf16.RuneLen(c)
+	}
+	return length
 }
 
 // isCounted reports whether a value of type t is formatted as the integer that stores it.
@@ -158,6 +180,8 @@ func (d *directive) convert(space *numeralSpace, v *columnar.Vector, i int) (str
 		return d.cut(v.Text(i)), true
 	case isCounted(t):
 		return d.convert(space, columnar.IntValue(types.BigInt, v.Int64(i)).Vector(), 0)
+	case d.verb == 's' && t.Kind == types.KindDecimal:
+		return d.cut(spelling.Format(v.Value(i), spelling.LegacyCast, time.UTC)), true
 	case d.verb == 's':
 		return d.cut(spelling.Format(v.Value(i), spelling.Cast, time.UTC)), true
 	case d.is("feg") && t.IsNumeric() && !t.IsIntegral(), d.verb == 'd' && t.IsIntegral():
@@ -182,7 +206,14 @@ func (d *directive) cut(text string) string {
 	if d.precision < 0 {
 		return text
 	}
-	return text[:inChars.skip(text, d.precision)]
+	length := 0
+	for at, c := range text {
+		if length >= d.precision {
+			return text[:at]
+		}
+		length += utf16.RuneLen(c)
+	}
+	return text
 }
 
 func (d *directive) zeroPadded(prefix, digits, suffix string) string {
