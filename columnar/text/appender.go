@@ -97,6 +97,9 @@ func Scalar(t *types.Type, style Style, zone *time.Location) Appender {
 	case types.KindCalendarInterval:
 		return slotAppender(func(dst []byte, x columnar.CalendarInterval) []byte { return datetime.Calendar(x).Append(dst) })
 	case types.KindVariant:
+		if style == Hive {
+			zone = time.UTC // as spark-sql has it
+		}
 		printer := &variant.Printer{Clock: datetime.NewClock(zone), Float: AppendFloat, Double: AppendDouble}
 		return func(dst []byte, v *columnar.Vector, i int) []byte {
 			return printer.Append(dst, variant.Open(v.Bytes(i)))

@@ -48,6 +48,9 @@ func NewRecordParser(options *sources.Options) (*RecordParser, error) {
 
 // split adds the cells of a record, and reports whether it is well formed.
 func (p *RecordParser) split(record string) bool {
+	if p.comment != 0 && record != "" && record[0] == p.comment {
+		return false
+	}
 	t, first := &p.tokens, len(p.tokens.cells)
 	p.line = append(append(p.line[:0], strings.TrimRight(record, "\r\n")...), endOfString)
 	next, f := t.record(p.line, 0, true)
