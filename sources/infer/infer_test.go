@@ -32,7 +32,7 @@ func inferAndParse(values []string, notation Notation, commas Commas) (*columnar
 	notation.Informal = true
 	p.Profile(&profiles[0], &notation, heap, cells)
 	column := Resolve(profiles, &notation, commas)[0]
-	notation.Marks, notation.Order = column.Marks, column.Order
+	notation.Marks, notation.Order, notation.Dress = column.Marks, column.Order, column.Dress
 	out := new(columnar.Vector)
 	return out, p.Parse(out, column.Type(), &notation, heap, cells)
 }
@@ -149,6 +149,7 @@ func TestNumbersKeepTheirValues(t *testing.T) {
 // FuzzInfer checks that every value parses as the type that is inferred, unless it is ambiguous.
 func FuzzInfer(f *testing.F) {
 	f.Add("1|2.5|1,234|1e9", uint8(0))
+	f.Add("0$|(1.50)|5|1.200", uint8(2))
 	f.Add("2024-01-02|1/2/2024 3:04 pm|2024-01-02T03:04:05.6+07:00", uint8(2))
 	f.Fuzz(func(t *testing.T, joined string, commas uint8) {
 		values := strings.Split(joined, "|")
