@@ -43,7 +43,12 @@ func (s *scope) call(c *ast.Call) expr.Expr {
 	call := s.invocation(c)
 	name := c.Name[strings.LastIndexByte(c.Name, '.')+1:] // a dialect's comparisons see CHAR values as the built-in ones do
 	if _, comparison := expr.Mirror(name); comparison || name == "between" || name == expr.OpIn && name != c.Name {
+		if c.Unpadded && slices.ContainsFunc(call.Args, s.isVaryingText) {
+			s.unpad(call.Args, c.Pos)
+		}
 		call.Args = s.padded(call.Args, c.Pos)
+	} else if c.Unpadded {
+		s.unpad(call.Args, c.Pos)
 	} else if slices.Contains(unifying, name) {
 		call.Args = s.alike(call.Args, c.Pos)
 	}

@@ -61,23 +61,39 @@ func (s *statement) padOnRead(scan *plan.Scan, declared types.Schema, pos sqlerr
 	return project(scan, items)
 }
 
+// fixedLength returns the length of e if it is a CHAR column, or else 0.
+func (s *statement) fixedLength(e expr.Expr) int {
+	if column, ok := e.(*expr.Column); ok && s.declared[column.ID] != nil && s.declared[column.ID].Bound == types.Fixed {
+		return s.declared[column.ID].Length
+	}
+	return 0
+}
+
+// isVaryingText reports whether e is a string whose length is not known.
+func (s *statement) isVaryingText(e expr.Expr) bool {
+	return e.Type().Kind == types.KindString && s.fixedLength(e) == 0 && !foldable(e)
+}
+
+// unpad drops the padding of the CHAR columns among args.
+func (s *statement) unpad(args []expr.Expr, pos sqlerr.Pos) {
+	for i, arg := range args {
+		if s.fixedLength(arg) > 0 {
+			args[i] = s.apply("rtrim", pos, arg)
+		}
+	}
+}
+
 // padded brings the operands of a comparison to one length, if they are CHAR columns and constant strings.
 func (s *statement) padded(operands []expr.Expr, pos sqlerr.Pos) []expr.Expr {
 	operands = s.alike(operands, pos)
-	lengthOf := func(e expr.Expr) int {
-		if column, ok := e.(*expr.Column); ok && s.declared[column.ID] != nil && s.declared[column.ID].Bound == types.Fixed {
-			return s.declared[column.ID].Length
-		}
-		return 0
-	}
-	if len(s.declared) == 0 || !slices.ContainsFunc(operands, func(e expr.Expr) bool { return lengthOf(e) > 0 }) {
+	if len(s.declared) == 0 || !slices.ContainsFunc(operands, func(e expr.Expr) bool { return s.fixedLength(e) > 0 }) {
 		return operands
 	}
 	longest := 0
 	for _, operand := range operands {
 		switch kind := operand.Type().Kind; {
-		case lengthOf(operand) > 0:
-			longest = max(longest, lengthOf(operand))
+		case s.fixedLength(operand) > 0:
+			longest = max(longest, s.fixedLength(operand))
 		case (kind == types.KindString || kind == types.KindNull) && foldable(operand):
 			longest = max(longest, len([]rune(s.evaluate(operand, pos).Text)))
 		default:
@@ -85,7 +101,7 @@ func (s *statement) padded(operands []expr.Expr, pos sqlerr.Pos) []expr.Expr {
 		}
 	}
 	for i, operand := range operands {
-		if lengthOf(operand) < longest {
+		if s.fixedLength(operand) < longest {
 			operands[i] = s.pad(operand, longest, pos)
 		}
 	}

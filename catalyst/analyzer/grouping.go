@@ -31,6 +31,8 @@ type grouping struct {
 	id *expr.Column
 	// written is whether there is a GROUP BY clause.
 	written bool
+	// alwaysTotal is whether an empty set has a row even if there is no input.
+	alwaysTotal bool
 }
 
 // Limits on grouping sets. The second is the number of bits in an id.
@@ -162,6 +164,7 @@ func (g *grouping) addClause(by *ast.GroupBy, bind func(ast.Expr) expr.Expr) {
 		fail(by.Pos, "GROUPING_SIZE_LIMIT_EXCEEDED", "grouping sets can have at most %d keys", maxGroupingKeys)
 	}
 	g.sets = sets
+	g.alwaysTotal = by.AlwaysTotal && slices.ContainsFunc(sets, func(set []int) bool { return len(set) == 0 })
 	g.id = expr.NewColumn("grouping_id", types.BigInt)
 	for i, key := range g.keys {
 		g.keys[i].Column = expr.NewColumn(key.Column.Name, key.Column.T)

@@ -91,6 +91,59 @@ func (g *grouping) bit(key int) int64 {
 // plan returns the aggregation. With grouping sets it reads each row once for each set, with NULL
 // for the keys outside the set.
 func (g *grouping) plan() plan.Node {
+	if g.alwaysTotal {
+		return g.withTotals()
+	}
+	return g.aggregation()
+}
+
+// withTotals joins the groups with the totals of no rows, which stand in where the input has none.
+func (g *grouping) withTotals() plan.Node {
+	inner := *g
+	inner.id = expr.NewColumn(g.id.Name, g.id.T)
+	inner.aggregates = slices.Clone(g.aggregates)
+	nothing := &plan.Values{}
+	copies := map[expr.ID]expr.Expr{}
+	for _, column := range expr.References(expr.Definitions(g.aggregates)...).Sorted() {
+		copied := expr.NewColumn(column.Name, column.T)
+		copies[column.ID] = copied
+		nothing.Columns = append(nothing.Columns, copied)
+	}
+	totals := &plan.Aggregate{Input: nothing}
+	items := expr.PassThrough(expr.Defined(g.keys))
+	for i, aggregate := range g.aggregates {
+		inner.aggregates[i].Column = expr.NewColumn(aggregate.Column.Name, aggregate.Column.T)
+		total := expr.Name(aggregate.Column.Name, expr.Substitute(aggregate.Expr, copies))
+		totals.Aggregates = append(totals.Aggregates, total)
+		items = append(items, expr.Named{Column: aggregate.Column, Expr: expr.If(expr.IsNull(inner.id), total.Column, inner.aggregates[i].Column)})
+	}
+	groups := inner.aggregation()
+	// These are the id, and the number of the set if some set is listed twice.
+	marks := expr.Defined(groups.Keys[len(g.keys):])
+	last := marks[len(marks)-1]
+	mark := expr.NewColumn(last.Name, last.T)
+	marked := &plan.Expand{Input: totals, Columns: append(expr.Defined(totals.Aggregates), mark)}
+	var id int64
+	for key := range g.keys {
+		id |= g.bit(key)
+	}
+	for number, set := range g.sets {
+		if len(set) > 0 {
+			continue
+		}
+		value := expr.Int(types.BigInt, id)
+		if len(marks) > 1 {
+			value = expr.Int(types.Int, int64(number))
+		}
+		row := expr.Definitions(expr.PassThrough(expr.Defined(totals.Aggregates)))
+		marked.Projections = append(marked.Projections, append(row, value))
+	}
+	items = append(items, expr.Named{Column: g.id, Expr: expr.Coalesce(inner.id, expr.Int(types.BigInt, id))})
+	joined := &plan.Join{Kind: plan.FullOuter, Left: groups, Right: marked, Cond: expr.Compare(expr.OpEqual, last, mark)}
+	return project(joined, items)
+}
+
+func (g *grouping) aggregation() *plan.Aggregate {
 	normal := slices.Clone(g.keys)
 	for i, key := range normal {
 		normal[i].Expr = g.sortedMaps(key.Expr)

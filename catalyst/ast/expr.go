@@ -105,6 +105,8 @@ type Call struct {
 	WithinGroup []SortItem
 	Nulls       NullTreatment
 	Over        *Window
+	// Unpadded passes a CHAR column without the spaces at its end.
+	Unpadded bool
 }
 
 // A NamedArg is name => value among a call's arguments.

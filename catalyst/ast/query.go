@@ -53,6 +53,8 @@ type GroupBy struct {
 	// All is GROUP BY ALL, which has no Items.
 	All   bool
 	Items []Grouping
+	// AlwaysTotal gives an empty grouping set its row even if there is no input.
+	AlwaysTotal bool
 }
 
 // A GroupingKind says how a [Grouping] makes grouping sets.

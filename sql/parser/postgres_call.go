@@ -12,7 +12,7 @@ import (
 // returnsSet reports whether a function yields rows. The dialect's function of that name returns them as an array.
 func returnsSet(name string) bool {
 	return oneOf(name, "generate_series", "generate_subscripts", "unnest", "regexp_split_to_table", "string_to_table",
-		"regexp_matches", "json_array_elements", "json_array_elements_text", "json_object_keys",
+		"regexp_matches", "json_array_elements", "json_array_elements_text", "json_object_keys", "json_each", "json_each_text",
 		"pg_get_keywords", "pg_partition_ancestors", "_pg_expandarray")
 }
 
@@ -78,6 +78,13 @@ func (p *parser) lowerCall(call *ast.Call) ast.Expr {
 	if name == "string_agg" && call.Distinct && call.WithinGroup == nil {
 		call.WithinGroup = []ast.SortItem{{Expr: call.Args[0]}}
 	}
+	call.Unpadded = takesText(name)
+	if name == "string_agg" && len(call.Args) > 0 && !call.Distinct {
+		call.Args[0] = p.unpadded(call.Args[0])
+	}
+	if call.Over != nil {
+		p.lowerWindowCall(call)
+	}
 	if p.opts.OwnFunction != nil && p.opts.OwnFunction(name) {
 		call.Name = PostgresPrefix + name
 	}
@@ -86,14 +93,44 @@ func (p *parser) lowerCall(call *ast.Call) ast.Expr {
 		return p.labelled(p.setColumn(call), name)
 	case oneOf(name, "random", "gen_random_uuid"):
 		p.postgres.varying++
-	case name == "grouping" && len(call.Args) == 1:
-		return p.labelled(&ast.Cast{At: call.At, Expr: call, Type: types.Int}, name)
+	case name == "grouping" && len(call.Args) > 0:
+		return p.labelled(p.groupingBits(call), name)
 	case oneOf(name, "row_number", "rank", "dense_rank"):
 		return p.labelled(&ast.Cast{At: call.At, Expr: call, Type: types.BigInt}, name)
 	case oneOf(name, "to_regclass", "to_regtype", "to_regnamespace"):
 		p.postgres.shown[call] = p.own(call.Pos, name[len("to_"):]+"out", call)
 	}
 	return p.labelled(call, name)
+}
+
+// takesText reports whether PostgreSQL converts a CHAR argument of a function to text, which drops its padding.
+func takesText(name string) bool {
+	return strings.HasPrefix(name, "regexp_") || oneOf(name, "length", "char_length", "character_length", "bit_length", "upper", "lower",
+		"initcap", "reverse", "ltrim", "rtrim", "btrim", "md5", "ascii", "quote_ident", "quote_literal", "quote_nullable", "left", "right",
+		"substr", "substring", "lpad", "rpad", "repeat", "split_part", "overlay", "strpos", "position", "replace", "translate",
+		"starts_with", "string_to_array", "string_to_table", "text", "to_date", "to_timestamp", "to_number")
+}
+
+func (p *parser) unpadded(e ast.Expr) ast.Expr {
+	call := p.operator(e.Position(), "coalesce", e)
+	call.Unpadded = true
+	return call
+}
+
+// groupingBits returns a bit for each argument of grouping, the first one's being the highest.
+func (p *parser) groupingBits(call *ast.Call) (bits ast.Expr) {
+	defer p.endChain(p.beginChain())
+	for _, key := range call.Args {
+		p.link()
+		single := *call
+		single.Args = []ast.Expr{key}
+		var bit ast.Expr = &ast.Cast{At: call.At, Expr: &single, Type: types.Int}
+		if bits != nil {
+			bit = p.operator(call.Pos, "+", p.operator(call.Pos, "*", bits, ast.IntLiteral(call.At, 2)), bit)
+		}
+		bits = bit
+	}
+	return bits
 }
 
 // setColumn notes a call that returns a set, and returns the column that holds its values.

@@ -21,6 +21,10 @@ type postgresState struct {
 	distinctOn map[*ast.Select][]ast.Expr
 	// sets, while a select list is read, collects its calls that return sets.
 	sets *[]ast.Expr
+	// windows has those that the WINDOW clause of this SELECT names, once it has been read.
+	windows []ast.NamedWindow
+	// windowed has the calls over a named window that came before that clause.
+	windowed []*ast.Call
 	// varying counts the columns, subqueries and random values read so far.
 	varying int
 	// lambdas is set among the arguments of a function that takes one, where -> is not JSON's.
@@ -65,9 +69,9 @@ func postgresInfix(word string) infix {
 		spark.precedence = pgOther
 	case "+", "-":
 		return own(pgAddition, word)
-	case "*", "/":
+	case "*", "/", "%":
 		return own(pgMultiplication, word)
-	case "%", "DIV":
+	case "DIV":
 		spark.precedence = pgMultiplication
 	case "^":
 		return own(pgPower, "power")
@@ -148,7 +152,9 @@ func (p *parser) postgresSuffix(start sqlerr.Pos, left ast.Expr, loosest precede
 	if op.name == PostgresPrefix+"||" {
 		left, right = p.asText(left), p.asText(right)
 	}
-	return p.negateIf(op.negated, start, p.operator(start, op.name, left, right))
+	call := p.operator(start, op.name, left, right)
+	call.Unpadded = op.name == PostgresPrefix+"||"
+	return p.negateIf(op.negated, start, call)
 }
 
 // postgresOperator returns the operator at the cursor, and the number of its tokens.
@@ -176,7 +182,9 @@ func (p *parser) compare(start sqlerr.Pos, op string, left, right ast.Expr) ast.
 		if oneOf(op, "<", "<=", ">", ">=") {
 			op = PostgresPrefix + op
 		}
-		return p.operator(start, op, p.spans(left, right)...)
+		call := p.operator(start, op, p.spans(left, right)...)
+		call.Unpadded = true
+		return call
 	}
 	last := len(a.Items) - 1
 	result := p.operator(start, op, a.Items[last], b.Items[last])

@@ -15,6 +15,8 @@ func (p *parser) postgresSelectList() *ast.Select {
 	start := p.here()
 	p.expect("SELECT")
 	block := &ast.Select{}
+	p.postgres.windows = nil
+	p.postgres.windowed = nil
 	if p.at("DISTINCT", "ON", "(") {
 		p.skip(2)
 		p.postgres.distinctOn[block] = parenList(p, p.expr)

@@ -195,6 +195,7 @@ func (p *parser) postgresCast(start sqlerr.Pos, value ast.Expr, to postgresType)
 	}
 	like := nullOf(at, to.holder)
 	cast := p.own(start, "cast to", value, like)
+	cast.Unpadded = true
 	switch isArray := to.holder.Kind == types.KindArray; {
 	case isArray && (to.holder.Elem.Bound != types.Unbounded || strings.HasPrefix(to.name, "reg") || to.sized && to.holder.Elem.IsDatetime()):
 		panic(p.errorSince(start, sqlerr.Unsupported, "a cast to an array of this type is not supported"))

@@ -14,6 +14,8 @@ func (p *parser) query() ast.Query {
 	p.postgres.varying++
 	outer := p.postgres
 	p.postgres.sets, p.postgres.lambdas, p.postgres.bracketed = nil, false, false
+	p.postgres.windows = nil
+	p.postgres.windowed = nil
 	defer func() { p.postgres = outer }()
 	with := p.withClause()
 	return p.attach(with, p.queryBody())

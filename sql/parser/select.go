@@ -86,11 +86,14 @@ func (p *parser) groupBy(key func() ast.Expr) *ast.GroupBy {
 		if sets, ok := p.groupingSets(); ok {
 			return sets
 		}
+		if p.opts.Postgres && p.accept("(", ")") {
+			return ast.Grouping{Kind: ast.GroupSets, Items: []ast.Grouping{{}}}
+		}
 		e := key()
 		keys = append(keys, e)
 		return ast.Grouping{Keys: []ast.Expr{e}}
 	})
-	clause := &ast.GroupBy{Items: items}
+	clause := &ast.GroupBy{Items: items, AlwaysTotal: p.opts.Postgres}
 	switch {
 	case len(keys) < len(items):
 	case p.accept("WITH", "ROLLUP"):

@@ -30,6 +30,9 @@ func (p *parser) window() *ast.Window {
 		window.Ref = p.identifier()
 		p.expect(")")
 	default:
+		if p.opts.Postgres && p.peek(0).isName() && oneOf(p.peek(1).word, "ORDER", "ROWS", "RANGE") {
+			window.Ref = p.identifier()
+		}
 		p.windowSpecification(window)
 		p.expect(")")
 	}
@@ -90,6 +93,9 @@ func (p *parser) windowClause() []ast.NamedWindow {
 		}
 		p.expect("AS")
 		window := p.window()
+		if p.opts.Postgres {
+			window = extendedWindow(window, byName[strings.ToLower(window.Ref)])
+		}
 		byName[strings.ToLower(name)] = window
 		return ast.NamedWindow{Name: name, Window: window}
 	})
@@ -99,10 +105,14 @@ func (p *parser) windowClause() []ast.NamedWindow {
 			continue
 		}
 		target := byName[strings.ToLower(ref)]
-		if target == nil || target.Ref != "" {
+		if target == nil || target.Ref != "" || named.Window.OrderBy != nil || named.Window.Frame != nil {
 			panic(sqlerr.New(classInvalid+".UNRESOLVED_WINDOW_REFERENCE", "%s is not a window that this clause specifies", ref).At(named.Window.Pos))
 		}
 		windows[i].Window = target
+	}
+	p.postgres.windows = windows
+	for _, call := range p.postgres.windowed {
+		p.resolveWindow(call)
 	}
 	return windows
 }

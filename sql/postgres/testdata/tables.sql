@@ -13,3 +13,5 @@ INSERT INTO orders VALUES
   (4, 4, NULL, 1, '2024-03-31 12:05:07.123456'),
   (5, NULL, 0.75, 4, NULL);
 CREATE VIEW adults AS SELECT id, name FROM people WHERE age >= 30;
+CREATE TABLE codes (id integer, code char(4), word varchar(8));
+INSERT INTO codes VALUES (1, 'ab', 'ab'), (2, 'abcd', 'a'), (3, '', 'b'), (4, NULL, NULL);

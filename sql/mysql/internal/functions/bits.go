@@ -20,10 +20,7 @@ func bits() []function.Def {
 		bitwise("<<", "ww", Prefix+"shifted left"), bitwise(">>", "ww", Prefix+"shifted right"),
 		computed("shifted left", "ww", types.BigInt, func(r *row) { r.setLong(int64(uint64(r.long(0)) << uint64(r.long(1)))) }),
 		computed("shifted right", "ww", types.BigInt, func(r *row) { r.setLong(int64(uint64(r.long(0)) >> uint64(r.long(1)))) }),
-		same("bit_count", "w"), same("bin", "w"), same("conv", "uii"),
-		define("oct", "w", func(b binder, x []expr.Expr) expr.Expr {
-			return b.Apply("conv", b.Apply("bin", x[0]), integer(2), integer(8))
-		}),
+		same("bit_count", "w"), same("conv", "uii"), inBase("bin", 2), inBase("oct", 8),
 		define("hex", "a", func(b binder, x []expr.Expr) expr.Expr {
 			if t := x[0].Type(); t.IsNumeric() || t.Kind == types.KindBoolean {
 				return b.Apply("hex", b.word(x[0]))
@@ -59,4 +56,15 @@ func addressNumber(r *row) {
 		address |= int64(n) << (8 * (size - 1 - i))
 	}
 	r.setLong(address)
+}
+
+// inBase declares CONV(x, 10, base), which reads x as text, and so drops a fraction without rounding.
+func inBase(name string, base int) function.Def {
+	return define(name, "a", func(b binder, x []expr.Expr) expr.Expr {
+		value := x[0]
+		if isHexLiteral(value) {
+			value = b.word(value)
+		}
+		return b.Apply("conv", b.text(value), integer(10), integer(base))
+	})
 }

@@ -3,16 +3,20 @@ package functions
 import (
 	"encoding/base64"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/sql/internal/dialect"
 )
 
 func stringFunctions() []function.Def {
 	return []function.Def{
-		same("concat", "u*"), same("upper,ucase", "s"), same("lower,lcase", "s"), same("ltrim", "u"), same("rtrim", "u"),
+		same("concat", "u*"), same("ltrim", "u"), same("rtrim", "u"),
+		like("upper,ucase", "s", Prefix+"upper letters"), dialect.LetterByLetter(Prefix+"upper letters", unicode.ToUpper),
+		like("lower,lcase", "s", Prefix+"lower letters"), dialect.LetterByLetter(Prefix+"lower letters", unicode.ToLower),
 		same("left", "si"), same("right", "si"), same("reverse", "s"), same("repeat", "ui"), same("space", "i"),
 		same("replace", "uuu"), same("substring_index", "uui"), same("instr", "ss"), same("octet_length,length", "b"),
 		same("bit_length", "b"), same("char_length,character_length", "s"), same("unhex", "u"), same("uuid", ""),

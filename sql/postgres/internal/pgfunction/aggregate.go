@@ -15,7 +15,15 @@ func aggregates() []function.Def {
 		return b.Call(types.Array(b.Type(0).Elem.Fields[0].Type))
 	})
 	sorted.Compile = compileSorted
+	correlation := Lowered("corr", 2, 2, func(b *function.Binder) expr.Expr {
+		b.Expect(0, types.Double)
+		b.Expect(1, types.Double)
+		b.Mode = expr.Legacy // NULL where an argument does not vary
+		return b.Apply("corr", b.Args...)
+	})
+	correlation.Kind = catalyst.AggregateFunction
 	return []function.Def{
+		objectAggregate(),
 		aggregate("sum", 0, func(b *function.Binder) expr.Expr {
 			switch b.Type(0).Kind {
 			case types.KindBigInt:
@@ -29,11 +37,10 @@ func aggregates() []function.Def {
 		aggregate("array of", function.TakesWithinGroup, gather),
 		aggregate("array_agg", function.TakesWithinGroup, func(b *function.Binder) expr.Expr { return unlessEmpty(b, gather(b)) }),
 		aggregate("json_agg", function.TakesWithinGroup, func(b *function.Binder) expr.Expr {
-			b.Args[0] = jsonOf(b, b.Args[0])
-			items := b.Apply("array_join", unlessEmpty(b, gather(b)), expr.Text(", "))
-			return Own(b, "json text", b.Apply("concat", expr.Text("["), items, expr.Text("]")))
+			return joinJSON(b, "[", jsonOf(b, b.Args[0]), "]")
 		}),
 		aggregate("percentile_disc", function.TakesWithinGroup, discretePercentile),
+		correlation,
 		sorted,
 	}
 }
@@ -42,6 +49,21 @@ func aggregate(name string, clauses function.Clauses, lower func(b *function.Bin
 	def := Lowered(name, 1, 1, lower)
 	def.Kind, def.Clauses = catalyst.AggregateFunction, clauses
 	return def
+}
+
+func objectAggregate() function.Def {
+	def := Lowered("json_object_agg", 2, 2, func(b *function.Binder) expr.Expr {
+		return joinJSON(b, "{ ", b.Apply("concat", jsonKey(b, b.Args[0]), expr.Text(" : "), jsonOf(b, b.Args[1])), " }")
+	})
+	def.Kind = catalyst.AggregateFunction
+	def.Clauses = function.TakesWithinGroup
+	return def
+}
+
+// joinJSON encloses the item of each row of a group.
+func joinJSON(b *function.Binder, open string, item expr.Expr, closing string) expr.Expr {
+	items := b.Apply("array_join", unlessEmpty(b, gather(asArgument(b, item))), expr.Text(", "))
+	return Own(b, "json text", b.Apply("concat", expr.Text(open), items, expr.Text(closing)))
 }
 
 func average(b *function.Binder) expr.Expr {

@@ -44,6 +44,13 @@ func arrays() []function.Def {
 			arrayAndElement(b, 0, 1)
 			return b.Apply("filter", b.Args[0], lambda(func(e expr.Expr) expr.Expr { return expr.Not(b.Apply("<=>", e, b.Args[1])) }))
 		}),
+		Lowered("array_replace", 3, 3, func(b *function.Binder) expr.Expr {
+			arrayAndElement(b, 0, 1)
+			arrayAndElement(b, 0, 2)
+			return b.Apply("transform", b.Args[0], lambda(func(e expr.Expr) expr.Expr {
+				return b.Apply("if", b.Apply("<=>", e, b.Args[1]), b.Args[2], e)
+			}))
+		}),
 		Lowered("array_position", 2, 2, func(b *function.Binder) expr.Expr {
 			arrayAndElement(b, 0, 1)
 			matches := b.Apply("transform", b.Args[0], lambda(func(e expr.Expr) expr.Expr { return b.Apply("<=>", e, b.Args[1]) }))

@@ -80,15 +80,15 @@ func isJSON(t *types.Type) bool {
 
 // castTo returns e converted to the type to, by PostgreSQL's rules.
 func castTo(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
+	toStrings := to.Kind == types.KindArray && to.Innermost().Kind == types.KindString
 	switch from := e.Type(); {
 	case from.Kind == types.KindNull:
 		return b.Converted(e, to)
 	case to.Kind == types.KindString && to.Domain != "" && to.Domain != from.Domain:
 		return Own(b, "as "+to.Domain, castTo(b, e, types.String))
-	case to.Kind == types.KindArray && to.Innermost().Kind == types.KindString && to.Innermost().Domain != from.Innermost().Domain:
-		if from.Kind != types.KindArray {
-			e = castTo(b, e, to.WithDomain(""))
-		}
+	case toStrings && from.Kind != types.KindArray && to.Innermost().Domain != "":
+		return castElements(b, castTo(b, e, to.WithDomain("")), to.Elem)
+	case toStrings && from.Kind == types.KindArray && to.Innermost().Domain != from.Innermost().Domain:
 		return castElements(b, e, to.Elem)
 	case from.Equal(to):
 		return b.Converted(e, to)

@@ -27,6 +27,12 @@ func datetimes() []function.Def {
 			adopt(b, 2, expectTimestamp(b, 1))
 			return b.Call(b.Unify(b.Args[1:]))
 		}), dateBin),
+		Lowered("isfinite", 1, 1, func(b *function.Binder) expr.Expr {
+			if !isInterval(b.Type(0)) {
+				expectTimestamp(b, 0)
+			}
+			return expr.If(expr.IsNull(b.Args[0]), expr.Null(types.Boolean), expr.Constant(columnar.BoolValue(true)))
+		}),
 		renamed("make_timestamp", "make_timestamp_ntz", 6, 6),
 		renamed("make_timestamptz", "make_timestamp_ltz", 6, 7),
 		renamed("transaction_timestamp", "now", 0, 0),
@@ -94,6 +100,9 @@ func (m moment) year() int64 {
 
 func bindTruncate(b *function.Binder) expr.Expr {
 	b.Expect(0, types.String)
+	if isInterval(b.Type(1)) && len(b.Args) == 2 {
+		return Own(b, "truncate interval", b.Args[0], Own(b, "as calendar", b.Args[1]))
+	}
 	t := expectTimestamp(b, 1)
 	if len(b.Args) == 2 {
 		return b.Call(t)
@@ -240,7 +249,12 @@ func clockNamed(name string) (*datetime.Clock, error) {
 
 func roundTimestamp(args []columnar.Value) (columnar.Value, error) {
 	unit := decimal.Pow10Int64(6 - int(args[1].Int))
-	return columnar.IntValue(args[0].Type, datetime.FloorDiv(args[0].Int+unit/2, unit)*unit), nil
+	half := unit / 2
+	// PostgreSQL rounds a half away from the start of 2000, from which it counts.
+	if args[0].Int < datetime.Days(2000, 1, 1)*datetime.MicrosPerDay {
+		half = (unit - 1) / 2
+	}
+	return columnar.IntValue(args[0].Type, datetime.FloorDiv(args[0].Int+half, unit)*unit), nil
 }
 
 func dateBin(args []columnar.Value) (columnar.Value, error) {

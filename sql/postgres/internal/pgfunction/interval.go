@@ -42,6 +42,7 @@ func intervals() []function.Def {
 			return b.Call(types.CalendarInterval)
 		}), age),
 		withRows(Lowered("interval span", 1, 1, span), spanOf),
+		ByRow("truncate interval", function.Takes(types.String, types.CalendarInterval), 0, types.CalendarInterval, truncateInterval),
 		made,
 	}
 }
@@ -101,6 +102,22 @@ func scaleInterval(args []columnar.Value) (columnar.Value, error) {
 		return null, sqlerr.New(overflow, "the interval is out of range")
 	}
 	return columnar.Value{Months: int32(months), Days: int32(days), Int: int64(micros)}, nil
+}
+
+func truncateInterval(args []columnar.Value) (columnar.Value, error) {
+	unit := unitName(args[0].Text)
+	x := args[1]
+	if length := unitMicros(unit); length > 0 {
+		return columnar.Value{Months: x.Months, Days: x.Days, Int: x.Int - x.Int%length}, nil
+	}
+	if unit == "day" {
+		return columnar.Value{Months: x.Months, Days: x.Days}, nil
+	}
+	months := map[string]int32{"month": 1, "quarter": 3, "year": 12, "decade": 120, "century": 1200, "millennium": 12000}[unit]
+	if months == 0 {
+		return null, sqlerr.New(invalidArgument, "date_trunc has no unit %.40q for an interval", args[0].Text)
+	}
+	return columnar.Value{Months: x.Months - x.Months%months}, nil
 }
 
 // age subtracts field by field, borrowing the days of the earlier timestamp's month.

@@ -1,6 +1,7 @@
 package pgfunction
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -49,6 +50,12 @@ func documents() []function.Def {
 		ByRow("json_array_elements", stringParams(1), 0, types.Array(parser.JSON), listing('[', func(_, value string) columnar.Value { return columnar.StringValue(value) })),
 		ByRow("json_array_elements_text", stringParams(1), 0, array, listing('[', func(_, value string) columnar.Value { return scalarOf(value) })),
 		ByRow("json_object_keys", stringParams(1), 0, array, listing('{', func(key, _ string) columnar.Value { return columnar.StringValue(key) })),
+		eachMember("json_each", parser.JSON, columnar.StringValue), eachMember("json_each_text", types.String, scalarOf),
+		ByRow("json_typeof", stringParams(1), 0, types.String, jsonType),
+		Lowered("array_to_json", 1, 1, func(b *function.Binder) expr.Expr {
+			expectArray(b, 0)
+			return Own(b, "to_json", b.Args[0])
+		}),
 		Lowered("json_array_length", 1, 1, func(b *function.Binder) expr.Expr {
 			return b.Apply("array_size", Own(b, "json_array_elements", b.Args[0]))
 		}),
@@ -109,9 +116,27 @@ func buildObject(b *function.Binder) expr.Expr {
 		if i%2 == 1 {
 			return " : ", jsonOf(b, b.Args[i])
 		}
-		key := castTo(b, b.Args[i], types.String)
-		return ", ", required(b, Own(b, "json string", key), expr.IsNull(key), "the key of a JSON object cannot be NULL")
+		return ", ", jsonKey(b, b.Args[i])
 	})
+}
+
+func jsonKey(b *function.Binder, e expr.Expr) expr.Expr {
+	key := castTo(b, e, types.String)
+	return required(b, Own(b, "json string", key), expr.IsNull(key), "the key of a JSON object cannot be NULL")
+}
+
+// eachMember declares a function that lists the keys of an object with their values.
+func eachMember(name string, t *types.Type, convert func(value string) columnar.Value) function.Def {
+	pair := types.Struct(types.Field{Name: "key", Type: types.String}, types.Field{Name: "value", Type: t})
+	return ByRow(name, stringParams(1), 0, types.Array(pair), listing('{', func(key, value string) columnar.Value {
+		return columnar.Value{Elems: []columnar.Value{columnar.StringValue(key), convert(value)}}
+	}))
+}
+
+func jsonType(args []columnar.Value) (columnar.Value, error) {
+	kind, _, _, err := membersOf(args[0].Text)
+	name := map[byte]string{'{': "object", '[': "array", '"': "string", 't': "boolean", 'f': "boolean", 'n': "null"}[kind]
+	return columnar.StringValue(cmp.Or(name, "number")), err
 }
 
 // document returns the first argument as JSON. A struct, a map or a variant is its JSON.

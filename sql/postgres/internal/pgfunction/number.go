@@ -45,7 +45,13 @@ func numbers() []function.Def {
 		ByRow("factorial", function.Takes(types.BigInt), 0, types.Decimal(types.MaxPrecision, 0), factorial),
 		checked("exp", 1, func(x, _ float64) float64 { return math.Exp(x) }),
 		checked("power", 2, math.Pow), checked("pow", 2, math.Pow),
-		ByRow("gcd", function.Takes(types.BigInt, types.BigInt), 0, types.BigInt, gcd),
+		Lowered("gcd", 2, 2, func(b *function.Binder) expr.Expr {
+			b.ExpectIntegral(0)
+			b.ExpectIntegral(1)
+			common := b.Unify(b.Args)
+			return b.Converted(Own(b, "integer gcd", b.Args...), common)
+		}),
+		ByRow("integer gcd", function.Takes(types.BigInt, types.BigInt), 0, types.BigInt, gcd),
 	}
 }
 

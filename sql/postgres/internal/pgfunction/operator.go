@@ -22,6 +22,7 @@ func operators() []function.Def {
 		Lowered("-", 2, 2, func(b *function.Binder) expr.Expr { return addOrSubtract(b, "-") }),
 		Lowered("*", 2, 2, multiply),
 		Lowered("/", 2, 2, divide),
+		Lowered("%", 2, 2, remainder), Lowered("mod", 2, 2, remainder),
 		Lowered("||", 2, 2, concatenate),
 		product, quotient,
 	}
@@ -69,9 +70,12 @@ func addOrSubtract(b *function.Binder, op string) expr.Expr {
 		b.Cast(1, types.Int)
 	case isInterval(left) && isInterval(right) && left.Kind != right.Kind:
 		return b.Apply(op, Own(b, "as calendar", b.Args[0]), Own(b, "as calendar", b.Args[1]))
-	case op == "-" && left.Kind == types.KindTimestamp && right.Kind == types.KindTimestamp:
+	case op == "-" && left.IsDatetime() && right.IsDatetime() && (left.Kind == types.KindTimestamp || right.Kind == types.KindTimestamp):
 		// Spark would subtract the clock times, which differ by an hour across a change of offset.
-		return b.Apply(op, Own(b, "timezone", utc, b.Args[0]), Own(b, "timezone", utc, b.Args[1]))
+		for i, arg := range b.Args {
+			b.Args[i] = Own(b, "timezone", utc, castTo(b, arg, types.Timestamp))
+		}
+		return b.Apply(op, b.Args...)
 	}
 	return arithmetic(b, op)
 }
@@ -139,6 +143,11 @@ func divide(b *function.Binder) expr.Expr {
 		return quotient(b, b.Args[0], b.Args[1], whole, max(left.Scale, right.Scale, quotientScale(b, whole)))
 	}
 	return likeOperand(b, arithmetic(b, "/"))
+}
+
+func remainder(b *function.Binder) expr.Expr {
+	typeOperands(b, factorBeside)
+	return b.Apply("%", b.Args...)
 }
 
 // significantDigits is the least number of digits that PostgreSQL gives a quotient.

@@ -21,17 +21,17 @@ func patterns() []function.Def {
 		matching("~*", 0, func(pattern, _ string) (string, string) { return pattern, "i" }),
 		matching("regexp_like", 1, func(pattern, flags string) (string, string) { return pattern, flags }),
 		matching("similar to", 1, func(pattern, escape string) (string, string) { return similarPattern(pattern, escape), "" }),
-		searching("matched part", 2, false, types.String, func(re *regexp.Regexp, args []columnar.Value, _ int) columnar.Value {
+		searching("matched part", 2, false, types.String, func(re *matcher, args []columnar.Value, _ int) columnar.Value {
 			if groups := groupsOf(args[0].Text, re.FindStringSubmatchIndex(args[0].Text)); !groups.Null {
 				return groups.Elems[0]
 			}
 			return null
 		}),
-		searching("regexp_match", 2, false, array, func(re *regexp.Regexp, args []columnar.Value, _ int) columnar.Value {
+		searching("regexp_match", 2, false, array, func(re *matcher, args []columnar.Value, _ int) columnar.Value {
 			return groupsOf(args[0].Text, re.FindStringSubmatchIndex(args[0].Text))
 		}),
-		searching("regexp_matches", 2, true, types.Array(array), func(re *regexp.Regexp, args []columnar.Value, limit int) (all columnar.Value) {
-			for _, match := range re.FindAllStringSubmatchIndex(args[0].Text, limit) {
+		searching("regexp_matches", 2, true, types.Array(array), func(re *matcher, args []columnar.Value, limit int) (all columnar.Value) {
+			for _, match := range re.matches(args[0].Text, limit) {
 				all.Elems = append(all.Elems, groupsOf(args[0].Text, match))
 			}
 			return all
@@ -58,14 +58,14 @@ func patterns() []function.Def {
 }
 
 // compiler returns a function that compiles a pattern under flags, and remembers the recent ones.
-func compiler() func(pattern, flags string) (*regexp.Regexp, error) {
-	compile := function.Remembered(func(key string) (*regexp.Regexp, error) {
+func compiler() func(pattern, flags string) (*matcher, error) {
+	compile := function.Remembered(func(key string) (*matcher, error) {
 		flags, pattern, _ := strings.Cut(key, "\x00")
 		return compilePattern(pattern, flags)
 	})
 	var lastPattern, lastFlags string
-	var last *regexp.Regexp
-	return func(pattern, flags string) (re *regexp.Regexp, err error) {
+	var last *matcher
+	return func(pattern, flags string) (re *matcher, err error) {
 		if last == nil || pattern != lastPattern || flags != lastFlags {
 			last, err = compile(flags + "\x00" + pattern)
 			lastPattern, lastFlags = strings.Clone(pattern), strings.Clone(flags)
@@ -74,7 +74,7 @@ func compiler() func(pattern, flags string) (*regexp.Regexp, error) {
 	}
 }
 
-func compilePattern(pattern, flags string) (*regexp.Regexp, error) {
+func compilePattern(pattern, flags string) (*matcher, error) {
 	letters, lines := "(?-i)", "(?s)"
 	for _, flag := range flags {
 		switch flag {
@@ -99,7 +99,46 @@ func compilePattern(pattern, flags string) (*regexp.Regexp, error) {
 	if !lazy {
 		re.Longest()
 	}
-	return re, nil
+	following, err := regexp.Compile(`\A(?s:.)(?:` + re.String() + ")")
+	if err != nil {
+		return nil, sqlerr.New(invalidPattern, "%.200q is not a regular expression that gosql supports", pattern)
+	}
+	return &matcher{Regexp: re, following: following}, nil
+}
+
+// A matcher is a compiled pattern.
+type matcher struct {
+	*regexp.Regexp
+	// following matches the pattern after the first character of a text.
+	following *regexp.Regexp
+}
+
+// matches finds the first match, or with a limit of -1 all. Unlike Go, PostgreSQL counts an empty match right after another.
+func (m *matcher) matches(text string, limit int) [][]int {
+	found := m.FindAllStringSubmatchIndex(text, limit)
+	if limit > 0 {
+		return found
+	}
+	var all [][]int
+	for i, match := range found {
+		all = append(all, match)
+		end := match[1]
+		if end == match[0] || i+1 < len(found) && found[i+1][0] == end {
+			continue
+		}
+		_, size := utf8.DecodeLastRuneInString(text[:end])
+		empty := m.following.FindStringSubmatchIndex(text[end-size:])
+		if empty == nil || empty[1] != size {
+			continue
+		}
+		for k := range empty {
+			if empty[k] >= 0 {
+				empty[k] = end
+			}
+		}
+		all = append(all, empty)
+	}
+	return all
 }
 
 // translatePattern respells the escapes and classes that Go reads otherwise, and reports whether a repetition is lazy.
@@ -193,7 +232,7 @@ func matching(name string, optional int, spell func(pattern, third string) (stri
 
 // searching declares a function of a string, a pattern and more, whose flags come after the required
 // arguments. limit is -1 for all matches, which the flag g asks for if the function is global.
-func searching(name string, required int, global bool, result *types.Type, search func(re *regexp.Regexp, args []columnar.Value, limit int) columnar.Value) function.Def {
+func searching(name string, required int, global bool, result *types.Type, search func(re *matcher, args []columnar.Value, limit int) columnar.Value) function.Def {
 	compile := func(*function.Site) (function.Kernel, error) {
 		compile := compiler()
 		return RowKernel(func(args []columnar.Value) (columnar.Value, error) {
@@ -217,8 +256,8 @@ func searching(name string, required int, global bool, result *types.Type, searc
 
 // measuring declares a function of all the matches of a pattern, which takes no further arguments.
 func measuring(name string, result *types.Type, measure func(text string, matches [][]int) columnar.Value) function.Def {
-	def := searching(name, 2, false, result, func(re *regexp.Regexp, args []columnar.Value, _ int) columnar.Value {
-		return measure(args[0].Text, re.FindAllStringIndex(args[0].Text, -1))
+	def := searching(name, 2, false, result, func(re *matcher, args []columnar.Value, _ int) columnar.Value {
+		return measure(args[0].Text, re.matches(args[0].Text, -1))
 	})
 	def.Overloads[0].Params = stringParams(2)
 	def.Overloads[0].Optional = 0
@@ -244,10 +283,10 @@ func groupsOf(text string, match []int) columnar.Value {
 	return groups
 }
 
-func replace(re *regexp.Regexp, args []columnar.Value, limit int) columnar.Value {
+func replace(re *matcher, args []columnar.Value, limit int) columnar.Value {
 	text, template, done := args[0].Text, args[2].Text, 0
 	var out strings.Builder
-	for _, match := range re.FindAllStringSubmatchIndex(text, limit) {
+	for _, match := range re.matches(text, limit) {
 		out.WriteString(text[done:match[0]])
 		done = match[1]
 		for i := 0; i < len(template); i++ {
@@ -266,7 +305,7 @@ func replace(re *regexp.Regexp, args []columnar.Value, limit int) columnar.Value
 	return columnar.StringValue(out.String() + text[done:])
 }
 
-func splitAround(re *regexp.Regexp, args []columnar.Value, _ int) columnar.Value {
+func splitAround(re *matcher, args []columnar.Value, _ int) columnar.Value {
 	if args[0].Text == "" {
 		return stringArray([]string{""})
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/internal/sqlerr"
+	"github.com/gosql/gosql/sql/internal/dialect"
 )
 
 func texts() []function.Def {
@@ -26,6 +27,8 @@ func texts() []function.Def {
 		Lowered("substring", 2, 3, substring), Lowered("substr", 2, 3, substring),
 		Lowered("left", 2, 2, func(b *function.Binder) expr.Expr { return oneEnd(b, "left") }),
 		Lowered("right", 2, 2, func(b *function.Binder) expr.Expr { return oneEnd(b, "right") }),
+		Lowered("overlay", 3, 4, overlay),
+		dialect.LetterByLetter("upper", unicode.ToUpper), dialect.LetterByLetter("lower", unicode.ToLower),
 		renamed("strpos", "instr", 2, 2),
 		renamed("starts_with", "startswith", 2, 2),
 		renamed("gen_random_uuid", "uuid", 0, 0),
@@ -92,6 +95,17 @@ func substring(b *function.Binder) expr.Expr {
 	b.Expect(2, types.Int)
 	count := required(b, b.Args[2], expr.Compare(expr.OpLess, b.Args[2], integer(0)), "the length of a substring cannot be negative")
 	return b.Apply("substring", b.Args[0], first, expr.If(early, b.Apply("-", b.Apply("+", count, start), integer(1)), count))
+}
+
+func overlay(b *function.Binder) expr.Expr {
+	b.Expect(2, types.Int)
+	if len(b.Args) == 3 {
+		b.Args = append(b.Args, b.Apply("length", b.Args[1]))
+	}
+	b.Expect(3, types.Int)
+	before := Own(b, "substring", b.Args[0], integer(1), b.Apply("-", b.Args[2], integer(1)))
+	after := Own(b, "substring", b.Args[0], b.Apply("+", b.Args[2], b.Args[3]))
+	return b.Apply("concat", before, b.Args[1], after)
 }
 
 // oneEnd binds left or right, for which a negative count is that of the characters to leave out.
