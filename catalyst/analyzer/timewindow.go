@@ -69,6 +69,8 @@ type timeWindowFinder struct {
 	// count is how many calls were replaced with column, which is filled in once the call is bound.
 	count  int
 	column Column
+	// seen has what became of each call, since a dialect may use one in several places.
+	seen map[*ast.Call]ast.Expr
 }
 
 func asTimeWindow(e ast.Expr) *ast.Call {
@@ -88,6 +90,26 @@ func (f *timeWindowFinder) replace(list []ast.Expr) []ast.Expr {
 		list[i] = f.replaceIn(e)
 	}
 	return list
+}
+
+// replaceOnce is replaceIn for a call, into which it looks only the first time.
+func (f *timeWindowFinder) replaceOnce(c *ast.Call) ast.Expr {
+	if known, ok := f.seen[c]; ok {
+		if known != ast.Expr(c) {
+			f.count++
+		}
+		return known
+	}
+	before := f.count
+	changed := f.replaceInCall(c)
+	if f.count == before {
+		changed = c
+	}
+	if f.seen == nil {
+		f.seen = map[*ast.Call]ast.Expr{}
+	}
+	f.seen[c] = changed
+	return changed
 }
 
 // replaceIn returns e with a column for each time window in it, or e itself if it has none.
@@ -117,7 +139,7 @@ func (f *timeWindowFinder) replaceIn(e ast.Expr) ast.Expr {
 		choice.Else = f.replaceIn(e.Else)
 		changed = &choice
 	case *ast.Call:
-		changed = f.replaceInCall(e)
+		return f.replaceOnce(e)
 	}
 	if f.count == before {
 		return e
