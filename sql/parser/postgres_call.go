@@ -89,6 +89,8 @@ func (p *parser) lowerCall(call *ast.Call) ast.Expr {
 		call.Name = PostgresPrefix + name
 	}
 	switch {
+	case oneOf(name, "lag", "lead") && len(call.Args) == 3 && call.Nulls == ast.NullsUnspecified:
+		call.Name = PostgresPrefix + name + " with default"
 	case returnsSet(name):
 		return p.labelled(p.setColumn(call), name)
 	case oneOf(name, "random", "gen_random_uuid"):

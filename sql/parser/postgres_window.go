@@ -39,7 +39,8 @@ func (p *parser) resolveWindow(call *ast.Call) {
 			over = *extendedWindow(call.Over, named.Window)
 		}
 	}
-	ranks := oneOf(call.Name, "row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "lag", "lead")
+	ranks := strings.HasSuffix(call.Name, " with default") ||
+		oneOf(call.Name, "row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "lag", "lead")
 	if ranks {
 		over.Frame = nil
 	}

@@ -23,7 +23,7 @@ func aggregates() []function.Def {
 	})
 	correlation.Kind = catalyst.AggregateFunction
 	return []function.Def{
-		objectAggregate(),
+		objectAggregate(), shifted("lag"), shifted("lead"),
 		aggregate("sum", 0, func(b *function.Binder) expr.Expr {
 			switch b.Type(0).Kind {
 			case types.KindBigInt:
@@ -48,6 +48,18 @@ func aggregates() []function.Def {
 func aggregate(name string, clauses function.Clauses, lower func(b *function.Binder) expr.Expr) function.Def {
 	def := Lowered(name, 1, 1, lower)
 	def.Kind, def.Clauses = catalyst.AggregateFunction, clauses
+	return def
+}
+
+// shifted declares lag or lead with a default, which Spark would cut to the type of the value.
+func shifted(name string) function.Def {
+	def := Lowered(name+" with default", 3, 3, func(b *function.Binder) expr.Expr {
+		adopt(b, 2, b.Type(0))
+		values := []expr.Expr{b.Args[0], b.Args[2]}
+		b.Unify(values)
+		return b.Apply(name, values[0], b.Args[1], values[1])
+	})
+	def.Kind = catalyst.WindowFunction
 	return def
 }
 

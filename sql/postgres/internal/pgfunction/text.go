@@ -24,7 +24,11 @@ func texts() []function.Def {
 		}),
 		Lowered("concat_ws", 2, function.Many, func(b *function.Binder) expr.Expr { return b.Apply("concat_ws", outputForms(b)...) }),
 		trim("ltrim"), trim("rtrim"),
-		Lowered("substring", 2, 3, substring), Lowered("substr", 2, 3, substring),
+		Lowered("substring", 2, 3, substring),
+		Lowered("substr", 2, 3, func(b *function.Binder) expr.Expr {
+			adopt(b, 1, types.Int)
+			return substring(b)
+		}),
 		Lowered("left", 2, 2, func(b *function.Binder) expr.Expr { return oneEnd(b, "left") }),
 		Lowered("right", 2, 2, func(b *function.Binder) expr.Expr { return oneEnd(b, "right") }),
 		Lowered("overlay", 3, 4, overlay),
