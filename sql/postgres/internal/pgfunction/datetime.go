@@ -33,11 +33,23 @@ func datetimes() []function.Def {
 			}
 			return expr.If(expr.IsNull(b.Args[0]), expr.Null(types.Boolean), expr.Constant(columnar.BoolValue(true)))
 		}),
-		renamed("make_timestamp", "make_timestamp_ntz", 6, 6),
-		renamed("make_timestamptz", "make_timestamp_ltz", 6, 7),
+		fromParts("make_date", "make_date", 3, 3),
+		fromParts("make_timestamp", "make_timestamp_ntz", 6, 6),
+		fromParts("make_timestamptz", "make_timestamp_ltz", 6, 7),
 		renamed("transaction_timestamp", "now", 0, 0),
 		renamed("statement_timestamp", "now", 0, 0),
 	}
+}
+
+// fromParts declares a function whose first argument is a year. PostgreSQL's -1 is 1 BC, which is Spark's 0.
+func fromParts(name, builtin string, least, most int) function.Def {
+	return Lowered(name, least, most, func(b *function.Binder) expr.Expr {
+		b.Expect(0, types.Int)
+		year := b.Args[0]
+		year = required(b, year, expr.Compare(expr.OpEqual, year, integer(0)), "there is no year 0")
+		b.Args[0] = expr.If(expr.Compare(expr.OpLess, year, integer(0)), b.Apply("+", year, integer(1)), year)
+		return b.Apply(builtin, b.Args...)
+	})
 }
 
 // expectTimestamp requires argument i to be a timestamp of either kind. As in PostgreSQL, a date becomes an instant.

@@ -18,6 +18,7 @@ func numbers() []function.Def {
 		Lowered("round", 1, 2, round),
 		Lowered("trunc", 1, 2, trunc),
 		truncate,
+		Lowered("width_bucket", 4, 4, widthBucket),
 		wholeNumber("ceil", "ceil", math.Ceil), wholeNumber("ceiling", "ceil", math.Ceil), wholeNumber("floor", "floor", math.Floor),
 		floating("truncate float", math.Trunc),
 		Lowered("sign", 1, 1, func(b *function.Binder) expr.Expr {
@@ -186,4 +187,15 @@ func factorial(args []columnar.Value) (columnar.Value, error) {
 		product, _ = product.Mul(decimal.FromInt64(n + 1)) // it fits up to the largest
 	}
 	return columnar.Value{Decimal: product}, nil
+}
+
+// widthBucket fails where Spark gives NULL.
+func widthBucket(b *function.Binder) expr.Expr {
+	bucket := b.Apply("width_bucket", b.Args...)
+	terms := []expr.Expr{expr.IsNull(bucket)}
+	for _, arg := range b.Args {
+		terms = append(terms, expr.IsNotNull(arg))
+	}
+	const message = "width_bucket needs finite bounds that differ, a positive count, and a value that is not NaN"
+	return b.Converted(required(b, bucket, expr.And(terms...), message), types.Int)
 }

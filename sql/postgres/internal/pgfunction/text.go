@@ -89,6 +89,9 @@ func substring(b *function.Binder) expr.Expr {
 	if b.Type(1).Kind == types.KindString && len(b.Args) == 2 {
 		return Own(b, "matched part", b.Args...)
 	}
+	if b.Type(1).Kind == types.KindString && b.Type(2).Kind == types.KindString {
+		b.Fail(sqlerr.Unsupported, "substring with a pattern of SIMILAR TO is not supported; give numbers, or a regular expression alone")
+	}
 	b.Expect(1, types.Int)
 	start := b.Args[1]
 	early := expr.Compare(expr.OpLess, start, integer(1))
