@@ -30,7 +30,7 @@ var notRun = map[string]string{
 	"go test ":             "it runs tests",
 	"golangci-lint run ":   ".ci/run runs it",
 	"go install ":          "it needs the network; .ci/install runs it against a local origin",
-	"go run ./tools/":      "it builds for six systems",
+	"go run ./tools/":      "it builds for six systems, or is a benchmark",
 	"sha256sum ":           "it needs a release",
 	"tar -xzf ":            "it needs a release",
 	"gosql_v1.0.0_":        "it needs a release",
