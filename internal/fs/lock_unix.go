@@ -18,7 +18,11 @@ func (Local) Lock(folder string) (unlock func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	unlock = func() { _ = file.Close() } // nothing was written through it
+	unlock = func() {
+		// Closing is not enough while a process that this one is starting has a copy of the descriptor.
+		_ = unix.Flock(int(file.Fd()), unix.LOCK_UN)
+		_ = file.Close() // nothing was written through it
+	}
 	err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
 	if errors.Is(err, unix.EWOULDBLOCK) {
 		err = ErrLocked
