@@ -183,6 +183,7 @@ func (p *Parser) profileCell(profile *Profile, cell []byte) {
 		profile.facts |= notComma
 	}
 	switch {
+	case profile.has(notComma):
 	case !bytes.ContainsAny(cell, ".,"):
 		profile.facts |= hasWhole
 	case bytes.HasSuffix(cell, []byte("0")):
