@@ -96,8 +96,7 @@ func (s *scope) pivotValue(value ast.Expr, columns []expr.Expr) (expr.Expr, stri
 		fail(pos, "PIVOT_VALUE_DATA_TYPE_MISMATCH", "a value of PIVOT must have %d parts", len(columns))
 	}
 	var terms []expr.Expr
-	legacy := s.rules
-	legacy.Mode = expr.Legacy
+	legacy := s.rules.Legacy()
 	for i, column := range columns {
 		if !legacy.Castable(parts[i].Type, column.Type()) {
 			fail(pos, "PIVOT_VALUE_DATA_TYPE_MISMATCH", "a value of type %s cannot match a column of type %s", parts[i].Type.SQL(), column.Type().SQL())

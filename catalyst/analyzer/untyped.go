@@ -68,7 +68,7 @@ func (s *statement) constantOf(l *ast.Literal) *expr.Literal {
 
 // readAs returns e read as a value of type t if it is a literal without a type, and otherwise e.
 func (s *statement) readAs(e expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Expr {
-	if _, isLiteral := e.(*expr.Literal); !isLiteral || s.readers[e] == "" || isPlainText(t) || t.Kind == types.KindNull {
+	if !expr.IsLiteral(e) || s.readers[e] == "" || isPlainText(t) || t.Kind == types.KindNull {
 		return e
 	}
 	return s.apply(s.readers[e], pos, e, expr.Null(t))

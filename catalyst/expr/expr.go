@@ -252,3 +252,9 @@ func List(columns []*Column) []Expr {
 func IndexOf(columns []*Column, id ID) int {
 	return slices.IndexFunc(columns, func(c *Column) bool { return c.ID == id })
 }
+
+// IsLiteral reports whether e is a [Literal].
+func IsLiteral(e Expr) bool {
+	_, ok := e.(*Literal)
+	return ok
+}

@@ -67,7 +67,7 @@ func mergeMemberships(terms []expr.Expr) []expr.Expr {
 	lists := map[int][]expr.Expr{}
 	for _, term := range terms {
 		call, ok := term.(*expr.Call)
-		if !ok || call.Name != expr.OpEqual && call.Name != expr.OpIn || !every(call.Args[1:], isLiteral) || !copyable(call.Args[0]) {
+		if !ok || call.Name != expr.OpEqual && call.Name != expr.OpIn || !every(call.Args[1:], expr.IsLiteral) || !copyable(call.Args[0]) {
 			merged = append(merged, term)
 		} else if at, seen := positions.Get(call.Args[0]); seen {
 			if lists[at] == nil {

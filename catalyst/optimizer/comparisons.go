@@ -10,7 +10,7 @@ import (
 // simplifyComparison puts a literal on the right, and compares it with the bare operand of a cast
 // that loses nothing, which a scan can test against its statistics and dictionaries.
 func simplifyComparison(call *expr.Call) expr.Expr {
-	if isLiteral(call.Args[0]) && !isLiteral(call.Args[1]) {
+	if expr.IsLiteral(call.Args[0]) && !expr.IsLiteral(call.Args[1]) {
 		op, _ := expr.Mirror(call.Name)
 		call = expr.Compare(op, call.Args[1], call.Args[0])
 	}

@@ -197,7 +197,7 @@ func implied(conds []expr.Expr, fits func(expr.Expr) bool) []expr.Expr {
 // isJoinKey reports whether cond may be a hash key, which a copy that lets NULL pass could not be.
 func isJoinKey(cond expr.Expr) bool {
 	equality, ok := asEquality(cond)
-	return ok && !isLiteral(equality.Args[1])
+	return ok && !expr.IsLiteral(equality.Args[1])
 }
 
 // nullOnFailure rewrites casts and arithmetic so that e is NULL where it would have failed.

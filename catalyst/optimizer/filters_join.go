@@ -153,7 +153,7 @@ func isRestriction(cond expr.Expr) bool {
 		return false
 	}
 	_, compares := expr.Mirror(call.Name)
-	return (compares || call.Name == expr.OpIn) && isColumn(call.Args[0]) && every(call.Args[1:], isLiteral)
+	return (compares || call.Name == expr.OpIn) && isColumn(call.Args[0]) && every(call.Args[1:], expr.IsLiteral)
 }
 
 func (p *pusher) factsThrough(input plan.Node, items []expr.Named) []expr.Expr {

@@ -43,7 +43,7 @@ func labelled(sets [][]expr.Expr) bool {
 	for i, set := range sets {
 		apart := func(other []expr.Expr) bool {
 			return slices.ContainsFunc(firstPositions(len(set)), func(k int) bool {
-				return isLiteral(set[k]) && isLiteral(other[k]) && interchangeable(set[k].Type()) && !expr.Equal(set[k], other[k])
+				return expr.IsLiteral(set[k]) && expr.IsLiteral(other[k]) && interchangeable(set[k].Type()) && !expr.Equal(set[k], other[k])
 			})
 		}
 		if !every(set, isLeaf) || !every(sets[:i], apart) {

@@ -56,11 +56,6 @@ func isColumn(e expr.Expr) bool {
 	return ok
 }
 
-func isLiteral(e expr.Expr) bool {
-	_, ok := e.(*expr.Literal)
-	return ok
-}
-
 func isNullLiteral(e expr.Expr) bool {
 	literal, ok := e.(*expr.Literal)
 	return ok && literal.Value.Null
@@ -70,7 +65,7 @@ func isNullLiteral(e expr.Expr) bool {
 func size(e expr.Expr) int {
 	nodes := 0
 	expr.Walk(e, func(node expr.Expr) {
-		if !isLiteral(node) {
+		if !expr.IsLiteral(node) {
 			nodes++
 		}
 	})
@@ -152,7 +147,7 @@ func rejectsNull(cond expr.Expr, column *expr.Column) bool {
 func neverNull(n plan.Node, e expr.Expr) bool {
 	column, ok := e.(*expr.Column)
 	if !ok {
-		return isLiteral(e) && !isNullLiteral(e)
+		return expr.IsLiteral(e) && !isNullLiteral(e)
 	}
 	switch n := n.(type) {
 	case *plan.Range:

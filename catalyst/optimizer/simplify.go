@@ -35,7 +35,7 @@ func (o *optimizer) simplifyNode(e expr.Expr) expr.Expr {
 func (o *optimizer) fold(e expr.Expr) expr.Expr {
 	switch e.(type) {
 	case *expr.Call, *expr.Cast, *expr.Field:
-		if !every(e.Children(), isLiteral) || !expr.Deterministic(e) {
+		if !every(e.Children(), expr.IsLiteral) || !expr.Deterministic(e) {
 			return e
 		}
 		if value, err := o.Evaluator.Evaluate(e); err == nil {
@@ -70,7 +70,7 @@ func simplifyCall(call *expr.Call) expr.Expr {
 
 func simplifyCoalesce(call *expr.Call) expr.Expr {
 	args := where(call.Args, func(arg expr.Expr) bool { return !isNullLiteral(arg) })
-	if last := slices.IndexFunc(args, isLiteral); last >= 0 {
+	if last := slices.IndexFunc(args, expr.IsLiteral); last >= 0 {
 		args = args[:last+1]
 	}
 	switch {

@@ -9,7 +9,7 @@ import (
 var removeSorts = bottomUp("RemoveSorts", func(_ *optimizer, n plan.Node) plan.Node {
 	switch n := n.(type) {
 	case *plan.Sort:
-		keys := where(n.Keys, func(key expr.SortKey) bool { return !isLiteral(key.Expr) })
+		keys := where(n.Keys, func(key expr.SortKey) bool { return !expr.IsLiteral(key.Expr) })
 		if len(keys) == 0 {
 			return n.Input
 		}

@@ -33,6 +33,18 @@ type Values struct {
 	Rows    [][]expr.Expr
 }
 
+// OnlyLiterals reports whether there is nothing to compute in any row.
+func (v *Values) OnlyLiterals() bool {
+	for _, row := range v.Rows {
+		for _, e := range row {
+			if !expr.IsLiteral(e) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // A Range yields the BIGINT values from Start up to, and not including, End.
 type Range struct {
 	Column           *expr.Column

@@ -118,7 +118,7 @@ func MapExpressions(n Node, f func(expr.Expr) expr.Expr) Node {
 	m := mapper{f: f, same: true}
 	switch n := n.(type) {
 	case *Values:
-		if allLiterals(n.Rows) {
+		if n.OnlyLiterals() {
 			return n
 		}
 		rows := m.rows(n.Rows)
@@ -181,17 +181,6 @@ func (m *mapper) rows(rows [][]expr.Expr) [][]expr.Expr {
 		mapped[i] = m.list(row)
 	}
 	return mapped
-}
-
-func allLiterals(rows [][]expr.Expr) bool {
-	for _, row := range rows {
-		for _, e := range row {
-			if _, isLiteral := e.(*expr.Literal); !isLiteral {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func (m *mapper) items(items []expr.Named) []expr.Named {

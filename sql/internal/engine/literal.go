@@ -14,9 +14,7 @@ import (
 func literalRows(n plan.Node, most int) (rows [][]expr.Expr, ok bool) {
 	switch n := n.(type) {
 	case *plan.Values:
-		return n.Rows, len(n.Rows) <= most && !slices.ContainsFunc(n.Rows, func(row []expr.Expr) bool {
-			return slices.ContainsFunc(row, func(e expr.Expr) bool { return !isLiteral(e) })
-		})
+		return n.Rows, len(n.Rows) <= most && n.OnlyLiterals()
 	case *plan.Project:
 		below, ok := literalRows(n.Input, most)
 		if !ok {
@@ -32,7 +30,7 @@ func literalRows(n plan.Node, most int) (rows [][]expr.Expr, ok bool) {
 			if column, picks := item.Expr.(*expr.Column); picks {
 				at = slices.IndexFunc(input, func(c *expr.Column) bool { return c.ID == column.ID })
 			}
-			if at < 0 && !isLiteral(item.Expr) {
+			if at < 0 && !expr.IsLiteral(item.Expr) {
 				return nil, false
 			}
 			for i, row := range below {
@@ -45,11 +43,6 @@ func literalRows(n plan.Node, most int) (rows [][]expr.Expr, ok bool) {
 		return rows, true
 	}
 	return nil, false
-}
-
-func isLiteral(e expr.Expr) bool {
-	_, ok := e.(*expr.Literal)
-	return ok
 }
 
 // encodeLiterals encodes rows of literals as one batch, as a task would.

@@ -24,7 +24,7 @@ func newColumnTable(t *table, now *snapshot) *columnTable {
 	rows := func(ctx context.Context, predicates []sources.Predicate) *columnar.Batch {
 		later := *now
 		later.Statement = now.Resumed(ctx)
-		batch := columnar.NewBatch(types.Struct(columns...).Children())
+		batch := columnar.NewBatch(columns.Types())
 		for _, r := range now.relations {
 			identity := now.identify(r)
 			identity["attrelid"] = r.oid
