@@ -228,7 +228,7 @@ func (o object) putIfAbsent(ctx context.Context, data []byte) error {
 
 // checkConditional refuses a service that ignores If-None-Match, on which one writer could undo another's commit.
 func (o object) checkConditional(ctx context.Context) error {
-	o.key = path.Join(path.Dir(o.key), "."+rand.Text()+".tmp")
+	o = o.sibling("." + rand.Text() + ".tmp")
 	if err := o.putIfAbsent(ctx, []byte{'\n'}); err != nil {
 		return err
 	}
@@ -288,6 +288,11 @@ func (s *store) RemoveAll(ctx context.Context, folder string) error {
 	}
 	var found []minio.ObjectInfo
 	err = o.each(ctx, minio.ListObjectsOptions{Recursive: true}, func(info minio.ObjectInfo) bool {
+		if strings.HasPrefix(path.Base(info.Key), notePrefix) {
+			note := o
+			note.key = info.Key
+			_ = note.abortNoted(ctx) // a key that may not abort uploads can still remove a folder
+		}
 		found = append(found, minio.ObjectInfo{Key: info.Key})
 		return true
 	})

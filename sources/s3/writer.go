@@ -21,7 +21,7 @@ type writer struct {
 	// The rest belongs to the part on its way until sending ends.
 	sending sync.WaitGroup
 	spare   []byte
-	upload  string
+	upload  upload
 	parts   []minio.CompletePart
 	err     error
 }
@@ -59,8 +59,8 @@ func (w *writer) Buffered() int64 {
 
 func (w *writer) send() error {
 	w.sending.Wait()
-	if w.err == nil && w.upload == "" {
-		w.upload, w.err = w.NewMultipartUpload(w.context, w.bucket, w.key, minio.PutObjectOptions{})
+	if w.err == nil && w.upload.id == "" {
+		w.upload, w.err = w.startUpload(w.context)
 	}
 	if w.err != nil {
 		return w.failure(w.err)
@@ -69,7 +69,7 @@ func (w *writer) send() error {
 	w.sent++
 	w.sending.Go(func() {
 		options := minio.PutObjectPartOptions{Md5Base64: checksum(w.spare), DisableContentSha256: true}
-		part, err := w.PutObjectPart(w.context, w.bucket, w.key, w.upload, len(w.parts)+1, bytes.NewReader(w.spare), int64(len(w.spare)), options)
+		part, err := w.PutObjectPart(w.context, w.bucket, w.key, w.upload.id, len(w.parts)+1, bytes.NewReader(w.spare), int64(len(w.spare)), options)
 		w.parts = append(w.parts, minio.CompletePart{PartNumber: part.PartNumber, ETag: part.ETag})
 		w.err = err
 	})
@@ -86,17 +86,19 @@ func (w *writer) Close() error {
 
 func (w *writer) finish() {
 	w.sending.Wait()
-	if w.err == nil && w.upload == "" {
+	if w.err == nil && w.upload.id == "" {
 		w.err = w.put(w.context, w.filling, minio.PutObjectOptions{DisableContentSha256: true})
 		return
 	}
 	if len(w.filling) == 0 || w.send() == nil {
 		w.sending.Wait()
 		if w.err == nil {
-			_, w.err = w.CompleteMultipartUpload(w.context, w.bucket, w.key, w.upload, w.parts, minio.PutObjectOptions{})
+			_, w.err = w.CompleteMultipartUpload(w.context, w.bucket, w.key, w.upload.id, w.parts, minio.PutObjectOptions{})
 		}
 	}
-	if w.err != nil && w.upload != "" {
-		_ = w.AbortMultipartUpload(context.WithoutCancel(w.context), w.bucket, w.key, w.upload) // no reader sees its parts
+	// No reader sees the parts or the note, and a later writer removes what is left of them.
+	ctx := context.WithoutCancel(w.context)
+	if w.upload.id != "" && (w.err == nil || w.abort(ctx, w.upload.id) == nil) {
+		_ = w.upload.note.remove(ctx)
 	}
 }
