@@ -15,6 +15,7 @@ func Pipe[T, U any](r *RDD[T], name string, f func(t *Task, in Input[T], emit fu
 	return Build(piped[T, U]{r, name, f})
 }
 
+// piped is no pipedIndexed with a wrapper around f: that would capture f, and so could not go to a cluster.
 type piped[T, U any] struct {
 	r    *RDD[T]
 	name string

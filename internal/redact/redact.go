@@ -12,33 +12,36 @@ import (
 // mask stands for a secret.
 const mask = "***"
 
+// A secret is named by one of words, or by one of kindsOfKey and then "key".
+var (
+	words      = []string{"password", "passwd", "pwd", "passphrase", "secret", "token", "credential", "authorization", "jaas"}
+	kindsOfKey = []string{"access", "api", "account", "private", "encryption", "keystore"}
+)
+
+func wordPattern() string {
+	return `(?:` + strings.Join(words, "|") + `|(?:` + strings.Join(kindsOfKey, "|") + `)[._ -]?key)`
+}
+
 const (
-	word   = `(?:password|passwd|pwd|passphrase|secret|token|credential|authorization|jaas|(?:access|api|account|private|encryption|keystore)[._ -]?key)`
-	name   = word + `[\w.#-]*`
 	quoted = `(?:'(?:[^'\\]|\\.|'')*'?|"(?:[^"\\]|\\.|"")*"?|\$(?:[a-z_]\w*)?\$.*?(?:\$\w*\$|$))`
 	// literal is a string in one or more parts.
 	literal = `[re]?` + quoted + `(?:\s*r?` + quoted + `)*`
 )
 
-var (
-	signs = []string{
-		"passw", "pwd", "passphrase", "secret", "token", "credential", "authorization", "jaas", "aes_", "identified",
-		"keystore", "sig=", "signature=", "?key=", "&key=", "@tcp(", "@unix(",
-	}
-	kindsOfKey = []string{"access", "api", "account", "private", "encryption"}
-)
+// signs are in the text of the secrets that have no such name.
+var signs = []string{"aes_", "identified", "sig=", "signature=", "?key=", "&key=", "@tcp(", "@unix("}
 
 // suspect reports whether a rule may match, so that most text needs no regular expression.
 func suspect(text string) bool {
 	text = strings.ToLower(text)
-	for before := range strings.SplitSeq(text[:max(strings.LastIndex(text, "key"), 0)], "key") {
-		before = strings.TrimRight(before, "._ -")
+	for at := strings.LastIndex(text, "key"); at >= 0; at = strings.LastIndex(text[:at], "key") {
+		before := strings.TrimRight(text[:at], "._ -")
 		if slices.ContainsFunc(kindsOfKey, func(kind string) bool { return strings.HasSuffix(before, kind) }) {
 			return true
 		}
 	}
 	has := func(sign string) bool { return strings.Contains(text, sign) }
-	return slices.ContainsFunc(signs, has) || has("://") && has("@")
+	return slices.ContainsFunc(words, has) || slices.ContainsFunc(signs, has) || has("://") && has("@")
 }
 
 func compile(pattern string) *regexp.Regexp {
@@ -47,6 +50,7 @@ func compile(pattern string) *regexp.Regexp {
 
 // In each of the rules, the only group is the secret.
 var rules = sync.OnceValue(func() []*regexp.Regexp {
+	name := wordPattern() + `[\w.#-]*`
 	return []*regexp.Regexp{
 		compile(`\bSET\s+(?:(?:LOCAL|SESSION)\s+)?[^\s=;]*` + name + "`?" + `"?(?:\s*=\s*|\s+TO\s+)((?:` + quoted + `|[^;])+)`),
 		compile(`(?:` + name + "[`'\"]?" + `(?:\s*(?:=>|==?|:)\s*|\s+)|` + name + `['"]\s*,\s*|\bIDENTIFIED\s+BY\s+)(` + literal + `)`),
@@ -61,7 +65,7 @@ var rules = sync.OnceValue(func() []*regexp.Regexp {
 })
 
 var (
-	secretName = sync.OnceValue(func() *regexp.Regexp { return compile(word) })
+	secretName = sync.OnceValue(func() *regexp.Regexp { return compile(wordPattern()) })
 	cipherCall = sync.OnceValue(func() *regexp.Regexp { return compile(`aes_(?:en|de)crypt\s*\(`) })
 	anyString  = sync.OnceValue(func() *regexp.Regexp { return compile(quoted) })
 	anyURL     = sync.OnceValue(func() *regexp.Regexp { return compile(`://\S+`) })
