@@ -55,6 +55,38 @@ func TestAnswersDoNotDependOnMemory(t *testing.T) {
 	}
 }
 
+func TestCacheLargerThanMemory(t *testing.T) {
+	session := largeSession(t, sql.WithMemoryLimit(smallLimit))
+	want, err := attempt(t.Context(), session, largeQueries["aggregate"])
+	check(t, err)
+	expect(t, session, "CACHE TABLE t", "")
+	expect(t, session, largeQueries["aggregate"], want)
+	inner := engine.Public.Session(session)
+	if cached := inner.Cached(); len(cached) != 1 || cached[0].OnDisk == 0 || cached[0].Rows != 900000 {
+		t.Errorf("the cache has %+v", cached)
+	}
+	expect(t, session, "UNCACHE TABLE t", "")
+	if used := inner.Memory.Used(); used != 0 {
+		t.Errorf("%d bytes are still reserved", used)
+	}
+}
+
+func TestScanOutlivesTheCache(t *testing.T) {
+	session := largeSession(t)
+	expect(t, session, "CACHE TABLE t", "")
+	rows := 0
+	for batch, err := range session.Table("t").Batches(t.Context()) {
+		check(t, err)
+		if rows == 0 {
+			expect(t, session, "UNCACHE TABLE t", "")
+		}
+		rows += batch.Rows
+	}
+	if used := engine.Public.Session(session).Memory.Used(); rows != 900000 || used != 0 {
+		t.Errorf("%d rows were read, and %d bytes are still reserved", rows, used)
+	}
+}
+
 func TestSpillingWithNowhereToWrite(t *testing.T) {
 	session := largeSession(t, sql.WithMemoryLimit(smallLimit), sql.WithConfig("spark.local.dir", filepath.Join(t.TempDir(), "absent")))
 	for _, query := range largeQueries {

@@ -154,7 +154,7 @@ func TestBrowserJoin(t *testing.T) {
 		`changed the plan\|.*Prune`,
 	)
 	total("CACHE TABLE nation")
-	visit(t, url, "storage").shows(`nation\|memory\|1/1\|0\|25\|`)
+	visit(t, url, "storage").shows(`nation\|memory and disk\|1/1\|0\|25\|`)
 	visit(t, url, "environment").shows(`my.password\|\*\*\*\|`, `local\[2\]`).has(0, "hunter2")
 }
 

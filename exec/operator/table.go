@@ -133,6 +133,19 @@ func (t *Table) Stored() bool {
 	return t.stored != nil
 }
 
+// Residence counts the chunks of t that this process has in memory and on disk, and the bytes of the former.
+func (t *Table) Residence() (inMemory, onDisk int, bytes int64) {
+	for _, chunk := range t.chunks() {
+		if chunk.Resident() == nil {
+			onDisk++
+			continue
+		}
+		inMemory++
+		bytes += chunk.Bytes
+	}
+	return inMemory, onDisk, bytes
+}
+
 // Each passes the rows of t to emit, flat, at most size at a time.
 func (t *Table) Each(size int, emit Emit) error {
 	if t.Stored() {
@@ -149,11 +162,16 @@ func (t *Table) Each(size int, emit Emit) error {
 
 // Replay returns the rows of t, in order.
 func (q *Query) Replay(t *Table, name string) *Rows {
+	return q.ReplayIn(t, name, q.Partitions)
+}
+
+// ReplayIn is like Replay, in at most the given number of partitions unless executors hold the rows.
+func (q *Query) ReplayIn(t *Table, name string, partitions int) *Rows {
 	if t.Stored() {
 		return t.stored.replay(name)
 	}
 	chunks := t.chunks()
-	partitions := max(1, min(len(chunks), q.Partitions))
+	partitions = max(1, min(len(chunks), partitions))
 	return rdd.Local(q.Cluster, name, partitions, func(task *rdd.Task, partition int, emit Emit) error {
 		share := chunks[partition*len(chunks)/partitions : (partition+1)*len(chunks)/partitions]
 		return q.replay(task, share, emit, func(*spill.Chunk) {})

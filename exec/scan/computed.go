@@ -1,8 +1,6 @@
 package scan
 
 import (
-	"context"
-
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/rdd"
@@ -11,8 +9,8 @@ import (
 
 // A Computed relation has its rows in an RDD. A scan joins that RDD's stage, and asks for no split or reader.
 type Computed interface {
-	// Rows returns flat batches of all columns.
-	Rows(ctx context.Context) (*operator.Rows, error)
+	// Rows returns flat batches of all columns, for q. If it has the choice, they are in at most that many partitions.
+	Rows(q *operator.Query, partitions int) (*operator.Rows, error)
 }
 
 type computedScan struct {

@@ -24,7 +24,7 @@ func Compute(q *operator.Query, n *physical.Scan, relation sources.Relation, par
 	}
 	s.request.Predicates = s.predicates()
 	if relation, ok := relation.(Computed); ok {
-		input, err := relation.Rows(q.Context)
+		input, err := relation.Rows(q, partitions)
 		if err != nil {
 			return nil, err
 		}

@@ -4,7 +4,6 @@ package inmemory
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -14,48 +13,24 @@ import (
 
 // A Relation is a [sources.Relation] over flat batches that never change.
 type Relation struct {
-	schema   types.Schema
-	estimate float64
-	load     func(context.Context) ([]*columnar.Batch, error)
-	// loading is a lock that a caller can stop waiting for.
-	loading chan struct{}
-	batches atomic.Pointer[[]*columnar.Batch]
+	schema types.Schema
+	rows   float64
+	// batches is a closure, which no cluster copies to its executors: the driver scans the rows.
+	batches func() []*columnar.Batch
 }
 
 // New returns the relation of the given batches.
 func New(schema types.Schema, batches []*columnar.Batch) *Relation {
-	r := Lazy(schema, 0, nil)
-	r.batches.Store(&batches)
-	return r
-}
-
-// Lazy returns a relation of about the given number of rows, which load computes when they are
-// first scanned. If that fails, the next scan tries again.
-func Lazy(schema types.Schema, rows float64, load func(context.Context) ([]*columnar.Batch, error)) *Relation {
-	return &Relation{schema: schema, estimate: rows, load: load, loading: make(chan struct{}, 1)}
-}
-
-// Loaded reports whether the rows have been computed.
-func (r *Relation) Loaded() bool {
-	return r.batches.Load() != nil
-}
-
-// Batches returns the rows.
-func (r *Relation) Batches(ctx context.Context) ([]*columnar.Batch, error) {
-	select {
-	case r.loading <- struct{}{}:
-		defer func() { <-r.loading }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	rows := 0
+	for _, batch := range batches {
+		rows += batch.Rows
 	}
-	if !r.Loaded() {
-		batches, err := r.load(ctx)
-		if err != nil {
-			return nil, err
-		}
-		r.batches.Store(&batches)
-	}
-	return *r.batches.Load(), nil
+	return Later(schema, float64(rows), &batches)
+}
+
+// Later returns a relation of about the given number of rows, which are in *batches by the time that it is scanned.
+func Later(schema types.Schema, rows float64, batches *[]*columnar.Batch) *Relation {
+	return &Relation{schema: schema, rows: rows, batches: func() []*columnar.Batch { return *batches }}
 }
 
 // Schema implements [sources.Relation].
@@ -65,14 +40,7 @@ func (r *Relation) Schema() types.Schema {
 
 // Statistics implements [sources.Relation].
 func (r *Relation) Statistics(columns []int) columnar.Statistics {
-	statistics := columnar.Statistics{Rows: r.estimate, Columns: make([]columnar.ColumnStatistics, len(columns))}
-	if batches := r.batches.Load(); batches != nil {
-		statistics.Rows = 0
-		for _, batch := range *batches {
-			statistics.Rows += float64(batch.Rows)
-		}
-	}
-	return statistics
+	return columnar.Statistics{Rows: r.rows, Columns: make([]columnar.ColumnStatistics, len(columns))}
 }
 
 // A split is one batch.
@@ -85,13 +53,13 @@ func (s split) Cost() int64 {
 }
 
 // Splits implements [sources.Relation].
-func (r *Relation) Splits(ctx context.Context, _ *sources.Request) ([]sources.Split, error) {
-	batches, err := r.Batches(ctx)
+func (r *Relation) Splits(context.Context, *sources.Request) ([]sources.Split, error) {
+	batches := r.batches()
 	splits := make([]sources.Split, len(batches))
 	for i, batch := range batches {
 		splits[i] = split{i, batch.Rows}
 	}
-	return splits, err
+	return splits, nil
 }
 
 // NewReader implements [sources.Relation].
@@ -121,12 +89,8 @@ type views struct {
 }
 
 // Open implements [sources.Reader].
-func (r *Reader) Open(ctx context.Context, s sources.Split, _ []sources.Predicate) error {
-	batches, err := r.relation.Batches(ctx)
-	if err != nil {
-		return err
-	}
-	r.Show(batches[s.(split).index])
+func (r *Reader) Open(_ context.Context, s sources.Split, _ []sources.Predicate) error {
+	r.Show(r.relation.batches()[s.(split).index])
 	return nil
 }
 

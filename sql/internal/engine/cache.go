@@ -6,10 +6,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	"github.com/gosql/gosql/exec/operator"
-	"github.com/gosql/gosql/sources"
-	"github.com/gosql/gosql/sources/inmemory"
 )
 
 // A Cache holds the rows of the tables and views that CACHE TABLE named. The rows of one are
@@ -26,10 +22,8 @@ type Cache struct {
 
 type cacheEntry struct {
 	object *Object
-	rows   sources.Relation
+	rows   *retained
 	uses   map[string]bool
-	// release gives back the memory of the rows.
-	release func()
 }
 
 // Add marks an object as cached.
@@ -95,7 +89,7 @@ func overlaps(used, changed string) bool {
 
 func (c *Cache) drop(key string) {
 	if entry := c.entries[key]; entry != nil {
-		entry.release()
+		entry.rows.release()
 		c.entries[key] = nil
 	}
 }
@@ -107,7 +101,20 @@ func (c *Cache) get(key string) (entry *cacheEntry, cached bool) {
 	return entry, cached
 }
 
+// tables returns the rows of the objects that have been used since they were cached.
+func (c *Cache) tables() (all []*retained) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, entry := range c.entries {
+		if entry != nil {
+			all = append(all, entry.rows)
+		}
+	}
+	return all
+}
+
 // offer returns the entry for an object: the given one, unless another statement made one first.
+// One that may be stale already is not kept.
 func (c *Cache) offer(entry *cacheEntry, changes int64) *cacheEntry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -117,12 +124,14 @@ func (c *Cache) offer(entry *cacheEntry, changes int64) *cacheEntry {
 	}
 	if cached && changes == c.changes.Load() {
 		c.entries[entry.object.Key()] = entry
+	} else {
+		entry.rows.release()
 	}
 	return entry
 }
 
 // cached returns the rows of o if it is cached, and otherwise nil. They are computed when first scanned.
-func (s *Statement) cached(o *Object) (sources.Relation, error) {
+func (s *Statement) cached(o *Object) (*retained, error) {
 	entry, cached := s.Session.Cache.get(o.Key())
 	if !cached || o.Kind == Files || s.Session.Transaction.Changed() || slices.Contains(s.expanding, "cache "+o.Key()) {
 		return nil, nil
@@ -135,8 +144,7 @@ func (s *Statement) cached(o *Object) (sources.Relation, error) {
 		if err != nil {
 			return nil, err
 		}
-		entry = &cacheEntry{object: o, uses: apart.Uses}
-		entry.rows, entry.release = query.retained("the cache of " + o.String())
+		entry = &cacheEntry{object: o, rows: query.retained("the cache of " + o.String()), uses: apart.Uses}
 		entry = s.Session.Cache.offer(entry, s.changes)
 	}
 	maps.Copy(s.Uses, entry.uses)
@@ -145,15 +153,13 @@ func (s *Statement) cached(o *Object) (sources.Relation, error) {
 
 // Fill computes the rows of a cached object now.
 func (s *Statement) Fill(o *Object) error {
-	relation, err := s.cached(o)
-	switch relation := relation.(type) {
-	case *inmemory.Relation:
-		_, err = relation.Batches(s.Context)
-	case *Persisted:
-		var rows *operator.Rows
-		if rows, err = relation.Rows(s.Context); err == nil {
-			_, err = rows.Count(s.Context)
-		}
+	rows, err := s.cached(o)
+	if rows == nil {
+		return err
+	}
+	table, err := rows.use(s.Context)
+	if err == nil {
+		table.letGo()
 	}
 	return err
 }

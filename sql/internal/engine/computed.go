@@ -30,8 +30,8 @@ func (c *Computed) Statistics(columns []int) columnar.Statistics {
 }
 
 // Rows is what a scan calls.
-func (c *Computed) Rows(ctx context.Context) (*operator.Rows, error) {
-	return c.Compute(ctx)
+func (c *Computed) Rows(q *operator.Query, _ int) (*operator.Rows, error) {
+	return c.Compute(q.Context)
 }
 
 // Splits implements [sources.Relation]. A scan calls Rows instead.
@@ -42,4 +42,24 @@ func (c *Computed) Splits(context.Context, *sources.Request) ([]sources.Split, e
 // NewReader implements [sources.Relation]. A scan calls Rows instead.
 func (c *Computed) NewReader(*sources.Request, *memory.Budget) (sources.Reader, error) {
 	return nil, sqlerr.New(sqlerr.Internal, "a computed relation has no reader")
+}
+
+// A turn lets one scan at a time compute rows that are to be kept. It is a lock that a caller can stop waiting for.
+type turn chan struct{}
+
+func newTurn() turn {
+	return make(turn, 1)
+}
+
+func (t turn) take(ctx context.Context) error {
+	select {
+	case t <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (t turn) end() {
+	<-t
 }

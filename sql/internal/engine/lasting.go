@@ -34,6 +34,15 @@ func (q *Query) Lasting(ctx context.Context) (rows *operator.Rows, err error) {
 	return rdd.Build(owned), nil
 }
 
+// runLasting is like [Query.Run], with rows that are still good afterwards.
+func (q *Query) runLasting(ctx context.Context, use Consumer) error {
+	rows, err := q.Lasting(ctx)
+	if err != nil {
+		return err
+	}
+	return use(ctx, rows)
+}
+
 // ownedRows is reachable for as long as its rows are, or a task is computing them.
 type ownedRows struct {
 	rows *operator.Rows

@@ -25,9 +25,16 @@ type Persisted struct {
 // Persist returns the relation that keeps the rows of q, until it is released or the cache is cleared.
 // uses has at least what q looked up.
 func (q *Query) Persist(level rdd.StorageLevel, uses map[string]bool) *Persisted {
-	p := q.persisted(level)
-	p.databases = maps.Clone(uses)
+	p := &Persisted{cache: &q.engine.Cache, databases: maps.Clone(uses)}
 	maps.DeleteFunc(p.databases, func(key string, _ bool) bool { return !strings.HasPrefix(key, "database ") })
+	turn := newTurn()
+	p.Computed = Computed{Columns: q.Schema(), Estimate: q.estimateRows(), Compute: func(ctx context.Context) (*operator.Rows, error) {
+		if err := turn.take(ctx); err != nil {
+			return nil, err
+		}
+		defer turn.end()
+		return p.compute(ctx, q, level)
+	}}
 	p.cache.mu.Lock()
 	defer p.cache.mu.Unlock()
 	if p.cache.persisted == nil {
@@ -37,34 +44,22 @@ func (q *Query) Persist(level rdd.StorageLevel, uses map[string]bool) *Persisted
 	return p
 }
 
-// persisted is like Persist for an owner that tells by itself when the rows are stale.
-func (q *Query) persisted(level rdd.StorageLevel) *Persisted {
-	p := &Persisted{cache: &q.engine.Cache}
-	turn := make(chan struct{}, 1)
-	p.Computed = Computed{Columns: q.Schema(), Estimate: q.estimateRows(), Compute: func(ctx context.Context) (*operator.Rows, error) {
-		select {
-		case turn <- struct{}{}:
-			defer func() { <-turn }()
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-		if rows := p.rows.Load(); rows != nil {
-			return rows, nil
-		}
-		rows, err := q.Lasting(ctx)
-		if err != nil {
-			return nil, err
-		}
-		rows = rdd.Map(rows, (*columnar.Batch).Clone)
-		p.cache.mu.Lock()
-		defer p.cache.mu.Unlock()
-		if !p.Dropped() {
-			rows = rows.Persist(level)
-			p.rows.Store(rows)
-		}
+func (p *Persisted) compute(ctx context.Context, q *Query, level rdd.StorageLevel) (*operator.Rows, error) {
+	if rows := p.rows.Load(); rows != nil {
 		return rows, nil
-	}}
-	return p
+	}
+	rows, err := q.Lasting(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows = rdd.Map(rows, (*columnar.Batch).Clone)
+	p.cache.mu.Lock()
+	defer p.cache.mu.Unlock()
+	if !p.Dropped() {
+		rows = rows.Persist(level)
+		p.rows.Store(rows)
+	}
+	return rows, nil
 }
 
 // Release frees the rows. A later scan computes them, and does not keep them.

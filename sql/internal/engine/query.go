@@ -80,7 +80,11 @@ func (q *Query) plans(trace func(rule string)) (optimized plan.Node, chosen *phy
 
 // Execution prepares one run of a physical plan of q. The caller closes it.
 func (q *Query) Execution(ctx context.Context, chosen *physical.Plan) *exec.Execution {
-	return exec.New(ctx, operator.Config{
+	return exec.New(ctx, q.config(), chosen)
+}
+
+func (q *Query) config() operator.Config {
+	return operator.Config{
 		Cluster:         q.engine.Cluster,
 		Functions:       q.registry,
 		Memory:          q.engine.Memory,
@@ -93,7 +97,7 @@ func (q *Query) Execution(ctx context.Context, chosen *physical.Plan) *exec.Exec
 		BroadcastBytes:  q.Settings.BroadcastBytes,
 		RecursionLevels: q.Settings.RecursionLimit(),
 		RecursionRows:   q.Settings.RecursionRows,
-	}, chosen)
+	}
 }
 
 // A Consumer runs jobs on the rows of a query, under the given context. The rows are good until it returns.

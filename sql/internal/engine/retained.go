@@ -3,98 +3,152 @@ package engine
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/exec/operator"
-	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/rdd"
 	"github.com/gosql/gosql/rdd/ui"
-	"github.com/gosql/gosql/sources"
-	"github.com/gosql/gosql/sources/inmemory"
 )
 
-// retained returns a relation that runs q once and keeps its rows. They count against the memory
-// budget until release is called, or the relation is unreachable. On a cluster the executors keep them.
+// retained is the rows of a cached table. The first scan computes them all, and they are kept as a
+// common table's are: in memory, on disk when that is short, or by the executors of a cluster.
 //
 // Unlike [Persisted] rows, these are scanned by every core even if one task computed them, as it
 // does those of a database, and the planner knows their true number.
-func (q *Query) retained(owner string) (relation sources.Relation, release func()) {
-	if q.engine.Cluster.Distributed() {
-		persisted := q.persisted(rdd.MemoryAndDisk)
-		return persisted, persisted.drop
+type retained struct {
+	Computed
+	query *Query
+	name  string
+	turn  turn
+
+	mu       sync.Mutex
+	rows     *sharedTable
+	released bool
+}
+
+// A sharedTable lasts until the cache and every query that scans it have let go.
+type sharedTable struct {
+	*operator.Table
+	holder *operator.Query
+	users  atomic.Int64
+}
+
+func (t *sharedTable) letGo() {
+	if t.users.Add(-1) == 0 {
+		t.holder.Close()
 	}
-	held := &holdings{engine: q.engine, owner: owner}
-	lazy := inmemory.Lazy(q.Schema(), q.estimateRows(), func(ctx context.Context) (batches []*columnar.Batch, err error) {
-		err = q.Run(ctx, func(ctx context.Context, rows *operator.Rows) error {
-			parts, err := rdd.RunJob(ctx, rows, func(_ *rdd.Task, in operator.Input) ([]*columnar.Batch, error) {
-				var chunks []*columnar.Batch
-				reservation := held.reserve()
-				err := operator.Chunked(in, func(chunk *columnar.Batch) error {
-					chunks = append(chunks, chunk)
-					return reservation.Resize(reservation.Size() + chunk.Size())
-				})
-				return chunks, err
-			})
-			batches = slices.Concat(parts...)
-			held.list(len(parts), batches)
-			return err
-		})
-		if err != nil {
-			held.release()
+}
+
+func (q *Query) retained(name string) *retained {
+	return &retained{Computed: Computed{Columns: q.Schema(), Estimate: q.estimateRows()}, query: q, name: name, turn: newTurn()}
+}
+
+// Statistics implements [sources.Relation].
+func (r *retained) Statistics(columns []int) columnar.Statistics {
+	statistics := r.Computed.Statistics(columns)
+	if table := r.current(); table != nil {
+		defer table.letGo()
+		statistics.Rows = float64(table.Rows)
+	}
+	return statistics
+}
+
+// Rows is what a scan calls.
+func (r *retained) Rows(q *operator.Query, partitions int) (*operator.Rows, error) {
+	table, err := r.use(q.Context)
+	if err != nil {
+		return nil, err
+	}
+	q.OnClose(table.letGo)
+	return table.holder.ReplayIn(table.Table, "Cache", partitions), nil
+}
+
+// current returns the rows if they are kept, and otherwise nil. The caller lets go of them.
+func (r *retained) current() *sharedTable {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.rows != nil {
+		r.rows.users.Add(1)
+	}
+	return r.rows
+}
+
+// use is like current, but computes rows that are not kept.
+func (r *retained) use(ctx context.Context) (*sharedTable, error) {
+	if err := r.turn.take(ctx); err != nil {
+		return nil, err
+	}
+	defer r.turn.end()
+	if table := r.current(); table != nil {
+		return table, nil
+	}
+	table, err := r.compute(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.released {
+		table.users.Add(1)
+		r.rows = table
+	}
+	return table, nil
+}
+
+func (r *retained) compute(ctx context.Context) (*sharedTable, error) {
+	config := r.query.config()
+	config.BatchSize = operator.ChunkRows // a scan cuts only the columns that it reads
+	table := &sharedTable{Table: &operator.Table{}, holder: operator.NewQuery(ctx, config)}
+	table.users.Store(1)
+	collect := func(ctx context.Context, rows *operator.Rows) error {
+		table.holder.Context = ctx
+		collected, err := table.holder.Collect(rows)
+		if err == nil {
+			table.Append(collected) // which leaves the lineage behind
 		}
-		return batches, err
-	})
-	runtime.AddCleanup(lazy, (*holdings).release, held)
-	return lazy, func() {
-		if lazy.Loaded() {
-			held.release()
-		}
+		return err
 	}
-}
-
-// holdings are the reservations of the tasks that computed some rows.
-type holdings struct {
-	engine       *Engine
-	owner        string
-	mu           sync.Mutex
-	reservations []*memory.Reservation
-}
-
-func (h *holdings) reserve() *memory.Reservation {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.reservations = append(h.reservations, h.engine.Memory.Reserve(h.owner))
-	return h.reservations[len(h.reservations)-1]
-}
-
-func (h *holdings) release() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, reservation := range h.reservations {
-		reservation.Release()
+	run := r.query.Run
+	if config.Cluster.Distributed() {
+		run = r.query.runLasting // what a lost executor kept is computed again
 	}
-	h.reservations = nil
-	h.engine.kept.Delete(h)
-}
-
-// list makes the rows known to [Engine.Cached] until they are released.
-func (h *holdings) list(partitions int, batches []*columnar.Batch) {
-	kept := ui.Cached{Name: h.owner, Level: "memory", Partitions: partitions, InMemory: partitions}
-	for _, batch := range batches {
-		kept.Rows += int64(batch.Rows)
-		kept.Bytes += batch.Size()
+	if err := run(ctx, collect); err != nil {
+		table.letGo()
+		return nil, err
 	}
-	h.engine.kept.Store(h, kept)
+	return table, nil
 }
 
-// Cached lists the results that are kept in memory, by name.
+// release frees the rows once no query scans them. A later scan computes them, and does not keep them.
+func (r *retained) release() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.rows != nil {
+		r.rows.letGo()
+	}
+	r.rows = nil
+	r.released = true
+}
+
+// Cached lists the cached tables that this process holds, by name. Executors' rows are listed as RDDs.
 func (e *Engine) Cached() []ui.Cached {
 	var all []ui.Cached
-	for _, kept := range e.kept.Range {
-		all = append(all, kept.(ui.Cached))
+	for _, r := range e.Cache.tables() {
+		table := r.current()
+		if table == nil {
+			continue
+		}
+		if !table.Stored() {
+			inMemory, onDisk, bytes := table.Residence()
+			all = append(all, ui.Cached{
+				Name: r.name, Level: rdd.MemoryAndDisk.String(), Rows: int64(table.Rows), Bytes: bytes,
+				Partitions: inMemory + onDisk, InMemory: inMemory, OnDisk: onDisk,
+			})
+		}
+		table.letGo()
 	}
 	slices.SortFunc(all, func(a, b ui.Cached) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Bytes, b.Bytes)) })
 	return all

@@ -32,8 +32,6 @@ type Engine struct {
 	// Observer is nil unless the web UI is on.
 	Observer ui.Observer
 
-	// kept has a [ui.Cached] for each *holdings of rows that are in memory.
-	kept                sync.Map
 	opened, openedPaths openTables
 	publishing          publishing
 }

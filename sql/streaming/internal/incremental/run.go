@@ -7,7 +7,6 @@ import (
 	"github.com/gosql/gosql/catalyst/analyzer"
 	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/columnar"
-	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources"
@@ -93,16 +92,12 @@ type output struct {
 func (r *Run) output(scan *plan.Scan) *output {
 	o := &output{reservation: r.plan.statement.Session.Memory.Reserve("the output of a micro-batch")}
 	r.cleanups = append(r.cleanups, o.reservation.Release)
-	scan.Relation = relationOf(plan.Schema(scan), &o.batches)
+	scan.Relation = inmemory.Later(plan.Schema(scan), assumedRows, &o.batches)
 	return o
 }
 
 // assumedRows is the planner's estimate for a step's output.
 const assumedRows = 1 << 12
-
-func relationOf(schema types.Schema, batches *[]*columnar.Batch) *inmemory.Relation {
-	return inmemory.Lazy(schema, assumedRows, func(context.Context) ([]*columnar.Batch, error) { return *batches, nil })
-}
 
 // add copies some rows.
 func (o *output) add(rows int, columns ...[]*columnar.Vector) error {
