@@ -1,6 +1,7 @@
 package rdd
 
 import (
+	"maps"
 	"slices"
 	"testing"
 )
@@ -22,4 +23,59 @@ func TestPartitionsLargerThanMemory(t *testing.T) {
 	slices.SortStableFunc(want, func(a, b int) int { return a%1000 - b%1000 })
 	wantEqual(t, collect(t, SortBy(numbers, func(x int) int { return x % 1000 }, Ascending)), want)
 	wantEqual(t, must(Distinct(numbers).Count(t.Context())), count)
+}
+
+// A small budget takes the join through groups on disk, and a large one through its index.
+func TestJoinsDoNotDependOnMemory(t *testing.T) {
+	const count = 30_000
+	type match = Joined[Optional[int], Optional[int]]
+	leftKey := func(x int) int { return x / 2 * 3 }
+	for _, repeats := range []int{1, 3} {
+		rightKey := func(x int) int { return x % (count / repeats) * 2 }
+		lefts, rights := map[int][]Optional[int]{}, map[int][]Optional[int]{}
+		for x := range count {
+			lefts[leftKey(x)] = append(lefts[leftKey(x)], Optional[int]{x, true})
+			rights[rightKey(x)] = append(rights[rightKey(x)], Optional[int]{x, true})
+		}
+		want := map[Pair[int, match]]int{}
+		var inner, onlyLeft, onlyRight int64
+		for key := range 2 * count {
+			for _, a := range orMissing(lefts[key]) {
+				for _, b := range orMissing(rights[key]) {
+					switch {
+					case a.Valid && b.Valid:
+						inner++
+					case a.Valid:
+						onlyLeft++
+					case b.Valid:
+						onlyRight++
+					default:
+						continue
+					}
+					want[NewPair(key, match{a, b})]++
+				}
+			}
+		}
+		for _, budget := range []int64{1 << 20, 1 << 30} {
+			numbers := counting(smallContext(t, budget), 1, count)
+			left, right := KeyBy(numbers, leftKey), KeyBy(numbers, rightKey)
+			got := map[Pair[int, match]]int{}
+			for _, pair := range collect(t, FullOuterJoin(left, right)) {
+				got[pair]++
+			}
+			if !maps.Equal(got, want) {
+				t.Errorf("with %d bytes and %d repeats there are %d different pairs, not %d", budget, repeats, len(got), len(want))
+			}
+			wantEqual(t, must(Join(left, right).Count(t.Context())), inner)
+			wantEqual(t, must(LeftOuterJoin(left, right).Count(t.Context())), inner+onlyLeft)
+			wantEqual(t, must(RightOuterJoin(left, right).Count(t.Context())), inner+onlyRight)
+		}
+	}
+}
+
+func orMissing(values []Optional[int]) []Optional[int] {
+	if len(values) == 0 {
+		return make([]Optional[int], 1)
+	}
+	return values
 }

@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"reflect"
@@ -13,6 +14,8 @@ import (
 const (
 	// BatchSize is the most keys that one call of [Table.Number] takes.
 	BatchSize = 256
+	// Absent is the number of a key that a table lacks.
+	Absent = math.MaxUint32
 
 	firstSlots = 64
 	// textBlockSize bounds the allocations that a table copies its keys' strings into.
@@ -56,6 +59,15 @@ func (t *Table[K]) Size() int64 {
 
 // Number sets out[i] to the number of keys[i], and adds the keys that are new.
 func (t *Table[K]) Number(keys []K, out []uint32) {
+	t.look(keys, out, true)
+}
+
+// Find sets out[i] to the number of keys[i], or to [Absent].
+func (t *Table[K]) Find(keys []K, out []uint32) {
+	t.look(keys, out, false)
+}
+
+func (t *Table[K]) look(keys []K, out []uint32, add bool) {
 	batch, out := t.batch[:len(keys)], out[:len(keys)]
 	t.hasher.fingerprints(keys, batch)
 	// This loop has no branch that depends on memory, so its cache misses overlap.
@@ -66,20 +78,20 @@ func (t *Table[K]) Number(keys []K, out []uint32) {
 	for i, f := range batch {
 		position := out[i]
 		if t.prints[position] != f || f.hi == inexact {
-			position = t.probe(f, &keys[i])
+			position = t.probe(f, &keys[i], add)
 		}
 		out[i] = position - 1
 	}
 }
 
-func (t *Table[K]) probe(f fingerprint, key *K) uint32 {
+func (t *Table[K]) probe(f fingerprint, key *K, add bool) uint32 {
 	mask := uint64(len(t.slots) - 1)
 	for slot := f.hash(t.seed) >> t.shift; ; slot = (slot + 1) & mask {
 		position := t.slots[slot]
-		if position == 0 {
+		if position == 0 && add {
 			return t.insert(slot, f, key)
 		}
-		if t.prints[position] == f && (f.hi != inexact || t.hasher.equal(key, &t.keys[position-1])) {
+		if position == 0 || t.prints[position] == f && (f.hi != inexact || t.hasher.equal(key, &t.keys[position-1])) {
 			return position
 		}
 	}
