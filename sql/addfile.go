@@ -8,7 +8,6 @@ import (
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/columnar/text"
 	"github.com/gosql/gosql/internal/sqlerr"
-	"github.com/gosql/gosql/sql/internal/dialect"
 	"github.com/gosql/gosql/sql/internal/engine"
 	"github.com/gosql/gosql/sql/parser"
 )
@@ -22,7 +21,7 @@ func (s *Session) AddFile(ctx context.Context, path string) (name string, err er
 	for n := 2; taken[name] != nil; n++ {
 		name = fmt.Sprint(stem, "_", n)
 	}
-	_, err = s.run(ctx, engine.Parameters{}, func(*dialect.Dialect, parser.Options) (ast.Statement, error) {
+	_, err = s.run(ctx, engine.Parameters{}, func(*engine.Statement) (ast.Statement, error) {
 		return parser.Statement("CREATE TEMPORARY VIEW `"+name+"` AS FROM "+text.Quote(path), parser.Options{})
 	})
 	if known, ok := errors.AsType[*Error](err); ok {

@@ -15,9 +15,7 @@ import (
 	"github.com/gosql/gosql/sql/internal/catalog"
 	"github.com/gosql/gosql/sql/internal/command"
 	"github.com/gosql/gosql/sql/internal/config"
-	"github.com/gosql/gosql/sql/internal/dialect"
 	"github.com/gosql/gosql/sql/internal/engine"
-	"github.com/gosql/gosql/sql/parser"
 )
 
 // A Session runs statements. It is safe for concurrent use.
@@ -26,6 +24,7 @@ type Session struct {
 	child bool
 	// webUI is nil unless the web UI is on.
 	webUI webUI
+	last  lastParsed
 }
 
 // NewSession returns a session with cores, memory and a catalog of its own. Close it when done.
@@ -97,8 +96,11 @@ func (s *Session) SQL(ctx context.Context, text string, params ...any) (*DataFra
 	if err != nil {
 		return nil, err
 	}
-	return s.run(ctx, parameters, func(d *dialect.Dialect, options parser.Options) (ast.Statement, error) {
-		return d.Statement(text, options)
+	return s.run(ctx, parameters, func(statement *engine.Statement) (ast.Statement, error) {
+		if len(params) > 0 {
+			return s.last.parse(statement, text)
+		}
+		return statement.Settings.Dialect.Statement(text, statement.ParserOptions())
 	})
 }
 
@@ -109,10 +111,10 @@ func (s *Session) Script(ctx context.Context, name, text string) iter.Seq2[*Data
 		source := &sqlerr.Source{Name: name, Text: text}
 		offset := 0
 		for ended := false; !ended; {
-			frame, err := s.run(ctx, engine.Parameters{}, func(d *dialect.Dialect, options parser.Options) (statement ast.Statement, err error) {
-				statement, offset, err = d.Next(source, offset, options)
+			frame, err := s.run(ctx, engine.Parameters{}, func(statement *engine.Statement) (tree ast.Statement, err error) {
+				tree, offset, err = statement.Settings.Dialect.Next(source, offset, statement.ParserOptions())
 				ended = errors.Is(err, io.EOF)
-				return statement, err
+				return tree, err
 			})
 			ended = ended || !yield(frame, err) || ctx.Err() != nil
 		}
@@ -132,12 +134,12 @@ func (s *Session) Vocabulary(ctx context.Context) (tables, functions []string, e
 	return s.inner.Vocabulary(ctx)
 }
 
-func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse func(*dialect.Dialect, parser.Options) (ast.Statement, error)) (frame *DataFrame, err error) {
+func (s *Session) run(ctx context.Context, parameters engine.Parameters, parse func(*engine.Statement) (ast.Statement, error)) (frame *DataFrame, err error) {
 	defer sqlerr.Recover(&err)
 	var node ast.Statement
 	err = s.inner.Attempt(ctx, parameters, func(statement *engine.Statement) (err error) {
 		if node == nil {
-			node, err = parse(statement.Settings.Dialect, statement.ParserOptions())
+			node, err = parse(statement)
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err

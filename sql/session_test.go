@@ -23,6 +23,19 @@ func TestParameters(t *testing.T) {
 	expectError(t, session, "CREATE TEMP VIEW v AS SELECT ? AS a", "UNSUPPORTED_FEATURE", 1)
 }
 
+func TestOneTextWithOtherParameters(t *testing.T) {
+	session := newSession(t)
+	for _, name := range []string{"a", "b"} {
+		expect(t, session, "SELECT IDENTIFIER(?) FROM VALUES ('a', 'b') AS t(a, b)", name, name)
+	}
+	const text = `SELECT ? || '\\'`
+	expect(t, session, text, `a\`, "a")
+	expect(t, session, text, `b\`, "b")
+	_, err := session.SQL(t.Context(), "SET spark.sql.parser.escapedStringLiterals = true")
+	check(t, err)
+	expect(t, session, text, `c\\`, "c")
+}
+
 func TestViewOfAQueryFollowsItsTables(t *testing.T) {
 	s := newSession(t)
 	ctx := t.Context()

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"time"
 	"unsafe"
 
 	"github.com/gosql/gosql/columnar"
@@ -292,6 +293,10 @@ func Value(x any, name string) (columnar.Value, error) {
 	case int:
 		if x >= math.MinInt32 && x <= math.MaxInt32 {
 			return columnar.IntValue(types.Int, int64(x)), nil
+		}
+	case time.Time:
+		if micros, ok := microsOf(x, 0); ok {
+			return columnar.IntValue(types.Timestamp, micros), nil
 		}
 	case *scalar.Decimal:
 		if x != nil {

@@ -102,17 +102,21 @@ func setDate(out *columnar.Vector, i int, x scalar.Date) (ok bool) {
 
 // setTime stores an instant, or for a type without a zone what the clock and calendar of x show.
 func setTime(out *columnar.Vector, i int, x time.Time) (ok bool) {
-	seconds := x.Unix()
+	offset := 0
 	switch out.Type.Kind {
 	case types.KindDate:
 		day := scalar.DateOf(x)
 		return day.In(x.Location()).Equal(x) && setDate(out, i, day)
 	case types.KindTimestampNTZ:
-		_, offset := x.Zone()
-		seconds += int64(offset)
+		_, offset = x.Zone()
 	}
-	columnar.Values[int64](out)[i], ok = datetime.MulAdd(seconds, datetime.MicrosPerSecond, int64(x.Nanosecond()/1000))
+	columnar.Values[int64](out)[i], ok = microsOf(x, offset)
 	return ok
+}
+
+// microsOf returns the microseconds from 1970 to x, on a clock that is offset seconds ahead of UTC.
+func microsOf(x time.Time, offset int) (micros int64, ok bool) {
+	return datetime.MulAdd(x.Unix()+int64(offset), datetime.MicrosPerSecond, int64(x.Nanosecond()/1000))
 }
 
 func setSpan(out *columnar.Vector, i, start, length int) {
