@@ -229,7 +229,7 @@ func TestPostgresValues(t *testing.T) {
 func TestMySQLValues(t *testing.T) {
 	d := newDatabase(t, "GOSQL_TEST_MYSQL")
 	d.exec("CREATE TABLE @ (y TINYINT UNSIGNED, l BIGINT UNSIGNED, n DECIMAL(3, 1) UNSIGNED, f FLOAT, zero DATE, flag BOOL, b BIT(1), t TIME) ENGINE MyISAM",
-		"INSERT INTO @ VALUES (255, 18446744073709551615, 99.9, 1.2345678, '0000-00-00', 2, 1, '-100:00:01')")
+		"INSERT IGNORE INTO @ VALUES (255, 18446744073709551615, 99.9, 1.2345678, '0000-00-00', 2, 1, '-100:00:01')")
 	s := d.view("")
 	s.gives("SELECT y, l, n, typeof(n), f, b, t FROM v WHERE l > 18446744073709551614", `255,18446744073709551615,99.9,"decimal(3,1)",1.2345678,true,-100:00:01`)
 	s.fails("SELECT zero FROM v", "0000-00-00")
