@@ -83,6 +83,21 @@ func (s *statement) unpad(args []expr.Expr, pos sqlerr.Pos) {
 	}
 }
 
+// withoutPadding returns rel with a STRING that has no padding in place of each CHAR column.
+func (s *statement) withoutPadding(rel *relation, pos sqlerr.Pos) *relation {
+	attrs := slices.Clone(rel.attrs)
+	var trimmed []expr.Named
+	for i, attr := range attrs {
+		if s.fixedLength(attr.column) > 0 {
+			item := expr.Name(attr.name, s.apply("rtrim", pos, attr.column))
+			trimmed, attrs[i].column = append(trimmed, item), item.Column
+		}
+	}
+	rel = rel.over(plan.Extend(rel.node, trimmed...))
+	rel.attrs = attrs
+	return rel
+}
+
 // padded brings the operands of a comparison to one length, if they are CHAR columns and constant strings.
 func (s *statement) padded(operands []expr.Expr, pos sqlerr.Pos) []expr.Expr {
 	operands = s.alike(operands, pos)

@@ -30,6 +30,9 @@ func (e *env) query(q ast.Query) *relation {
 	case *ast.Values:
 		return e.values(q)
 	case *ast.Table:
+		if q.Unpadded {
+			return e.withoutPadding(e.namedTable(q), q.Pos)
+		}
 		return e.namedTable(q)
 	case *ast.File:
 		table, err := e.Catalog.File(q.Path, q.Options)

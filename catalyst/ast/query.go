@@ -167,6 +167,8 @@ type Table struct {
 	Name Name
 	// Options is WITH (key = value) after the name.
 	Options []Property
+	// Unpadded reads each CHAR column without the spaces at its end.
+	Unpadded bool
 }
 
 // A File is FROM 'path', whose format the path's extension gives.

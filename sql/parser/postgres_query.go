@@ -122,7 +122,7 @@ func (p *parser) postgresResult(start sqlerr.Pos, body, query ast.Query) ast.Que
 		}
 		p.keepFirstRows(block, order)
 		p.matchKeys(block, order)
-		computeKeys(block, order)
+		ComputeKeys(block, order)
 	}
 	limit := &ast.Limit{Input: query, Lenient: true}
 	for counted := false; ; {
@@ -277,9 +277,9 @@ func (p *parser) matchKeys(block *ast.Select, order []ast.SortItem) {
 	}
 }
 
-// computeKeys makes an unlisted item of each key of ORDER BY that is more than a name or a position.
+// ComputeKeys makes an unlisted item of each key of ORDER BY that is more than a name or a position.
 // It then sees the columns of FROM first, and may hold whatever a select list may.
-func computeKeys(block *ast.Select, order []ast.SortItem) {
+func ComputeKeys(block *ast.Select, order []ast.SortItem) {
 	if block.Distinct || block.Generator != nil || block.GroupBy != nil && block.GroupBy.All {
 		return
 	}
