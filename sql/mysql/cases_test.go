@@ -21,13 +21,13 @@ import (
 	_ "github.com/gosql/gosql/sql/mysql"
 )
 
-// TestRecorded checks that gosql gives the column names and the rows that MariaDB gave.
+// TestRecorded checks that gosql gives the column names and the rows that MySQL gave.
 func TestRecorded(t *testing.T) {
 	session := sessionWithTables(t)
-	dialecttest.Recorded(t, "testdata/mariadb", func(script string) ([][]string, error) { return run(session, script) })
+	dialecttest.Recorded(t, "testdata/recorded", func(script string) ([][]string, error) { return run(session, script) })
 }
 
-// TestServer checks the recorded answers against the MariaDB that GOSQL_TEST_MYSQL names, as in
+// TestServer checks the recorded answers against the MySQL that GOSQL_TEST_MYSQL names, as in
 // mysql://root@127.0.0.1:3306/test. With -rewrite it records them. It works in a database of its own.
 func TestServer(t *testing.T) {
 	dsn := os.Getenv("GOSQL_TEST_MYSQL")
@@ -49,7 +49,7 @@ func TestServer(t *testing.T) {
 		}
 	}
 	database := fmt.Sprintf("test_gosql_%d", time.Now().UnixNano())
-	execute("CREATE DATABASE " + database + " COLLATE utf8mb4_nopad_bin")
+	execute("CREATE DATABASE " + database + " COLLATE utf8mb4_0900_bin")
 	t.Cleanup(func() {
 		execute("DROP DATABASE " + database)
 		if err := db.Close(); err != nil {
@@ -57,12 +57,11 @@ func TestServer(t *testing.T) {
 		}
 	})
 	execute("USE " + database)
-	execute("SET NAMES utf8mb4 COLLATE utf8mb4_nopad_bin, time_zone = '+00:00'")
-	execute("SET sql_mode = 'ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE'")
+	execute("SET NAMES utf8mb4 COLLATE utf8mb4_0900_bin, time_zone = '+00:00'")
 	for _, statement := range dialecttest.Tables(t) {
 		execute(strings.ReplaceAll(statement, "TIMESTAMP_NTZ", "DATETIME"))
 	}
-	datadriven.Walk(t, "testdata/mariadb", func(t *testing.T, path string) {
+	datadriven.Walk(t, "testdata/recorded", func(t *testing.T, path string) {
 		datadriven.RunTest(t, path, func(_ *testing.T, d *datadriven.TestData) string {
 			rows, err := ask(db, d.Input)
 			return dialecttest.Show(d, rows, err)
@@ -70,7 +69,7 @@ func TestServer(t *testing.T) {
 	})
 }
 
-// TestOwn has what MariaDB cannot answer: refusals, gosql's statements, and MySQL's features that it lacks.
+// TestOwn has what MySQL cannot answer: refusals, and gosql's statements.
 func TestOwn(t *testing.T) {
 	session := sessionWithTables(t)
 	dialecttest.Own(t, func(script string) ([][]string, error) { return run(session, script) })

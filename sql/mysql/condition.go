@@ -155,6 +155,9 @@ func (l *lowering) in(e *tidb.PatternInExpr) ast.Expr {
 		return l.inQuery(e.Expr, e.Sel)
 	}
 	left := l.operands(e.Expr)
+	if len(e.List) == 1 {
+		return l.compareRows("=", left, e.List[0])
+	}
 	if len(left) == 1 {
 		return own(l.at(e), "in", append(left, l.values(e.List)...)...)
 	}

@@ -34,10 +34,13 @@ type block struct {
 	grouped, hasAggregates, hasWindows bool
 }
 
-// tokenAt returns the place of the token at an offset of TiDB's.
+// tokenIndex finds the token at an offset of TiDB's.
+func (l *lowering) tokenIndex(offset int) int {
+	return sort.Search(len(l.tokens)-1, func(i int) bool { return l.tokens[i].End > l.base+offset })
+}
+
 func (l *lowering) tokenAt(offset int) sqlerr.Pos {
-	i := sort.Search(len(l.tokens)-1, func(i int) bool { return l.tokens[i].End > l.base+offset })
-	return l.tokens[i].Pos
+	return l.tokens[l.tokenIndex(offset)].Pos
 }
 
 // at returns the place of a node's first token, which is all that TiDB's parser records.

@@ -87,7 +87,7 @@ func TestLimits(t *testing.T) {
 // FuzzQuery checks that no query gives an internal error.
 func FuzzQuery(f *testing.F) {
 	for _, name := range []string{"numbers", "conversions", "logic", "strings", "dates"} {
-		cases, err := os.ReadFile(filepath.Join("testdata", "mariadb", name))
+		cases, err := os.ReadFile(filepath.Join("testdata", "recorded", name))
 		if err != nil {
 			f.Fatal(err)
 		}

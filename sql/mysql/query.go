@@ -226,7 +226,7 @@ func (l *lowering) table(table *tidb.TableName) ast.Query {
 	if table.Schema.O == "" && l.files[table.Name.O] {
 		return &ast.File{At: at, Path: table.Name.O}
 	}
-	return &ast.Table{At: at, Name: dotted(table.Schema, table.Name)}
+	return &ast.Table{At: at, Name: dotted(table.Schema, table.Name), Unpadded: true}
 }
 
 // mention returns where a table's name is first written, which TiDB's parser does not record.

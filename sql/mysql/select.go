@@ -9,6 +9,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/opcode"
 
 	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/sql/parser"
 )
 
 // selectStatement lowers all of q but WITH and LIMIT.
@@ -45,7 +46,11 @@ func (l *lowering) selectStatement(q *tidb.SelectStmt) ast.Query {
 	if q.OrderBy == nil && q.GroupBy != nil && q.GroupBy.Rollup && !q.Distinct && !l.block.hasWindows {
 		return inRollupOrder(s, q)
 	}
-	return l.orderBy(q.OrderBy, s)
+	query := l.orderBy(q.OrderBy, s)
+	if sort, ok := query.(*ast.Sort); ok {
+		parser.ComputeKeys(s, sort.Items)
+	}
+	return query
 }
 
 // rows lowers VALUES ROW(...), ... as a union, whose columns take their types as MySQL's do.
@@ -83,9 +88,12 @@ func (l *lowering) item(field *tidb.SelectField) ast.Expr {
 		switch text := literal.GetValue().(type) {
 		case nil:
 			name = "NULL"
-		case bool:
-			name = strings.ToUpper(strconv.FormatBool(text))
 		case string:
+			// Strings side by side are one, which is named after the first.
+			i := l.tokenIndex(field.Offset)
+			if first, next := l.tokens[i], l.tokens.at(i+1); first.kind == tokenQuoted && next.kind == tokenQuoted && next.Start > first.End {
+				text = first.Text()[1 : len(first.Text())-1]
+			}
 			name = strings.TrimLeft(text, " \t\r\n")
 		default:
 			name = l.at(literal).Pos.To(at.Pos).Text()

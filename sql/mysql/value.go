@@ -58,8 +58,8 @@ func (l *lowering) value(node tidb.ExprNode) ast.Expr {
 	case *tidb.TrimDirectionExpr:
 		return ast.StringLiteral(at, e.Direction.String())
 	case *tidb.SetCollationExpr:
-		if !slices.Contains([]string{"binary", "utf8mb4_bin", "utf8mb4_0900_bin", "utf8_bin"}, strings.ToLower(e.Collate)) {
-			panic(l.refuse(e, "the collation "+e.Collate).WithHint("Strings compare byte by byte; LOWER() makes letter case not count."))
+		if !slices.Contains([]string{"binary", "utf8mb4_0900_bin"}, strings.ToLower(e.Collate)) {
+			panic(l.refuse(e, "the collation "+e.Collate).WithHint("Strings compare byte by byte, as in utf8mb4_0900_bin. LOWER() makes letter case not count, and RTRIM() trailing spaces."))
 		}
 		return l.value(e.Expr)
 	}
@@ -148,7 +148,7 @@ func (l *lowering) literal(e tidb.ValueExpr) ast.Expr {
 		if value <= math.MaxInt64 {
 			return ast.IntLiteral(at, int64(value))
 		}
-		return decimalLiteral(at, strconv.FormatUint(value, 10))
+		return own(at, "as unsigned", decimalLiteral(at, strconv.FormatUint(value, 10)))
 	case decimalText:
 		return decimalLiteral(at, string(value))
 	case float64:

@@ -11,7 +11,7 @@ import (
 
 func aggregates() []function.Def {
 	bitwise := func(name string, empty int64) function.Def {
-		return define(name, "w", func(b binder, x []expr.Expr) expr.Expr {
+		return define(name, "x", func(b binder, x []expr.Expr) expr.Expr {
 			return b.unsigned(expr.Coalesce(b.Apply(name, x[0]), bigint(empty)))
 		})
 	}

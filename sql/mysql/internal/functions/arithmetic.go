@@ -101,6 +101,9 @@ func (b binder) arithmetic(op string, x, y expr.Expr) expr.Expr {
 		scale = min(x.Type().Scale+y.Type().Scale, maxScale)
 	}
 	result := b.Apply(op, unrounded(x), unrounded(y))
+	if hasUnsignedResult(op, x, y) {
+		return b.own("unsigned result", result)
+	}
 	if call, ok := result.(*expr.Call); ok && op == "*" && call.T.Scale > max(scale, maxUnseenScale) {
 		// The kernel rounds a product to the scale of its call.
 		narrowed := *call
@@ -148,6 +151,16 @@ func bindWholeQuotient(b binder, x []expr.Expr) expr.Expr {
 		if operand.Type().Kind == types.KindDouble {
 			x[i] = b.Converted(operand, types.Decimal(types.MaxPrecision, maxUnseenScale))
 		}
+	}
+	if anyOf(types.KindDecimal, x[0], x[1]) { // of which the built-in operator would keep just the low 64 bits
+		quotient := b.own("decimal quotient", b.asDecimal(x[0]), b.asDecimal(x[1]), expr.Null(decimalOf(types.MaxPrecision, 0)))
+		if isUnsigned(x[0]) || isUnsigned(x[1]) {
+			return b.own("unsigned result", quotient)
+		}
+		if x[0].Type().Equal(unsignedType) { // a column that may be unsigned
+			return b.Converted(quotient, unsignedType)
+		}
+		return b.Converted(quotient, types.BigInt)
 	}
 	if divisor, ok := b.constant(b.truth(x[1])); !ok || divisor.Int == 0 {
 		x[1] = b.Apply("nullif", x[1], integer(0))

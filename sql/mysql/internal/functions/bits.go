@@ -16,11 +16,18 @@ func bits() []function.Def {
 		return define(name, params, func(b binder, x []expr.Expr) expr.Expr { return b.unsigned(b.Apply(builtIn, x...)) })
 	}
 	return []function.Def{
-		bitwise("&", "ww", "&"), bitwise("|", "ww", "|"), bitwise("^", "ww", "^"), bitwise("~", "w", "~"),
-		bitwise("<<", "ww", Prefix+"shifted left"), bitwise(">>", "ww", Prefix+"shifted right"),
+		bitwise("&", "xx", "&"), bitwise("|", "xx", "|"), bitwise("^", "xx", "^"), bitwise("~", "x", "~"),
+		bitwise("<<", "xw", Prefix+"shifted left"), bitwise(">>", "xw", Prefix+"shifted right"),
 		computed("shifted left", "ww", types.BigInt, func(r *row) { r.setLong(int64(uint64(r.long(0)) << uint64(r.long(1)))) }),
 		computed("shifted right", "ww", types.BigInt, func(r *row) { r.setLong(int64(uint64(r.long(0)) >> uint64(r.long(1)))) }),
-		same("bit_count", "w"), same("conv", "uii"), inBase("bin", 2), inBase("oct", 8),
+		same("bit_count", "x"), inBase("bin", 2), inBase("oct", 8),
+		define("conv", "all", func(b binder, x []expr.Expr) expr.Expr {
+			if isHexLiteral(x[0]) {
+				x[0], x[1] = b.word(x[0]), bigint(10)
+			}
+			return b.own("change base", x...)
+		}),
+		computed("change base", "ull", types.String, changeBase),
 		define("hex", "a", func(b binder, x []expr.Expr) expr.Expr {
 			if t := x[0].Type(); t.IsNumeric() || t.Kind == types.KindBoolean {
 				return b.Apply("hex", b.word(x[0]))
@@ -60,11 +67,31 @@ func addressNumber(r *row) {
 
 // inBase declares CONV(x, 10, base), which reads x as text, and so drops a fraction without rounding.
 func inBase(name string, base int) function.Def {
-	return define(name, "a", func(b binder, x []expr.Expr) expr.Expr {
-		value := x[0]
-		if isHexLiteral(value) {
-			value = b.word(value)
-		}
-		return b.Apply("conv", b.text(value), integer(10), integer(base))
-	})
+	return define(name, "a", func(b binder, x []expr.Expr) expr.Expr { return b.own("conv", x[0], integer(10), integer(base)) })
+}
+
+// changeBase reads the digits that text starts with, and writes them in another base. A negative base
+// is that of a signed number, and one that needs more than 64 bits is the nearest that does not.
+func changeBase(r *row) {
+	const alphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	from, to := int(max(r.long(1), -r.long(1))), int(max(r.long(2), -r.long(2)))
+	if r.text(0) == "" || min(from, to) < 2 || max(from, to) > len(alphabet) {
+		r.setNull()
+		return
+	}
+	text := strings.ToUpper(strings.TrimLeft(r.text(0), spaces))
+	start := signEnd(text, 0)
+	end := len(text) - len(strings.TrimLeft(text[start:], alphabet[:from]))
+	n, err := strconv.ParseUint(text[start:end], from, 64)
+	if r.long(1) < 0 {
+		signed, _ := strconv.ParseInt(text[:end], from, 64)
+		n = uint64(signed)
+	} else if err == nil && text[0] == '-' {
+		n = -n
+	}
+	if r.long(2) < 0 {
+		r.setText(strings.ToUpper(strconv.FormatInt(int64(n), to)))
+	} else {
+		r.setText(strings.ToUpper(strconv.FormatUint(n, to)))
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/internal/datetime"
+	"github.com/gosql/gosql/internal/sqlerr"
 )
 
 // The days from 1970 to the first and the last that MySQL knows, and TO_DAYS of 1970-01-01.
@@ -16,6 +17,9 @@ const (
 	lastDay  = 2932896
 	epochDay = 719528
 )
+
+// zeroDate stands for 0000-00-00 in a comparison.
+const zeroDate = -(epochDay + 1) * datetime.MicrosPerDay
 
 func calendar() []function.Def {
 	formatted := func(name, format string) function.Def {
@@ -26,10 +30,25 @@ func calendar() []function.Def {
 		define("date literal", "a", literalOf('d', "DATE")),
 		define("timestamp literal", "a", literalOf('t', "DATETIME")),
 		define("time literal", "a", literalOf('h', "TIME")),
-		computed("parse datetime", "u", types.TimestampNTZ, func(r *row) {
-			local, _, ok := parseDatetime(r.text(0))
+		zoned(computed("parse datetime", "u", types.TimestampNTZ, func(r *row) {
+			local, _, ok := parseDatetime(r.text(0), r.clock)
 			r.setLongIf(local, ok)
-		}),
+		})),
+		zoned(computed("datetime or zero", "u", types.TimestampNTZ, func(r *row) {
+			local, _, ok := parseDatetime(r.text(0), r.clock)
+			if !ok {
+				local = zeroDate
+			}
+			r.setLong(local)
+		})),
+		fallible(zoned(computed("datetime or error", "u", types.TimestampNTZ, func(r *row) {
+			local, _, ok := parseDatetime(r.text(0), r.clock)
+			r.setLong(local)
+			if !ok {
+				r.err = sqlerr.New("CAST_INVALID_INPUT", "%q is compared with a date, but is not one", r.text(0))
+			}
+		}))),
+		computed("date digits", "u", types.String, dateDigits),
 		same("year", "d"), same("quarter", "d"), same("month", "d"), same("day,dayofmonth", "d"), same("dayofweek", "d"),
 		same("weekday", "d"), same("dayofyear", "d"), same("weekofyear", "d"), same("last_day", "d"), same("datediff", "dd"),
 		formatted("monthname", "%M"), formatted("dayname", "%W"),
@@ -47,11 +66,11 @@ func calendar() []function.Def {
 		}),
 		computed("from_days", "l", types.Date, func(r *row) { r.setDate(r.long(0) - epochDay) }),
 		computed("makedate", "ll", types.Date, makeDate),
-		computed("period_add", "ll", types.BigInt, func(r *row) {
-			months := periodMonths(r.long(0)) + r.long(1)
+		fallible(computed("period_add", "ll", types.BigInt, func(r *row) {
+			months := r.period(0) + r.long(1)
 			r.setLong(months/12*100 + months%12 + 1)
-		}),
-		computed("period_diff", "ll", types.BigInt, func(r *row) { r.setLong(periodMonths(r.long(0)) - periodMonths(r.long(1))) }),
+		})),
+		fallible(computed("period_diff", "ll", types.BigInt, func(r *row) { r.setLong(r.period(0) - r.period(1)) })),
 		define("extract", "ua", bindExtract),
 	}
 }
@@ -62,9 +81,30 @@ func (b binder) datetime(e expr.Expr) expr.Expr {
 	case t.IsDatetime(), t.Kind == types.KindNull:
 		return b.Converted(e, types.TimestampNTZ)
 	case isText(t), t.IsNumeric():
-		return b.own("parse datetime", e)
+		return b.own("parse datetime", b.dateText(e))
 	}
 	return b.unconvertible(e, "a date")
+}
+
+// dateText returns a string or a number as text that may be a date.
+func (b binder) dateText(e expr.Expr) expr.Expr {
+	if e.Type().IsNumeric() {
+		return b.own("date digits", e)
+	}
+	return e
+}
+
+// dateDigits puts back the zeros that a date loses as a number: 10203 is 2001-02-03.
+func dateDigits(r *row) {
+	text := r.text(0)
+	digits := digitsEnd(text, 0)
+	width := digits
+	for _, form := range [...]string{"YYYYMMDDhhmmss", "YYMMDDhhmmss", "YYYYMMDD", "YYMMDD"} {
+		if 0 < digits && digits <= len(form) {
+			width = len(form)
+		}
+	}
+	r.setBuilt(append(append(r.scratch[:0], "00000"[:width-digits]...), text...))
 }
 
 func (b binder) date(e expr.Expr) expr.Expr {
@@ -104,8 +144,12 @@ func makeDate(r *row) {
 	r.setDate(datetime.Days(int(year), 1, 1) + day - 1)
 }
 
-// periodMonths counts the months before a period, which is YYMM or YYYYMM.
-func periodMonths(period int64) int64 {
+// period counts the months before argument k, which is YYMM or YYYYMM.
+func (r *row) period(k int) int64 {
+	period := r.long(k)
+	if month := period % 100; month < 1 || month > 12 {
+		r.err = sqlerr.New("INVALID_PARAMETER_VALUE", "%d is not a period, such as 202401", period)
+	}
 	year := period / 100
 	if year < 100 {
 		year = int64(fullYear(int(year)))
@@ -157,8 +201,14 @@ func weekOf(date int32, mode int) (year, week int) {
 func bindExtract(b binder, x []expr.Expr) expr.Expr {
 	unit := b.unit(0)
 	first, last, isRun := strings.Cut(unit, "_")
+	if first == "DAY" && isRun && !b.datetimeOrTime(x[1]).Type().IsDatetime() {
+		first = "HOUR" // a TIME counts its days as hours
+	}
 	if !isRun {
-		return b.own(strings.ToLower(unit), x[1])
+		if x[1].Type().IsDatetime() || fieldIndex(unit) < fieldIndex("HOUR") {
+			return b.own(strings.ToLower(unit), x[1])
+		}
+		last = first // here the field of a TIME has its sign
 	}
 	format := strings.Join([]string{"%Y", "%m", "%d", "%H", "%i", "%s", "%f"}[fieldIndex(first):fieldIndex(last)+1], "")
 	if fieldIndex(first) >= fieldIndex("HOUR") {

@@ -2,6 +2,7 @@ package functions
 
 import (
 	"math"
+	"strings"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar/types"
@@ -34,7 +35,7 @@ func clock() []function.Def {
 		define("utc_date", "", now('d', true)),
 		define("utc_time", "|i", now('h', true)),
 		define("time", "h", identity),
-		computed("parse time", "u", timeType, func(r *row) { r.setLongIf(parseTime(r.text(0))) }),
+		fallible(zoned(computed("parse time", "u", timeType, timeOfText))),
 		computed("time of day", "t", timeType, func(r *row) { r.setLong(datetime.FloorMod(r.long(0), datetime.MicrosPerDay)) }),
 		computed("micros of", "a", types.BigInt, func(r *row) { r.setLong(r.long(0)) }),
 		computed("time of micros", "l", timeType, func(r *row) { r.setLong(min(max(r.long(0), -maxTime), maxTime)) }),
@@ -48,15 +49,16 @@ func clock() []function.Def {
 		define("maketime", "lln", func(b binder, x []expr.Expr) expr.Expr { return b.own("time of fields", x[0], x[1], b.micros(x[2])) }),
 		computed("time of fields", "lll", timeType, timeOfFields),
 		define("timediff", "aa", bindTimeDifference),
-		define("addtime", "ah", addTime("+")),
-		define("subtime", "ah", addTime("-")),
-		define("timestamp", "t|h", func(b binder, x []expr.Expr) expr.Expr {
+		define("addtime", "aa", addTime("+")),
+		define("subtime", "aa", addTime("-")),
+		define("timestamp", "t|a", func(b binder, x []expr.Expr) expr.Expr {
 			if len(x) == 1 {
 				return x[0]
 			}
 			return b.own("addtime", x...)
 		}),
 		define("unix_timestamp", "|a", bindUnixTimestamp),
+		computed("epoch micros", "l", types.BigInt, epochMicros),
 		fallible(computed(wholeSeconds, "a", types.BigInt, refuseFraction)),
 		define("from_unixtime", "n|u", bindFromUnixTime),
 		define("convert_tz", "tuu", func(b binder, x []expr.Expr) expr.Expr { return b.Apply("convert_timezone", x[1], x[2], x[0]) }),
@@ -74,6 +76,21 @@ func (b binder) time(e expr.Expr) expr.Expr {
 	return b.own("parse time", e)
 }
 
+// timeOfText reads a TIME, or the time of a DATETIME. Without a space after it MySQL does not see a
+// date, and with a warning makes 00:20:24 of 2024-01-31.
+func timeOfText(r *row) {
+	text := strings.Trim(r.text(0), spaces)
+	if !startsWithDate(text) {
+		r.setLongIf(parseTime(text))
+		return
+	}
+	local, _, ok := parseDatetime(text, r.clock)
+	r.setLongIf(datetime.FloorMod(local, datetime.MicrosPerDay), ok)
+	if ok && !strings.ContainsAny(text, spaces) && digitsEnd(text, 0) < len("YYMMDDhhmmss") {
+		r.err = sqlerr.New("CAST_INVALID_INPUT", "%q is a date, which MySQL would misread as a time", text).WithHint("Cast it to DATETIME first.")
+	}
+}
+
 // micros converts a number of seconds.
 func (b binder) micros(seconds expr.Expr) expr.Expr {
 	return b.whole(b.arithmetic("*", exactSeconds(b.number(seconds)), bigint(datetime.MicrosPerSecond)))
@@ -85,7 +102,10 @@ func now(letter byte, utc bool) binding {
 		if utc {
 			local = b.own("plus micros", expr.Int(types.TimestampNTZ, 0), b.Apply("unix_micros", b.Apply("current_timestamp")))
 		}
-		return b.convert(b.toDigits(local, append(x, integer(0))[0], false), letter)
+		if letter == 'd' {
+			return b.date(local)
+		}
+		return b.toDigits(b.convert(local, letter), append(x, integer(0))[0], false)
 	}
 }
 
@@ -121,7 +141,7 @@ func (b binder) datetimeOrTime(e expr.Expr) expr.Expr {
 		if !ok {
 			b.refuse("a column of text without a CAST to TIME or DATETIME")
 		}
-		if startsWithDate(text.Text) {
+		if startsWithDate(text.Text) && b.isValue(b.own("written time", e)) {
 			return b.datetime(e)
 		}
 	}
@@ -130,7 +150,8 @@ func (b binder) datetimeOrTime(e expr.Expr) expr.Expr {
 
 func bindTimeDifference(b binder, x []expr.Expr) expr.Expr {
 	end, start := b.datetimeOrTime(x[0]), b.datetimeOrTime(x[1])
-	if end.Type().Kind != start.Type().Kind {
+	mixesDate := anyOf(types.KindDate, x[0], x[1]) && x[0].Type().Kind != x[1].Type().Kind
+	if end.Type().Kind != start.Type().Kind || mixesDate {
 		return expr.Null(timeType)
 	}
 	return b.own("time of micros", b.Apply("-", b.own("micros of", end), b.own("micros of", start)))
@@ -139,7 +160,10 @@ func bindTimeDifference(b binder, x []expr.Expr) expr.Expr {
 func addTime(op string) binding {
 	return func(b binder, x []expr.Expr) expr.Expr {
 		start := b.datetimeOrTime(x[0])
-		by := b.Apply(op, bigint(0), b.own("micros of", x[1]))
+		if x[1].Type().IsDatetime() {
+			b.refuse("a date in place of the time")
+		}
+		by := b.Apply(op, bigint(0), b.own("micros of", b.time(x[1])))
 		if start.Type().IsDatetime() {
 			return b.own("plus micros", start, by)
 		}

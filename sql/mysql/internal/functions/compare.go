@@ -22,34 +22,67 @@ func comparisons() []function.Def {
 			}
 			return x[0]
 		}),
-		define("as compared", "aa", func(b binder, x []expr.Expr) expr.Expr { return b.comparedWith(x[0], x[1]) }),
+		define("as compared", "aa", bindAsCompared),
 		define("any or all", "aaaa", bindQuantified),
 		define("isnull", "a", func(b binder, x []expr.Expr) expr.Expr { return b.number(expr.IsNull(x[0])) }),
 	}
 	for _, op := range []string{"=", "!=", "<=>", "<", "<=", ">", ">="} {
-		defs = append(defs, define(op, "aa", func(b binder, x []expr.Expr) expr.Expr { return b.compare(op, x[0], x[1]) }))
+		defs = append(defs, define(op, "aa", func(b binder, x []expr.Expr) expr.Expr {
+			return b.compare(op, b.cutToDate(x[0], x[1]), b.cutToDate(x[1], x[0]))
+		}))
 	}
 	return defs
 }
 
 func (b binder) compare(op string, x, y expr.Expr) expr.Expr {
 	x, y = exactSeconds(x), exactSeconds(y)
-	return b.Apply(op, b.comparedWith(x, y), b.comparedWith(y, x))
+	return b.Apply(op, b.keepingScale(b.comparedWith(x, y), b.comparedWith(y, x))...)
+}
+
+// bindAsCompared converts one side of IN over a subquery, given a NULL of the other side's type.
+func bindAsCompared(b binder, x []expr.Expr) expr.Expr {
+	value, other := x[0], expr.NewColumn("other", x[1].Type())
+	if value.Type().IsNumeric() && other.T.IsDatetime() { // the other side becomes a number, even if this is a constant
+		return value
+	}
+	return b.keepingScale(b.comparedWith(b.cutToDate(value, other), b.cutToDate(other, value)), other)[0]
+}
+
+// cutToDate drops the time from a column of text that a comparison operator has against a column of dates.
+func (b binder) cutToDate(e, other expr.Expr) expr.Expr {
+	varies := func(e expr.Expr) bool { return expr.Any(e, isColumn) }
+	if isText(e.Type()) && other.Type().Kind == types.KindDate && varies(e) && varies(other) {
+		return b.date(b.own("datetime or zero", e))
+	}
+	return e
+}
+
+func isColumn(e expr.Expr) bool {
+	_, ok := e.(*expr.Column)
+	return ok
 }
 
 // comparedWith converts e to the kind of value that it is compared as when it meets other. It leaves a
 // column as it is wherever it can, so that the comparison can still be pushed into a scan.
 func (b binder) comparedWith(e, other expr.Expr) expr.Expr {
 	t, u := e.Type(), other.Type()
+	// A quotient is compared with all its digits, unless other may be the same one, which a subquery has rounded.
+	if whole := unrounded(e); whole != e && (u.Scale < t.Scale || unrounded(other) != other || b.isValue(other)) {
+		e = whole
+	}
 	switch {
 	case t.Kind == u.Kind, t.Kind == types.KindNull, u.Kind == types.KindNull, t.IsNested(), u.IsNested():
 		return e
 	case isText(t) && isText(u):
 		return b.text(e)
+	case t.IsDatetime() && u.IsNumeric() && !b.isValue(other), u.IsDatetime() && t.IsNumeric() && !b.isValue(e):
+		return b.number(e)
 	case t.IsDatetime():
 		return e
 	case u.IsDatetime():
 		return b.comparedWithDate(e, u)
+	case b.meetAsText(e, other), b.meetAsText(other, e):
+		return b.text(e)
 	case t.Kind == types.KindDayTimeInterval, u.Kind == types.KindDayTimeInterval:
 		return b.time(e)
 	case t.Kind == types.KindString && u.IsIntegral():
@@ -63,10 +96,16 @@ func (b binder) comparedWith(e, other expr.Expr) expr.Expr {
 	return b.number(e)
 }
 
+// meetAsText reports whether a TIME is compared as a string. Only a column makes a TIME of a constant string.
+func (b binder) meetAsText(time, text expr.Expr) bool {
+	return time.Type().Kind == types.KindDayTimeInterval && isText(text.Type()) && (!isColumn(time) || !b.isValue(text))
+}
+
 // comparedWithDate converts a string or a number to a value that compares with one of type t.
+// A constant must be a date, and other text that is none comes before every date.
 func (b binder) comparedWithDate(e expr.Expr, t *types.Type) expr.Expr {
 	converted := b.datetime(e)
-	if written, ok := b.constant(e); ok && !written.Null {
+	if b.isValue(e) {
 		value, _ := b.constant(converted)
 		if value.Null {
 			shown, _ := b.constant(b.text(e))
@@ -75,6 +114,8 @@ func (b binder) comparedWithDate(e expr.Expr, t *types.Type) expr.Expr {
 		if t.Kind == types.KindDate && value.Int%datetime.MicrosPerDay == 0 {
 			return expr.Constant(columnar.IntValue(types.Date, value.Int/datetime.MicrosPerDay))
 		}
+	} else if isText(e.Type()) {
+		converted = b.own("datetime or zero", e)
 	}
 	if t.Kind == types.KindTimestamp {
 		return b.Converted(converted, t)
@@ -114,12 +155,12 @@ func bindIn(b binder, x []expr.Expr) expr.Expr {
 		}
 		terms := make([]expr.Expr, len(lists))
 		for i, list := range lists {
-			terms[i] = b.Apply(expr.OpIn, list...)
+			terms[i] = b.Apply(expr.OpIn, b.keepingScale(list...)...)
 		}
 		return expr.Or(terms...)
 	}
-	if !slices.ContainsFunc(x[2:], func(item expr.Expr) bool { return item.Type().Kind != x[1].Type().Kind }) && x[0].Type().Kind == x[1].Type().Kind {
-		return b.Apply(expr.OpIn, x...)
+	if !slices.ContainsFunc(x, func(e expr.Expr) bool { return e.Type().Kind != x[0].Type().Kind || unrounded(e) != e }) {
+		return b.Apply(expr.OpIn, b.keepingScale(x...)...)
 	}
 	return b.Once(x[0], bind)
 }

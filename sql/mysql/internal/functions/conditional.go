@@ -54,18 +54,24 @@ func (b binder) unified(values []expr.Expr) []expr.Expr {
 	case all((*types.Type).IsDatetime):
 		letter = 't'
 	}
-	scale := 0
 	for i, value := range values {
 		values[i] = b.convert(value, letter)
+	}
+	b.Unify(b.keepingScale(values...))
+	return values
+}
+
+// keepingScale converts values in place where Spark's common type would give up digits after the point for more whole ones.
+func (b binder) keepingScale(values ...expr.Expr) []expr.Expr {
+	scale := 0
+	for _, value := range values {
 		scale = max(scale, value.Type().Scale)
 	}
-	// Spark's common type would give up digits after the point to hold more whole ones.
 	if common, ok := b.Coercion().Common(expr.Types(values)...); ok && common.Kind == types.KindDecimal && common.Scale < scale {
 		for i, value := range values {
 			values[i] = b.Converted(value, types.Decimal(types.MaxPrecision, scale))
 		}
 	}
-	b.Unify(values)
 	return values
 }
 
@@ -102,9 +108,15 @@ func extreme(builtIn string) binding {
 		if has(isText) && has((*types.Type).IsNumeric) {
 			b.refuse("a mixture of strings and numbers")
 		}
-		if at := slices.IndexFunc(expr.Types(x), (*types.Type).IsDatetime); at >= 0 {
-			for i := range x {
-				x[i] = b.comparedWith(x[i], x[at])
+		if has((*types.Type).IsDatetime) {
+			hasTime := has(func(t *types.Type) bool { return t.IsDatetime() && t.Kind != types.KindDate })
+			for i, e := range x {
+				if isText(e.Type()) || e.Type().IsNumeric() {
+					x[i] = b.own("datetime or error", b.dateText(e))
+				}
+				if !hasTime {
+					x[i] = b.date(x[i])
+				}
 			}
 		}
 		return b.oneOf(x, func(values []expr.Expr) expr.Expr {
@@ -127,6 +139,8 @@ func (b binder) onceEach(values, done []expr.Expr, body func([]expr.Expr) expr.E
 func bindField(b binder, x []expr.Expr) expr.Expr {
 	if slices.ContainsFunc(expr.Types(x), (*types.Type).IsNumeric) {
 		x, _ = expr.MapList(x, b.number)
+	} else {
+		x, _ = expr.MapList(x, b.text)
 	}
 	return b.Once(x[0], func(value expr.Expr) expr.Expr {
 		var args []expr.Expr

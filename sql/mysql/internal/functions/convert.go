@@ -1,7 +1,6 @@
 package functions
 
 import (
-	"bytes"
 	"math"
 	"strconv"
 	"strings"
@@ -14,11 +13,8 @@ import (
 	"github.com/gosql/gosql/internal/decimal"
 )
 
-// MySQL's TIME is an interval, and its BIGINT UNSIGNED a decimal.
-var (
-	timeType     = &types.Type{Kind: types.KindDayTimeInterval, From: types.Hour, To: types.Second}
-	unsignedType = &types.Type{Kind: types.KindDecimal, Precision: 20}
-)
+// timeType is MySQL's TIME.
+var timeType = &types.Type{Kind: types.KindDayTimeInterval, From: types.Hour, To: types.Second}
 
 func conversions() []function.Def {
 	return []function.Def{
@@ -27,7 +23,6 @@ func conversions() []function.Def {
 		define("as binary", "b", identity),
 		define("as double", "f", identity),
 		define("as signed", "w", identity),
-		define("as unsigned", "w", func(b binder, x []expr.Expr) expr.Expr { return b.unsigned(x[0]) }),
 		define("as decimal", "aii", bindDecimalCast),
 		define("as datetime", "ti", func(b binder, x []expr.Expr) expr.Expr { return b.toDigits(x[0], x[1], true) }),
 		define("as time", "hi", func(b binder, x []expr.Expr) expr.Expr { return b.toDigits(x[0], x[1], true) }),
@@ -39,14 +34,6 @@ func conversions() []function.Def {
 		computed("leading integer", "a", types.BigInt, func(r *row) { r.setLong(leadingInteger(r.text(0))) }),
 		computed("double text", "a", types.String, func(r *row) { r.setBuilt(appendDouble(r.scratch[:0], r.double(0), 64)) }),
 		computed("float text", "f", types.String, func(r *row) { r.setBuilt(appendDouble(r.scratch[:0], r.double(0), 32)) }),
-		computed("decimal bits", "a", types.BigInt, decimalBits),
-		computed("unsigned bits", "a", unsignedType, func(r *row) {
-			x := decimal.FromInt64(r.long(0))
-			if x.Sign() < 0 {
-				x = x.Add(twoTo64())
-			}
-			r.out.SetDecimal(r.i, x)
-		}),
 	}
 }
 
@@ -61,6 +48,11 @@ func (b binder) convert(e expr.Expr, letter byte) expr.Expr {
 		return b.whole(e)
 	case 'i':
 		return b.Converted(b.whole(e), types.Int)
+	case 'x': // an operand of a bit function
+		if isBinaryString(e) {
+			b.refuse("a bit operation on a binary string")
+		}
+		return b.word(e)
 	case 'w': // the 64 bits of an integer, signed or not
 		return b.word(e)
 	case 's': // a string whose characters count
@@ -101,8 +93,12 @@ func (b binder) number(e expr.Expr) expr.Expr {
 	case t.Kind == types.KindNull, t.Kind == types.KindBoolean:
 		return b.Converted(e, types.Int)
 	case isHexLiteral(e):
+		digits := []byte(e.(*expr.Literal).Value.Text)
+		if len(digits) > 8 {
+			b.refuse("a literal of more than 64 bits as a number")
+		}
 		var n uint64
-		for _, c := range []byte(e.(*expr.Literal).Value.Text) {
+		for _, c := range digits {
 			n = n<<8 | uint64(c)
 		}
 		return b.unsigned(bigint(int64(n)))
@@ -128,6 +124,11 @@ func isHexLiteral(e expr.Expr) bool {
 	return ok && e.Type().Kind == types.KindBinary && !literal.Value.Null
 }
 
+// isBinaryString reports whether e is bytes that are never taken for a number.
+func isBinaryString(e expr.Expr) bool {
+	return e.Type().Kind == types.KindBinary && !isHexLiteral(e)
+}
+
 func (b binder) truth(e expr.Expr) expr.Expr {
 	if e.Type().Kind == types.KindBoolean {
 		return e
@@ -135,7 +136,7 @@ func (b binder) truth(e expr.Expr) expr.Expr {
 	if e.Type().IsDatetime() {
 		return expr.If(expr.IsNull(e), expr.Null(types.Boolean), expr.True)
 	}
-	return b.Apply(expr.OpNotEqual, b.number(e), integer(0))
+	return b.Apply(expr.OpNotEqual, exact(b.number(e)), integer(0))
 }
 
 // whole returns e as a BIGINT. A number is rounded, and a string is cut at its point.
@@ -153,44 +154,6 @@ func (b binder) whole(e expr.Expr) expr.Expr {
 	return b.Converted(e, types.BigInt)
 }
 
-// word is like whole, but also takes an unsigned value past the greatest BIGINT, for its bits.
-func (b binder) word(e expr.Expr) expr.Expr {
-	if bits, ok := expr.AsCall(e, Prefix+"unsigned bits"); ok {
-		return bits.Args[0]
-	}
-	if isHexLiteral(e) {
-		return b.word(b.number(e))
-	}
-	if e.Type().Kind == types.KindDecimal {
-		return b.own("decimal bits", b.Apply("round", unrounded(e)))
-	}
-	return b.whole(e)
-}
-
-func (b binder) unsigned(word expr.Expr) expr.Expr {
-	return b.own("unsigned bits", word)
-}
-
-func twoTo64() decimal.Int128 {
-	return decimal.Mul64(1<<32, 1<<32)
-}
-
-// decimalBits gives the bits of a whole decimal. One that needs more than 64 is the nearest BIGINT.
-func decimalBits(r *row) {
-	x := r.args[0].Decimal(r.i)
-	n, fits := x.Int64()
-	switch {
-	case fits:
-	case x.Sign() < 0:
-		n = math.MinInt64
-	case x.Cmp(twoTo64()) < 0:
-		n, _ = x.Sub(twoTo64()).Int64()
-	default:
-		n = math.MaxInt64
-	}
-	r.setLong(n)
-}
-
 // text returns e as a string.
 func (b binder) text(e expr.Expr) expr.Expr {
 	switch t := e.Type(); {
@@ -201,13 +164,22 @@ func (b binder) text(e expr.Expr) expr.Expr {
 	case t.Kind == types.KindFloat:
 		return b.own("float text", e)
 	case t.Kind == types.KindDayTimeInterval:
-		return b.own("time text", e)
+		return b.clockText(e, "time text")
 	case t.IsDatetime() && t.Kind != types.KindDate:
-		return b.own("datetime text", e)
+		return b.clockText(e, "datetime text")
 	case t.IsNested(), t.IsInterval():
 		return b.unconvertible(e, "a string")
 	}
 	return b.Converted(e, types.String)
+}
+
+// clockText writes a DATETIME or a TIME, with the digits of a second that it was cast to if it was.
+func (b binder) clockText(e expr.Expr, kernel string) expr.Expr {
+	digits := unknownDigits
+	if _, isCast := expr.AsCall(e, Prefix+"cut fraction"); isCast {
+		digits, _ = b.fractionDigits(e)
+	}
+	return b.own(kernel, e, integer(digits))
 }
 
 func bindDecimalCast(b binder, x []expr.Expr) expr.Expr {
@@ -223,8 +195,8 @@ func bindDecimalCast(b binder, x []expr.Expr) expr.Expr {
 		return b.Converted(b.own("leading number", x[0]), to)
 	}
 	value := exact(b.number(x[0]))
-	if value.Type().Scale > scale {
-		value = b.Apply("round", value, integer(scale)) // so that the cast is not one that unrounded undoes
+	if value.Type().Scale > scale || isUnsigned(value) {
+		value = b.Apply("round", value, integer(scale)) // so that neither unrounded nor isUnsigned sees through the cast
 	}
 	return b.Converted(value, to)
 }
@@ -301,23 +273,20 @@ func leadingInteger(text string) int64 {
 	return int64(n)
 }
 
-// appendDouble writes the fewest digits that tell x apart, with an exponent only if it is far from 1.
+// appendDouble writes the fewest digits that tell x apart, with an exponent only if it is far from 1 or long.
 func appendDouble(dst []byte, x float64, size int) []byte {
-	const least, most = 1e-15, 1e15
+	const least, most, longest = 1e-15, 1e15, 22
 	if size == 32 {
 		const floatDigits = 6
 		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', floatDigits, 32), 64)
 	}
 	magnitude := math.Abs(x)
-	if x == 0 {
-		return append(dst, '0')
+	if x == 0 || least <= magnitude && magnitude < most || most <= magnitude && x != math.Trunc(x) {
+		if plain := strconv.AppendFloat(dst, x, 'f', -1, 64); len(plain)-len(dst) <= longest {
+			return plain
+		}
 	}
-	if least <= magnitude && magnitude < most || most <= magnitude && x != math.Trunc(x) {
-		return strconv.AppendFloat(dst, x, 'f', -1, 64)
-	}
-	dst = strconv.AppendFloat(dst, x, 'e', -1, 64)
-	if plus := bytes.LastIndexByte(dst, '+'); plus >= 0 {
-		dst = append(dst[:plus], dst[plus+1:]...)
-	}
-	return dst
+	digits, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, 64), "e")
+	power, _ := strconv.ParseInt(exponent, 10, 64)
+	return strconv.AppendInt(append(append(dst, digits...), 'e'), power, 10)
 }

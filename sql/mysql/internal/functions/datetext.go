@@ -17,7 +17,8 @@ type moment struct {
 // local returns m as a DATETIME, if there is such a one.
 func (m moment) local() (int64, bool) {
 	days, ok := datetime.Date(m.year, m.month, m.day)
-	return int64(days)*datetime.MicrosPerDay + m.time(), ok && m.year <= 9999 && m.hour < 24 && m.minute < 60 && m.second < 60
+	local := int64(days)*datetime.MicrosPerDay + m.time()
+	return local, ok && m.year <= 9999 && local < (lastDay+1)*datetime.MicrosPerDay && m.hour < 24 && m.minute < 60 && m.second < 60
 }
 
 func (m moment) time() int64 {
@@ -56,6 +57,37 @@ func (c *cursor) micros() int {
 	return n
 }
 
+// fraction reads a point and the digits after it, if they are next, and rounds them to microseconds.
+func (c *cursor) fraction() int {
+	if !c.accept(".") {
+		return 0
+	}
+	n := c.micros()
+	if next, _ := c.number(1); next >= 5 {
+		n++
+	}
+	c.rest = c.rest[digitsEnd(c.rest, 0):]
+	return n
+}
+
+// offset reads the distance from UTC, as +hh:mm or -hh:mm, that must be all of the rest.
+func (c *cursor) offset() (int64, bool) {
+	negative := c.accept("-")
+	if !negative {
+		c.accept("+")
+	}
+	hours, hourDigits := c.number(2)
+	hasColon := c.accept(":")
+	minutes, minuteDigits := c.number(2)
+	c.skip(spaces)
+	micros := moment{hour: hours, minute: minutes}.time()
+	ok := hourDigits == 2 && hasColon && minuteDigits == 2 && c.rest == "" && minutes < 60 && micros <= 14*datetime.MicrosPerHour
+	if negative {
+		return -micros, ok && micros > 0
+	}
+	return micros, ok
+}
+
 func (c *cursor) accept(prefix string) (found bool) {
 	c.rest, found = strings.CutPrefix(c.rest, prefix)
 	return found
@@ -68,13 +100,14 @@ func (c *cursor) skip(characters string) {
 const punctuation = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 
 // parseDatetime reads a date and perhaps a time, with any punctuation between the fields or with none.
-// As in MySQL, what follows them does not count.
-func parseDatetime(text string) (local int64, hasTime, ok bool) {
+// An offset from UTC moves it to the zone of clock. As in MySQL, anything else that follows does not count.
+func parseDatetime(text string, clock *datetime.Clock) (local int64, hasTime, ok bool) {
 	c := cursor{strings.TrimLeft(text, spaces)}
 	var m moment
 	fields := [...]*int{&m.year, &m.month, &m.day, &m.hour, &m.minute, &m.second}
 	run := digitsEnd(c.rest, 0)
-	compact := run > 4
+	afterDigits := strings.TrimLeft(c.rest, "0123456789T")
+	compact := run > 4 && (afterDigits == "" || afterDigits[0] == '.')
 	yearWidth := 4
 	if compact && run != 8 && run < 14 {
 		yearWidth = 2
@@ -91,8 +124,8 @@ func parseDatetime(text string) (local int64, hasTime, ok bool) {
 		case !compact:
 			c.skip(punctuation)
 		}
-		if !compact && count > 0 {
-			width = 4 // so that a field that is too long is out of range
+		if !compact {
+			width = 9 // so that a field that is too long is out of range
 		}
 		n, digits := c.number(width)
 		if digits == 0 {
@@ -103,27 +136,27 @@ func parseDatetime(text string) (local int64, hasTime, ok bool) {
 			m.year = fullYear(n)
 		}
 	}
-	if count == len(fields) && c.accept(".") {
-		m.micros = c.micros()
+	if count == len(fields) {
+		m.micros = c.fraction()
 	}
 	local, ok = m.local()
-	strayDigits := compact && digitsEnd(strings.TrimLeft(c.rest, spaces), 0) > 0 && count == 3
-	return local, count > 3, ok && !strayDigits
+	if ok && count == len(fields) && signEnd(c.rest, 0) > 0 {
+		offset, ok := c.offset()
+		return clock.Local(local - offset), true, ok
+	}
+	return local, count > 3, ok
 }
 
-// parseTime reads [-][days ]hours:minutes[:seconds][.fraction], the digits hhmmss, or the time of a datetime.
+// parseTime reads [-][days ]hours:minutes[:seconds][.fraction], or the digits hhmmss.
 func parseTime(text string) (int64, bool) {
-	text = strings.Trim(text, spaces)
-	if startsWithDate(text) {
-		local, _, ok := parseDatetime(text)
-		return datetime.FloorMod(local, datetime.MicrosPerDay), ok
-	}
-	c := cursor{text}
+	c := cursor{strings.Trim(text, spaces)}
 	negative := c.accept("-")
 	var m moment
-	first, digits := c.number(9)
+	unread := len(c.rest)
+	first, _ := c.number(9)
+	c.skip(spaces)
 	switch {
-	case c.accept(" "):
+	case len(c.rest) > 1 && digitsEnd(c.rest, 0) > 0:
 		m.hour, _ = c.number(9)
 		m.hour += 24 * first
 	case strings.HasPrefix(c.rest, ":"):
@@ -137,20 +170,18 @@ func parseTime(text string) (int64, bool) {
 	if c.accept(":") {
 		m.second, _ = c.number(4)
 	}
-	if c.accept(".") {
-		m.micros = c.micros()
-	}
+	m.micros = c.fraction()
 	m.hour = min(m.hour, 839)
 	micros := min(m.time(), maxTime)
 	if negative {
 		micros = -micros
 	}
-	return micros, digits > 0 && m.minute < 60 && m.second < 60
+	return micros, len(c.rest) < unread && m.minute < 60 && m.second < 60
 }
 
 // startsWithDate tells the text of a DATETIME from that of a TIME.
 func startsWithDate(text string) bool {
 	text = strings.TrimLeft(text, spaces)
 	run := digitsEnd(text, 0)
-	return run >= len("YYMMDDhhmmss") || run > 0 && run < len(text) && (text[run] == '-' || text[run] == '/')
+	return run >= len("YYMMDDhhmmss") || run > 0 && run < len(text) && (text[run] == '-' || text[run] == '/' || strings.Count(text, ".") > 1)
 }

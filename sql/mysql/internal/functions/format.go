@@ -30,12 +30,8 @@ func formats() []function.Def {
 				r.setNull()
 			}
 		}),
-		computed("datetime text", "t", types.String, func(r *row) {
-			r.setBuilt(appendFormatted(r.scratch[:0], withFraction("%Y-%m-%d %T.%f", r.long(0)), r.long(0)))
-		}),
-		computed("time text", "h", types.String, func(r *row) {
-			r.setBuilt(appendTime(r.scratch[:0], withFraction("%T.%f", r.long(0)), r.long(0)))
-		}),
+		computed("datetime text", "tl", types.String, func(r *row) { r.setClockText(appendFormatted(r.scratch[:0], "%Y-%m-%d %T.%f", r.long(0))) }),
+		computed("time text", "hl", types.String, func(r *row) { r.setClockText(appendTime(r.scratch[:0], "%T.%f", r.long(0))) }),
 		define("str_to_date", "uu", bindStrToDate),
 		computed("scanned datetime", "uu", types.TimestampNTZ, func(r *row) {
 			if m, ok := scan(r.text(0), r.text(1)); ok {
@@ -51,12 +47,20 @@ func formats() []function.Def {
 	}
 }
 
-// withFraction drops the end of format for a whole second.
-func withFraction(format string, micros int64) string {
-	if micros%datetime.MicrosPerSecond == 0 {
-		return strings.TrimSuffix(format, ".%f")
+// unknownDigits asks for all the digits of a second, or for none if it is whole.
+const unknownDigits = -1
+
+// setClockText takes the text of the first argument, and keeps as many digits of a second as the next one says.
+func (r *row) setClockText(text []byte) {
+	digits := int(r.long(1))
+	if digits == unknownDigits && r.long(0)%datetime.MicrosPerSecond != 0 {
+		digits = microDigits
 	}
-	return format
+	end := len(text) - len(".000000")
+	if digits > 0 {
+		end += len(".") + digits
+	}
+	r.setBuilt(text[:end])
 }
 
 func hasSpecifier(format, letters string) bool {

@@ -21,7 +21,7 @@ const Prefix = "mysql."
 
 // All returns the functions of the dialect.
 func All() []function.Def {
-	return slices.Concat(conversions(), comparisons(), conditionals(), arithmetic(), mathematics(), bits(),
+	return slices.Concat(conversions(), unsignedNumbers(), comparisons(), conditionals(), arithmetic(), mathematics(), bits(),
 		stringFunctions(), patterns(), calendar(), clock(), shifts(), formats(), aggregates())
 }
 
@@ -92,6 +92,12 @@ func (b binder) constant(e expr.Expr) (columnar.Value, bool) {
 		return columnar.Value{}, false
 	}
 	return apart.Constant(0), true
+}
+
+// isValue reports whether e is a constant other than NULL.
+func (b binder) isValue(e expr.Expr) bool {
+	value, ok := b.constant(e)
+	return ok && !value.Null
 }
 
 // required returns the value of e, which is described as what, and must be a constant.

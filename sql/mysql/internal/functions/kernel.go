@@ -5,6 +5,7 @@ import (
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/internal/datetime"
 )
 
 // A row is one row of a kernel's batch, in which no argument is NULL.
@@ -12,6 +13,8 @@ type row struct {
 	args []*columnar.Vector
 	out  *columnar.Vector
 	i    int
+	// clock has the session's zone, if the function is [zoned].
+	clock *datetime.Clock
 	// scratch is where a result's text is put together.
 	scratch []byte
 	err     error
@@ -31,9 +34,15 @@ func fallible(def function.Def) function.Def {
 	return def
 }
 
+// zoned marks a function whose kernel uses [row.clock].
+func zoned(def function.Def) function.Def {
+	def.UsesZone = true
+	return def
+}
+
 func eachRow(compute func(r *row)) func(*function.Site) (function.Kernel, error) {
-	return func(*function.Site) (function.Kernel, error) {
-		r := &row{}
+	return func(site *function.Site) (function.Kernel, error) {
+		r := &row{clock: datetime.NewClock(site.Location)}
 		return func(out *columnar.Vector, args []*columnar.Vector) error {
 			r.out, r.args, r.err = out, args, nil
 			for r.i = 0; r.i < out.Len() && r.err == nil; r.i++ {

@@ -73,7 +73,7 @@ func rounding(name string) binding {
 		if given.Null {
 			return expr.Null(value.Type())
 		}
-		scale := int(min(max(given.Int, -types.MaxPrecision), maxScale))
+		scale := int(min(max(given.Int, -types.MaxPrecision), int64(exactSeconds(x[0]).Type().Scale)))
 		var rounded expr.Expr
 		if name == "round" {
 			rounded = b.Apply("round", value, integer(scale))

@@ -1,20 +1,26 @@
 package functions
 
 import (
+	"slices"
 	"strings"
 	"sync"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
+	"github.com/gosql/gosql/internal/sqlerr"
 )
 
 func patterns() []function.Def {
 	return []function.Def{
-		define("like", "uuu", bindLike("like")),
-		define("ilike", "uuu", bindLike("ilike")),
+		define("like", "aau", bindLike("like")),
+		define("ilike", "aau", bindLike("ilike")),
 		computed("like pattern", "uu", types.String, likePattern),
-		computed("java pattern", "u", types.String, javaPattern),
+		fallible(computed("java pattern", "u", types.String, javaPattern)),
+		computed("byte letters", "b", types.String, byteLetters),
+		computed("character position", "ul", types.BigInt, characterPosition),
 		define("rlike", "uu", func(b binder, x []expr.Expr) expr.Expr { return b.Apply("rlike", x[0], b.regexp(x[1])) }),
 		define("regexp_like", "uu|u", bindRegexpLike),
 		define("regexp_substr", "su", func(b binder, x []expr.Expr) expr.Expr {
@@ -22,7 +28,11 @@ func patterns() []function.Def {
 				return expr.If(b.Apply("rlike", x...), b.Apply("regexp_extract", x[0], x[1], integer(0)), expr.Null(types.String))
 			})
 		}),
-		define("regexp_instr", "su", func(b binder, x []expr.Expr) expr.Expr { return b.Apply("regexp_instr", x[0], b.regexp(x[1])) }),
+		define("regexp_instr", "su", func(b binder, x []expr.Expr) expr.Expr {
+			return b.Once(x[0], func(text expr.Expr) expr.Expr {
+				return b.own("character position", text, b.Apply("regexp_instr", text, b.regexp(x[1])))
+			})
+		}),
 		define("regexp_replace", "sus|i", func(b binder, x []expr.Expr) expr.Expr {
 			x[1] = b.regexp(x[1])
 			return b.Apply("regexp_replace", x...)
@@ -40,8 +50,31 @@ func (b binder) folded(e expr.Expr) expr.Expr {
 
 func bindLike(builtIn string) binding {
 	return func(b binder, x []expr.Expr) expr.Expr {
-		return b.Apply(builtIn, x[0], b.folded(b.own("like pattern", x[1], x[2])))
+		if slices.ContainsFunc(x, isBinaryString) {
+			x[0], x[1] = b.own("byte letters", x[0]), b.own("byte letters", x[1])
+		}
+		return b.Apply(builtIn, b.text(x[0]), b.folded(b.own("like pattern", x[1], x[2])))
 	}
+}
+
+// byteLetters makes a character of each byte, so that _ matches one byte of a binary string.
+func byteLetters(r *row) {
+	out := r.scratch[:0]
+	for _, c := range r.args[0].Bytes(r.i) {
+		out = utf8.AppendRune(out, rune(c))
+	}
+	r.setBuilt(out)
+}
+
+// characterPosition converts a position that counts the UTF-16 units of a string, as Java does.
+func characterPosition(r *row) {
+	position, passed := r.long(1), int64(0)
+	for _, c := range r.text(0) {
+		if passed++; passed < position {
+			position -= int64(utf16.RuneLen(c) - 1)
+		}
+	}
+	r.setLong(position)
 }
 
 // likePattern respells a pattern for the built-in LIKE. In MySQL an escape may stand before any
@@ -80,9 +113,14 @@ var posixClasses = sync.OnceValue(func() *strings.Replacer {
 // javaPattern respells a regular expression for the built-in functions, which read Java's. There \w,
 // its kin and (?i) know only ASCII unless told otherwise.
 func javaPattern(r *row) {
+	for _, unknown := range [...]string{"[:^", "]--["} {
+		if strings.Contains(r.text(0), unknown) {
+			r.err = sqlerr.New(sqlerr.Unsupported, "%s in a regular expression is not supported in the MySQL dialect", unknown)
+		}
+	}
 	pattern := posixClasses().Replace(r.text(0))
 	out := r.scratch[:0]
-	for _, needsUnicode := range [...]string{`\w`, `\W`, `\d`, `\D`, `\s`, `\S`, `\b`, `\B`, "(?"} {
+	for _, needsUnicode := range [...]string{`\w`, `\W`, `\d`, `\D`, `\s`, `\S`, `\b`, `\B`, `\p`, `\P`, "(?"} {
 		if strings.Contains(pattern, needsUnicode) {
 			out = append(out, "(?U)"...)
 			break

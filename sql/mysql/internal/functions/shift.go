@@ -15,7 +15,14 @@ func shifts() []function.Def {
 		define("date_add,adddate", "aau", func(b binder, x []expr.Expr) expr.Expr { return b.shift(x[0], x[1], b.unit(2), 1) }),
 		define("date_sub,subdate", "aau", func(b binder, x []expr.Expr) expr.Expr { return b.shift(x[0], x[1], b.unit(2), -1) }),
 		define("timestampadd", "uaa", func(b binder, x []expr.Expr) expr.Expr { return b.shift(x[2], x[1], b.unit(0), 1) }),
-		same("timestampdiff", "utt"),
+		define("timestampdiff", "utt", func(b binder, x []expr.Expr) expr.Expr {
+			if months := map[string]int64{"MONTH": 1, "QUARTER": 3, "YEAR": 12}[b.unit(0)]; months > 0 {
+				return b.Apply("div", b.own("whole months", x[1], x[2]), bigint(months))
+			}
+			return b.Apply("timestampdiff", x...)
+		}),
+		computed("whole months", "tt", types.BigInt, func(r *row) { r.setLong(wholeMonths(r.long(0), r.long(1))) }),
+		computed("time in range", "l", timeType, func(r *row) { r.setLongIf(r.long(0), -maxTime <= r.long(0) && r.long(0) <= maxTime) }),
 		computed("plus months", "tl", types.TimestampNTZ, plusMonths),
 		computed("plus micros", "tl", types.TimestampNTZ, func(r *row) {
 			local, ok := datetime.MulAdd(r.long(0), 1, r.long(1))
@@ -23,7 +30,7 @@ func shifts() []function.Def {
 		}),
 		computed("interval amount", "ull", types.BigInt, intervalAmount),
 		computed("written time", "u", types.BigInt, func(r *row) {
-			_, hasTime, _ := parseDatetime(r.text(0))
+			_, hasTime, _ := parseDatetime(r.text(0), r.clock)
 			r.setLongIf(1, hasTime)
 		}),
 	}
@@ -82,13 +89,13 @@ func (b binder) shift(start, amount expr.Expr, unit string, sign int64) expr.Exp
 	}
 	switch t := start.Type(); {
 	case t.Kind == types.KindDayTimeInterval && !wholeDays:
-		return b.own("time of micros", b.Apply("+", b.own("micros of", start), amount))
+		return b.own("time in range", b.Apply("+", b.own("micros of", start), amount))
 	case t.Kind == types.KindDate && wholeDays:
 		return b.date(b.own(kernel, start, amount))
 	case t.IsDatetime() || !wholeDays:
 		return b.own(kernel, start, amount)
 	}
-	if hasTime, ok := b.constant(b.own("written time", start)); ok {
+	if hasTime, ok := b.constant(b.own("written time", b.dateText(start))); ok {
 		if hasTime.Null {
 			return b.date(b.own(kernel, start, amount))
 		}
@@ -96,7 +103,7 @@ func (b binder) shift(start, amount expr.Expr, unit string, sign int64) expr.Exp
 	}
 	return b.onceEach([]expr.Expr{start, amount}, nil, func(x []expr.Expr) expr.Expr {
 		moved := b.own(kernel, x...)
-		return expr.If(expr.IsNull(b.own("written time", x[0])), b.text(b.date(moved)), b.text(moved))
+		return expr.If(expr.IsNull(b.own("written time", b.dateText(x[0]))), b.text(b.date(moved)), b.text(moved))
 	})
 }
 
@@ -105,6 +112,23 @@ func plusMonths(r *row) {
 	days, ok := datetime.AddMonths(datetime.DateOf(local), int32(months))
 	moved := int64(days)*datetime.MicrosPerDay + datetime.FloorMod(local, datetime.MicrosPerDay)
 	r.setLongIf(moved, ok && months == int64(int32(months)) && firstDay <= days && days <= lastDay)
+}
+
+// wholeMonths counts a month once the later DATETIME has reached the day and the time of the earlier.
+func wholeMonths(from, to int64) int64 {
+	if to < from {
+		return -wholeMonths(to, from)
+	}
+	split := func(local int64) (months, rest int64) {
+		year, month, day := datetime.Civil(datetime.DateOf(local))
+		return int64(year*12 + month), int64(day)*datetime.MicrosPerDay + datetime.FloorMod(local, datetime.MicrosPerDay)
+	}
+	start, startRest := split(from)
+	end, endRest := split(to)
+	if endRest < startRest {
+		end--
+	}
+	return end - start
 }
 
 // intervalAmount reads text such as '1 12:30' for a run of fields, of which the first may be left out.

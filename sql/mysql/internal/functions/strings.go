@@ -18,7 +18,7 @@ func stringFunctions() []function.Def {
 		like("upper,ucase", "s", Prefix+"upper letters"), dialect.LetterByLetter(Prefix+"upper letters", unicode.ToUpper),
 		like("lower,lcase", "s", Prefix+"lower letters"), dialect.LetterByLetter(Prefix+"lower letters", unicode.ToLower),
 		same("left", "si"), same("right", "si"), same("reverse", "s"), same("repeat", "ui"), same("space", "i"),
-		same("replace", "uuu"), same("substring_index", "uui"), same("instr", "ss"), same("octet_length,length", "b"),
+		same("replace", "uuu"), same("instr", "ss"), same("octet_length,length", "b"),
 		same("bit_length", "b"), same("char_length,character_length", "s"), same("unhex", "u"), same("uuid", ""),
 		same("md5", "b"), same("sha1,sha", "b"), same("sha2", "bi"), same("crc32", "b"), same("concat_ws", "uu*"),
 		like("database,schema", "", "current_database"),
@@ -40,6 +40,7 @@ func stringFunctions() []function.Def {
 		computed("locate,position", "ss|l", types.BigInt, locate),
 		computed("find_in_set", "uu", types.BigInt, findInSet),
 		computed("insert", "slls", types.String, insert),
+		computed("substring_index", "uul", types.String, substringIndex),
 		computed("strcmp", "uu", types.BigInt, func(r *row) { r.setLong(int64(strings.Compare(r.text(0), r.text(1)))) }),
 		computed("ascii", "b", types.BigInt, func(r *row) { r.setLong(bigEndian(r.text(0)[:min(len(r.text(0)), 1)])) }),
 		computed("ord", "s", types.BigInt, func(r *row) { r.setLong(bigEndian(r.text(0)[:offsetOf(r.text(0), 1)])) }),
@@ -105,17 +106,41 @@ func substring(r *row) {
 	r.setText(text)
 }
 
-// padding binds LPAD or RPAD, which is NULL for a negative length, or if it would pad with nothing.
+// padding binds LPAD or RPAD, which is NULL for a negative length, and empty if it would pad with nothing.
 func padding(builtIn string) binding {
 	return func(b binder, x []expr.Expr) expr.Expr {
 		return b.onceEach(x, nil, func(x []expr.Expr) expr.Expr {
-			impossible := b.Apply("<", x[1], integer(0))
+			padded := b.Apply(builtIn, x...)
 			if len(x) == 3 {
-				impossible = expr.Or(impossible, expr.And(b.Apply("=", x[2], expr.Text("")), b.Apply(">", x[1], b.Apply("length", x[0]))))
+				padded = expr.If(expr.And(b.Apply("=", x[2], expr.Text("")), b.Apply(">", x[1], b.Apply("length", x[0]))), expr.Text(""), padded)
 			}
-			return expr.If(impossible, expr.Null(types.String), b.Apply(builtIn, x...))
+			return expr.If(b.Apply("<", x[1], integer(0)), expr.Null(types.String), padded)
 		})
 	}
+}
+
+// substringIndex counts delimiters that do not overlap, as those of the built-in function may.
+func substringIndex(r *row) {
+	text, delimiter, count := r.text(0), r.text(1), r.long(2)
+	if delimiter == "" || count == 0 {
+		r.setText("")
+		return
+	}
+	skipped := count
+	if count < 0 {
+		skipped += int64(strings.Count(text, delimiter)) + 1
+	}
+	rest, found := text, true
+	for ; skipped > 0 && found; skipped-- {
+		_, rest, found = strings.Cut(rest, delimiter)
+	}
+	switch {
+	case count < 0:
+		text = rest
+	case found:
+		text = text[:len(text)-len(rest)-len(delimiter)]
+	}
+	r.setText(text)
 }
 
 // trimString removes repeats of a whole string, where the built-in function takes a set of characters.

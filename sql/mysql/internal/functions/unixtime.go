@@ -17,6 +17,8 @@ const (
 	microDigits = 6
 	// secondDigits hold the seconds of any timestamp.
 	secondDigits = 13
+	// lastSecond is MySQL's limit, in the year 3001.
+	lastSecond = 32536771199
 )
 
 // exactSeconds returns e with its fraction, if it is whole seconds.
@@ -43,16 +45,19 @@ func refuseFraction(r *row) {
 	}
 }
 
-// bindUnixTimestamp gives 0 before 1970.
+// bindUnixTimestamp gives 0 before 1970, after lastSecond, and for text that is no date.
 func bindUnixTimestamp(b binder, x []expr.Expr) expr.Expr {
 	if len(x) == 0 {
 		return b.Apply("unix_timestamp")
 	}
 	instant := x[0]
+	if isText(instant.Type()) || instant.Type().IsNumeric() {
+		instant = b.own("datetime or zero", b.dateText(instant))
+	}
 	if instant.Type().Kind != types.KindTimestamp {
 		instant = b.Converted(b.datetime(instant), types.Timestamp)
 	}
-	micros := b.own("greatest", b.Apply("unix_micros", instant), bigint(0))
+	micros := b.own("epoch micros", b.Apply("unix_micros", instant))
 	digits, known := b.fractionDigits(x[0])
 	if known && digits == 0 {
 		return b.Apply("div", micros, bigint(datetime.MicrosPerSecond))
@@ -63,6 +68,14 @@ func bindUnixTimestamp(b binder, x []expr.Expr) expr.Expr {
 		return seconds
 	}
 	return b.own(wholeSeconds, seconds)
+}
+
+func epochMicros(r *row) {
+	micros := r.long(0)
+	if micros < 0 || micros/datetime.MicrosPerSecond > lastSecond {
+		micros = 0
+	}
+	r.setLong(micros)
 }
 
 // fractionDigits returns the most digits of a second that e has, and whether MySQL shows that many.
@@ -84,7 +97,6 @@ func (b binder) fractionDigits(e expr.Expr) (digits int, known bool) {
 }
 
 func bindFromUnixTime(b binder, x []expr.Expr) expr.Expr {
-	const lastSecond = 32536771199 // MySQL's limit, in the year 3001
 	local := b.Once(exactSeconds(x[0]), func(seconds expr.Expr) expr.Expr {
 		instant := b.Apply("timestamp_micros", b.micros(seconds))
 		return expr.If(b.own("between", seconds, bigint(0), bigint(lastSecond)), b.datetime(instant), expr.Null(types.TimestampNTZ))
