@@ -50,7 +50,7 @@ func (w *Write) Revoke() {
 // Fulfil commits a promise, unless that has been done. It fails with [fs.ErrNotExist] if the folder is gone.
 func (f Folder) Fulfil(ctx context.Context, promise Promise) error {
 	w := &Write{folder: f, id: promise.ID, promised: true}
-	if !w.additions(0, promise.Parts).staysInside() {
+	if !w.changes(0, promise.Parts, nil).staysInside() {
 		return sqlerr.New("CORRUPTED_METADATA", "a commit to %s names a file outside that folder", f.Path)
 	}
 	if err := w.publish(ctx, promise.Parts, nil); !errors.Is(err, errFulfilled) {

@@ -124,10 +124,6 @@ func (s *Series) Commit(ctx context.Context, w *Write, parts []Part, batch int64
 }
 
 func (s *Series) manifest(ctx context.Context, w *Write, parts []Part, batch int64, replace bool) (*manifest, error) {
-	m := w.additions(s.number+1, parts)
-	m.Batches = map[string]int64{}
-	maps.Copy(m.Batches, s.batches)
-	m.Batches[s.name] = batch
 	if replace && s.files == nil {
 		now, err := s.folder.Snapshot(ctx)
 		if err == nil {
@@ -137,9 +133,15 @@ func (s *Series) manifest(ctx context.Context, w *Write, parts []Part, batch int
 			return nil, err
 		}
 	}
+	var removed []string
 	if replace {
-		m.Remove, m.Whole = s.files, true
+		removed = s.files
 	}
+	m := w.changes(s.number+1, parts, removed)
+	m.Whole = replace
+	m.Batches = map[string]int64{}
+	maps.Copy(m.Batches, s.batches)
+	m.Batches[s.name] = batch
 	return m, ctx.Err()
 }
 

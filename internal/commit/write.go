@@ -19,6 +19,8 @@ import (
 const (
 	stagingPrefix = "staging-"
 	partPrefix    = "part-"
+	// overwriteMark ends the stem of a file whose commit removed others.
+	overwriteMark = "-overwrite"
 	// markerName is a file that makes a staging folder exist on stores that have no empty folders.
 	markerName = "started"
 )
@@ -29,6 +31,22 @@ func isStaging(name string) bool {
 
 func isPart(name string) bool {
 	return strings.HasPrefix(path.Base(name), partPrefix)
+}
+
+// Overwrites reports whether the file was committed in the place of others.
+func (f File) Overwrites() bool {
+	stem, _, _ := strings.Cut(path.Base(f.Name), ".")
+	return isPart(stem) && strings.HasSuffix(stem, overwriteMark)
+}
+
+// OfFirstCommit reports whether the file is of those that its folder began with.
+func (f File) OfFirstCommit() bool {
+	return strings.HasPrefix(path.Base(f.Name), commitPrefix(1))
+}
+
+// commitPrefix starts the names of a commit's files. The letter sorts them after the part-00000 files of other engines.
+func commitPrefix(number int64) string {
+	return fmt.Sprintf("%sc%010d-", partPrefix, number)
 }
 
 // NewID returns a random name that is unique for all practical purposes.
@@ -247,35 +265,52 @@ func (w *Write) checkStaged(ctx context.Context, parts []Part) error {
 	return w.folder.System.SyncFolder(ctx, w.staging(""))
 }
 
-// additions returns the manifest that only adds parts.
-func (w *Write) additions(number int64, parts []Part) *manifest {
-	m := &manifest{Version: manifestVersion, Staging: stagingPrefix + w.id}
+// changes returns the manifest that adds parts, and removes the named files.
+func (w *Write) changes(number int64, parts []Part, removed []string) *manifest {
+	m := &manifest{Version: manifestVersion, Staging: stagingPrefix + w.id, Remove: removed}
+	suffix := w.id
+	if len(removed) > 0 {
+		suffix += overwriteMark
+	}
 	digits := max(5, len(strconv.Itoa(len(parts))))
 	for i, part := range parts {
-		// The letter sorts these after the part-00000 files of other engines.
-		name := fmt.Sprintf("%sc%010d-%0*d-%s%s", partPrefix, number, digits, i, w.id, part.Extension)
+		name := fmt.Sprintf("%s%0*d-%s%s", commitPrefix(number), digits, i, suffix, part.Extension)
 		m.Add = append(m.Add, move{From: part.Staged, To: path.Join(part.Partition, name)})
 	}
 	return m
 }
 
-func (w *Write) manifest(ctx context.Context, number int64, parts []Part, replaced *Replacement) (m *manifest, err error) {
-	m = w.additions(number, parts)
-	if m.Batches, err = w.folder.batches(ctx, number-1); err != nil || replaced == nil {
-		return m, err
+func (w *Write) manifest(ctx context.Context, number int64, parts []Part, replaced *Replacement) (*manifest, error) {
+	batches, err := w.folder.batches(ctx, number-1)
+	if err != nil {
+		return nil, err
+	}
+	removed, err := w.removals(ctx, replaced)
+	if err != nil {
+		return nil, err
+	}
+	m := w.changes(number, parts, removed)
+	m.Batches = batches
+	return m, nil
+}
+
+func (w *Write) removals(ctx context.Context, replaced *Replacement) ([]string, error) {
+	if replaced == nil {
+		return nil, nil
 	}
 	now, err := w.folder.Snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if m.Remove, err = replaced.Names(now); err != nil {
+	removed, err := replaced.Names(now)
+	if err != nil {
 		return nil, err
 	}
-	if seen, err := replaced.Names(replaced.Seen); err != nil || !slices.Equal(seen, m.Remove) {
+	if seen, err := replaced.Names(replaced.Seen); err != nil || !slices.Equal(seen, removed) {
 		return nil, sqlerr.New("CONCURRENT_WRITE", "another writer changed %s meanwhile, so nothing was written", w.folder.Path).
 			WithHint("Run the statement again.")
 	}
-	return m, nil
+	return removed, nil
 }
 
 // Close ends the write, and removes its files unless it committed. What it cannot remove, the next writer will.

@@ -49,6 +49,39 @@ func TestTableResumes(t *testing.T) {
 	s.expect("SELECT count(*) FROM out", "4")
 }
 
+func TestOverwrittenSourceStopsTheStream(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	copying := create("", "SELECT n FROM STREAM t WITH (maxFilesPerTrigger 1)")
+	s.run("CREATE TABLE t PARTITIONED BY (p) AS SELECT 0 AS n, 1 AS p")
+	s.run("INSERT OVERWRITE t VALUES (1, 1)")
+	s.run(copying)
+	s.run("INSERT INTO t VALUES (0, 2)")
+	s.run("INSERT OVERWRITE t PARTITION (p = 2) VALUES (2)")
+	s.run(copying)
+	s.run("TRUNCATE TABLE t")
+	s.run("INSERT INTO t VALUES (3, 1)")
+	s.run(copying)
+	s.expect("SELECT * FROM out", "1; 2; 3")
+
+	s.run("INSERT OVERWRITE t SELECT * FROM t")
+	s.refuse(copying, "STREAMING_SOURCE_FILE_CHANGED", "overwritten")
+	s.expect("SELECT * FROM out", "1; 2; 3")
+	s.run(strings.Replace(copying, "WITH (", "WITH (ignoreChanges true, ", 1))
+	s.expect("SELECT * FROM out", "1; 2; 3; 3")
+}
+
+func TestReplacedSourceStopsTheStream(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	copying := create("", "SELECT n FROM STREAM t")
+	s.run("CREATE TABLE t AS SELECT 1 AS n")
+	s.run(copying)
+	s.run("CREATE OR REPLACE TABLE t AS SELECT * FROM t")
+	s.refuse(copying, "STREAMING_SOURCE_FILE_CHANGED", "overwritten")
+	s.expect("SELECT * FROM out", "1")
+}
+
 func TestMalformedRecordStopsTheStream(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

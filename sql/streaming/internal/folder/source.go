@@ -76,16 +76,34 @@ func (s *Source) look(ctx context.Context) error {
 			continue
 		}
 		if size := columnar.Values[int64](s.seen.Column(0))[at]; size != file.Size && !s.limits.ignoreChanges {
-			return sqlerr.New("STREAMING_SOURCE_FILE_CHANGED", "%s had %d bytes when the stream read it, and has %d now", file.Path, size, file.Size).
+			return sqlerr.New(changed, "%s had %d bytes when the stream read it, and has %d now", file.Path, size, file.Size).
 				WithHint("Write a file under a name that starts with a dot, and rename it when it is whole. " +
 					"To go on without the change, set the option ignoreChanges.")
 		}
 		present = append(present, at)
 	}
+	if err := s.checkNotOverwritten(len(present)); err != nil {
+		return err
+	}
 	slices.SortStableFunc(s.queue, func(a, b commit.File) int { return a.Modified.Compare(b.Modified) })
 	// A folder that is away for a while, as on a lost mount, has nothing new, and so makes nothing be forgotten.
 	if len(s.queue) > 0 && s.seen.Len()-len(present) > keptGone {
 		return s.forgetAllBut(present)
+	}
+	return nil
+}
+
+// checkNotOverwritten refuses new files that have taken the place of some that were read, of which present are left.
+// A table that is replaced begins anew in another folder.
+func (s *Source) checkNotOverwritten(present int) error {
+	if s.limits.ignoreChanges || s.seen.Len() == present {
+		return nil
+	}
+	for _, file := range s.queue {
+		if file.Overwrites() || s.source.Stored && present == 0 && file.OfFirstCommit() {
+			return sqlerr.New(changed, "files that the stream has read were overwritten, so %s may repeat their rows", file.Path).
+				WithHint("To read all its rows as new ones, set the option ignoreChanges. Or start afresh, with a new checkpoint and output.")
+		}
 	}
 	return nil
 }
@@ -156,7 +174,10 @@ func (s *Source) Lacks(ctx context.Context, to connector.Offset) (bool, error) {
 	return false, err
 }
 
-const missing = "STREAMING_SOURCE_FILE_MISSING"
+const (
+	missing = "STREAMING_SOURCE_FILE_MISSING"
+	changed = "STREAMING_SOURCE_FILE_CHANGED"
+)
 
 // find returns the files of a batch as they are now, since they may have been mended.
 func (s *Source) find(ctx context.Context, to connector.Offset) ([]commit.File, error) {
