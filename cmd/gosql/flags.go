@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/gosql/gosql/cmd/gosql/internal/collector"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/sql"
 )
@@ -108,7 +109,7 @@ func parseFlags(args []string) (*flags, error) {
 	set.Func("memory-limit", "", func(size string) (err error) {
 		f.memoryLimit = size
 		if f.memoryBytes, err = memory.ParseSize(size); err == nil {
-			limitCollector(f.memoryBytes)
+			collector.Limit(f.memoryBytes)
 		}
 		return err
 	})

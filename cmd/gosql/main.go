@@ -30,7 +30,6 @@ const (
 )
 
 func main() {
-	tuneCollector()
 	cluster.Init()
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -1,4 +1,8 @@
-package main
+// Package collector paces the garbage collector of the command, unless the user has with GOGC.
+//
+// It does so on import, and imports little, so that it comes before the packages whose initialization would
+// start a first collection. That would be a fifth of the time of a short query.
+package collector
 
 import (
 	"os"
@@ -19,15 +23,14 @@ const (
 	runtimeFloor = 4 << 20
 )
 
-// tuneCollector paces the garbage collector, unless the user has with GOGC.
-func tuneCollector() {
+func init() {
 	if os.Getenv("GOGC") == "" {
 		pace(0)
 	}
 }
 
-// limitCollector makes the collector work harder as the process nears the memory limit.
-func limitCollector(bytes int64) {
+// Limit makes the collector work harder as the process nears the memory limit.
+func Limit(bytes int64) {
 	debug.SetMemoryLimit(max(bytes, heapFloor))
 }
 
