@@ -54,7 +54,7 @@ func (a *Analyzer) Query(q ast.Query) (result *Result, err error) {
 	rel := e.query(q)
 	result = &Result{Plan: e.finish(rel), relation: rel, inputs: e.inputs}
 	for _, attr := range rel.attrs {
-		result.Declared = append(result.Declared, e.declared[attr.column.ID])
+		result.Declared = append(result.Declared, e.declaredType(attr.column))
 	}
 	return result, nil
 }

@@ -43,12 +43,7 @@ func (s *scope) call(c *ast.Call) expr.Expr {
 	call := s.invocation(c)
 	name := c.Name[strings.LastIndexByte(c.Name, '.')+1:] // a dialect's comparisons see CHAR values as the built-in ones do
 	if _, comparison := expr.Mirror(name); comparison || name == "between" || name == expr.OpIn && name != c.Name {
-		if c.Unpadded && slices.ContainsFunc(call.Args, s.isVaryingText) {
-			s.unpad(call.Args, c.Pos)
-		}
 		call.Args = s.padded(call.Args, c.Pos)
-	} else if c.Unpadded {
-		s.unpad(call.Args, c.Pos)
 	} else if slices.Contains(unifying, name) {
 		call.Args = s.alike(call.Args, c.Pos)
 	}
@@ -116,6 +111,14 @@ func (s *scope) invocation(c *ast.Call) *catalyst.Invocation {
 		}
 	}
 	call.WithinGroup = s.sortKeys(c.WithinGroup)
+	if c.Unpadded {
+		for i, arg := range call.Args {
+			call.Args[i] = s.unpadded(arg, c.Pos)
+		}
+		for i, key := range call.WithinGroup {
+			call.WithinGroup[i].Expr = s.unpadded(key.Expr, c.Pos)
+		}
+	}
 	return call
 }
 

@@ -3,6 +3,7 @@ package analyzer
 import (
 	"slices"
 
+	"github.com/gosql/gosql/catalyst/coerce"
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/columnar/types"
@@ -61,26 +62,12 @@ func (s *statement) padOnRead(scan *plan.Scan, declared types.Schema, pos sqlerr
 	return project(scan, items)
 }
 
-// fixedLength returns the length of e if it is a CHAR column, or else 0.
+// fixedLength returns the length of e if it is a CHAR column that is compared by Spark's rules, or else 0.
 func (s *statement) fixedLength(e expr.Expr) int {
-	if column, ok := e.(*expr.Column); ok && s.declared[column.ID] != nil && s.declared[column.ID].Bound == types.Fixed {
+	if column, ok := e.(*expr.Column); ok && s.declared[column.ID] != nil && s.declared[column.ID].Bound == types.Fixed && !coerce.IsPadded(column.T) {
 		return s.declared[column.ID].Length
 	}
 	return 0
-}
-
-// isVaryingText reports whether e is a string whose length is not known.
-func (s *statement) isVaryingText(e expr.Expr) bool {
-	return e.Type().Kind == types.KindString && s.fixedLength(e) == 0 && !foldable(e)
-}
-
-// unpad drops the padding of the CHAR columns among args.
-func (s *statement) unpad(args []expr.Expr, pos sqlerr.Pos) {
-	for i, arg := range args {
-		if s.fixedLength(arg) > 0 {
-			args[i] = s.apply("rtrim", pos, arg)
-		}
-	}
 }
 
 // withoutPadding returns rel with a STRING that has no padding in place of each CHAR column.

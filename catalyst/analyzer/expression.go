@@ -3,6 +3,7 @@ package analyzer
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gosql/gosql/catalyst"
@@ -45,7 +46,7 @@ func (s *scope) bind(e ast.Expr) expr.Expr {
 	case *ast.InQuery:
 		return s.logic(e, false, false)
 	case *ast.Row:
-		return s.call(&ast.Call{At: e.At, Name: "struct", Syntax: ast.Operator, Args: e.Items})
+		return s.row(e)
 	case *ast.Field:
 		return s.outerLookup(s.field(s.bind(e.Expr), e.Name, e.Pos))
 	case *ast.Subscript:
@@ -97,6 +98,16 @@ func (s *statement) invoke(call *catalyst.Invocation) expr.Expr {
 	return s.bounded(bound, call.Pos)
 }
 
+func (s *scope) row(r *ast.Row) expr.Expr {
+	call := s.invocation(&ast.Call{At: r.At, Name: "struct", Args: r.Items})
+	if r.Numbered {
+		for i := range call.Labels {
+			call.Labels[i] = "f" + strconv.Itoa(i+1)
+		}
+	}
+	return s.invoke(call)
+}
+
 func (s *scope) cast(c *ast.Cast) expr.Expr {
 	rules := s.rules
 	if c.Try {
@@ -130,7 +141,8 @@ func (s *scope) caseWhen(c *ast.Case) expr.Expr {
 	if c.Else != nil {
 		otherwise = s.bind(c.Else)
 	}
-	values = s.alike(append(values, otherwise), c.Pos)
+	values = s.convertAll(c.Converter, s.alike(slices.Insert(values, 0, otherwise), c.Pos), c.Pos)
+	values = append(values[1:], values[0])
 	results := expr.Types(values)
 	common, ok := s.rules.Common(results...)
 	if !ok {

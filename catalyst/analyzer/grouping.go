@@ -222,7 +222,9 @@ func (g *grouping) addKey(e expr.Expr, pos sqlerr.Pos) int {
 		fail(pos, "GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", "cannot group by a value of type %s", e.Type().SQL())
 	}
 	key := expr.Name("key", e)
-	if column, ok := e.(*expr.Column); ok && g.columns.Has(column) && !e.Type().Contains(types.KindMap) {
+	if isRagged(e) {
+		key = expr.Name("key", g.unpadded(e, pos))
+	} else if column, ok := e.(*expr.Column); ok && g.columns.Has(column) && !e.Type().Contains(types.KindMap) {
 		key.Column = column
 	}
 	if call, ok := e.(*expr.Call); ok && isCommutative(call) {
@@ -263,10 +265,19 @@ func (g *grouping) key(e expr.Expr) (int, bool) {
 	return 0, false
 }
 
+// keyValue returns what e, which is the key at a position, is for a group. A ragged key has the padding of one of its rows.
+func (g *grouping) keyValue(e expr.Expr, at int, pos sqlerr.Pos) expr.Expr {
+	key := g.keys[at].Column
+	if !isRagged(e) {
+		return key
+	}
+	return expr.If(expr.IsNull(key), expr.Null(e.Type()), g.addAggregate(g.apply("min", pos, e).(*expr.Aggregate)))
+}
+
 // liftItem lifts an item of the select list.
 func (g *grouping) liftItem(e expr.Expr, pos sqlerr.Pos) expr.Expr {
 	if at, ok := g.key(e); ok {
-		return g.keys[at].Column
+		return g.keyValue(e, at, pos)
 	}
 	if g.written && (g.keys != nil || g.sets != nil) {
 		return g.lift(e, "MISSING_AGGREGATION", pos)
@@ -288,7 +299,7 @@ func (g *grouping) lift(e expr.Expr, ungrouped sqlerr.Class, pos sqlerr.Pos) exp
 	}
 	// A literal stays one, because some functions need a constant argument.
 	if at, ok := g.key(e); ok && !is[*expr.Literal](e) {
-		return g.keys[at].Column
+		return g.keyValue(e, at, pos)
 	}
 	switch e := e.(type) {
 	case *expr.Aggregate:

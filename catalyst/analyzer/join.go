@@ -128,17 +128,26 @@ func (e *env) joinUsing(q *ast.Join, join *plan.Join, left, right *relation) *re
 		l := e.usingColumn(left, name, "left", q.Pos)
 		r := e.usingColumn(right, name, "right", q.Pos)
 		isKey[l.column.ID], isKey[r.column.ID] = l.column, r.column
-		conds = append(conds, e.apply(expr.OpEqual, q.Pos, e.padded([]expr.Expr{l.column, r.column}, q.Pos)...))
+		x, y := e.comparedBy(q.Comparer, l.column, r.column, q.Pos)
+		conds = append(conds, e.apply(expr.OpEqual, q.Pos, e.padded([]expr.Expr{x, y}, q.Pos)...))
+		sides := e.convertAll(q.Converter, []expr.Expr{l.column, r.column}, q.Pos)
+		value := sides[0]
 		switch join.Kind {
 		case plan.FullOuter:
-			key := expr.Name(l.name, e.apply(expr.OpCoalesce, q.Pos, l.column, r.column))
+			value = e.apply(expr.OpCoalesce, q.Pos, sides...)
+		case plan.RightOuter:
+			value = sides[1]
+		}
+		switch value {
+		case l.column:
+			keys, hidden = append(keys, l), append(hidden, r)
+		case r.column:
+			keys, hidden = append(keys, r), append(hidden, l)
+		default:
+			key := expr.Name(l.name, value)
 			merged = append(merged, key)
 			keys = append(keys, attribute{name: l.name, column: key.Column})
 			hidden = append(hidden, l, r)
-		case plan.RightOuter:
-			keys, hidden = append(keys, r), append(hidden, l)
-		default:
-			keys, hidden = append(keys, l), append(hidden, r)
 		}
 	}
 	if conds != nil {

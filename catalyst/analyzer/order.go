@@ -110,11 +110,12 @@ func (e *env) sorted(input *relation, q *ast.Sort) *relation {
 	return rel.over(&plan.Sort{Input: rel.node, Keys: expr.WithSortExprs(keys, values), WithinPartitions: q.WithinPartitions})
 }
 
-// rowKey makes a key that orders rows follow the dialect's order of arrays.
+// rowKey makes a key that orders rows follow the dialect's order of arrays and of CHAR.
 func (s *statement) rowKey(key expr.SortKey, item ast.SortItem) expr.SortKey {
 	if item.ArrayKey != "" && key.Expr.Type().Kind == types.KindArray {
 		key.Expr = s.apply(item.ArrayKey, item.Expr.Position(), key.Expr)
 	}
+	key.Expr = s.unpadded(key.Expr, item.Expr.Position())
 	return key
 }
 

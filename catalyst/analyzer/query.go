@@ -30,10 +30,11 @@ func (e *env) query(q ast.Query) *relation {
 	case *ast.Values:
 		return e.values(q)
 	case *ast.Table:
+		rel := e.withCharacters(e.namedTable(q), q.Characters)
 		if q.Unpadded {
-			return e.withoutPadding(e.namedTable(q), q.Pos)
+			return e.withoutPadding(rel, q.Pos)
 		}
-		return e.namedTable(q)
+		return rel
 	case *ast.File:
 		table, err := e.Catalog.File(q.Path, q.Options)
 		check(err, q.Pos)

@@ -95,6 +95,11 @@ var niladic = []string{"current_date", "current_timestamp", "current_user", "ses
 // column binds a dotted name.
 func (s *scope) column(c *ast.Column) reference {
 	ref, ok := s.resolve(c)
+	if !ok && c.OrRow {
+		if row := s.wholeRow(c); row != nil {
+			return reference{value: row}
+		}
+	}
 	if !ok {
 		s.failUnresolved(c)
 	}

@@ -262,20 +262,28 @@ func (s *scope) settle(items []*item, available expr.Set) []attribute {
 
 func (s *statement) distinct(rel *relation, pos sqlerr.Pos) *relation {
 	requireComparable(rel.types(), pos)
-	var keys []*expr.Column
-	seen := expr.Set{}
-	for _, attr := range rel.attrs {
-		if !seen.Has(attr.column) {
-			keys = append(keys, attr.column)
-			seen[attr.column.ID] = attr.column
+	node := &plan.Aggregate{Input: rel.node}
+	attrs := slices.Clone(rel.attrs)
+	kept := map[expr.ID]*expr.Column{}
+	for i, attr := range attrs {
+		switch column := attr.column; {
+		case kept[column.ID] != nil:
+		case isRagged(column):
+			sample := expr.Name(column.Name, s.apply("min", pos, column))
+			node.Keys = append(node.Keys, expr.Name("key", s.unpadded(column, pos)))
+			node.Aggregates = append(node.Aggregates, sample)
+			kept[column.ID] = sample.Column
+		default:
+			node.Keys = append(node.Keys, expr.Named{Column: column, Expr: column})
+			kept[column.ID] = column
 		}
+		attrs[i].column = kept[attr.column.ID]
 	}
-	if keys == nil {
+	if node.Keys == nil {
 		return &relation{node: &plan.Limit{Input: rel.node, Count: 1}}
 	}
-	node := &plan.Aggregate{Input: rel.node, Keys: expr.PassThrough(keys)}
 	s.distincts[node] = true
-	return &relation{node: node, attrs: rel.attrs}
+	return &relation{node: node, attrs: attrs}
 }
 
 // requireComparable fails unless whole rows of the given types can be compared.

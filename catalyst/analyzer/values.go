@@ -34,6 +34,7 @@ func (e *env) values(q *ast.Values) *relation {
 	}
 	e.readColumns(values.Rows, q.Pos)
 	for k := range q.Rows[0] {
+		e.convertColumn(q, values.Rows, k)
 		t := types.Null
 		for i, row := range values.Rows {
 			common, ok := losslessCommon(e.rules.Legacy(), t, row[k].Type())
@@ -48,6 +49,20 @@ func (e *env) values(q *ast.Values) *relation {
 		values.Columns = append(values.Columns, expr.NewColumn("col"+strconv.Itoa(k+1), t))
 	}
 	return relationOf(values, nil)
+}
+
+// convertColumn passes column k of rows through the converter of q, if it has one.
+func (s *statement) convertColumn(q *ast.Values, rows [][]expr.Expr, k int) {
+	if q.Converter == "" {
+		return
+	}
+	column := make([]expr.Expr, len(rows))
+	for i, row := range rows {
+		column[i] = row[k]
+	}
+	for i, value := range s.convertAll(q.Converter, column, q.Pos) {
+		rows[i][k] = s.inlineValue(value, q.Pos)
+	}
 }
 
 // inlineValue evaluates one item of VALUES.

@@ -39,6 +39,8 @@ type Column struct {
 	Name Name
 	// AnyLevel looks in all the queries around a subquery. Spark looks only in the nearest.
 	AnyLevel bool
+	// OrRow lets the name be that of a table, which stands for the struct of its columns.
+	OrRow bool
 }
 
 // A Star is * or t.*, in a select list or among a call's arguments. count(*) has one as its argument.
@@ -105,7 +107,7 @@ type Call struct {
 	WithinGroup []SortItem
 	Nulls       NullTreatment
 	Over        *Window
-	// Unpadded passes a CHAR column without the spaces at its end.
+	// Unpadded passes each argument in a domain of CHAR without the spaces at its end.
 	Unpadded bool
 }
 
@@ -187,6 +189,8 @@ type Case struct {
 	Operand Expr
 	Whens   []When
 	Else    Expr
+	// Converter is like that of a [SetOp], for the results. Else counts as the first.
+	Converter string
 }
 
 // A When is one branch of a [Case].
@@ -237,6 +241,8 @@ type Subquery struct {
 type Row struct {
 	At
 	Items []Expr
+	// Numbered names the fields f1, f2 and so on.
+	Numbered bool
 }
 
 // A Field is Expr.Name, where Expr is not a plain name.

@@ -147,7 +147,8 @@ type SetOp struct {
 	// ByName matches columns by name, and AllowMissing then fills absent ones with NULL.
 	ByName, AllowMissing bool
 	// Converter, if not empty, names the function that gives a column's values their common type when
-	// the inputs disagree on it. It takes a value, and then a NULL of each of those types.
+	// the inputs disagree on it. It takes a value, and then a NULL of each of those types,
+	// where a string without a type stands for itself.
 	Converter string
 	// WideRecursion, in a recursive definition, makes the integers of the first rows BIGINT, and rounds
 	// the decimals of later rows to the type of the first.
@@ -159,6 +160,8 @@ type SetOp struct {
 type Values struct {
 	At
 	Rows [][]Expr
+	// Converter is like that of a [SetOp].
+	Converter string
 }
 
 // A Table names a common table, a view, a table, or files as in parquet.`path`.
@@ -167,6 +170,8 @@ type Table struct {
 	Name Name
 	// Options is WITH (key = value) after the name.
 	Options []Property
+	// Characters puts CHAR and VARCHAR columns in domains, by which expressions keep those types.
+	Characters bool
 	// Unpadded reads each CHAR column without the spaces at its end.
 	Unpadded bool
 }
@@ -219,6 +224,8 @@ type Join struct {
 	Natural     bool
 	// Lateral lets Right use the columns of Left.
 	Lateral bool
+	// Comparer is like the Converter of an [InQuery], and Converter like that of a [SetOp], for columns of the same name.
+	Comparer, Converter string
 }
 
 // A LateralView is Input LATERAL VIEW [OUTER] Generator Name [AS Columns].

@@ -122,10 +122,10 @@ func (Options) infix(word string) infix {
 	return infix{}
 }
 
-// converter is the [ast.Insert.Converter] of the dialect.
-func (o Options) converter() string {
+// own returns the name of one of the postgres dialect's functions, or "" in another dialect.
+func (o Options) own(name string) string {
 	if o.Postgres {
-		return PostgresPrefix + "cast to"
+		return PostgresPrefix + name
 	}
 	return ""
 }

@@ -126,6 +126,9 @@ func (p *parser) isTest(start sqlerr.Pos, value ast.Expr) ast.Expr {
 	switch word := p.expectAny("NULL", "TRUE", "FALSE", "UNKNOWN", "DISTINCT"); word {
 	case "DISTINCT":
 		p.expect("FROM")
+		if p.opts.Postgres {
+			return p.negateIf(!negated, start, p.compare(start, "<=>", value, p.value()))
+		}
 		return p.negateIf(!negated, start, p.operator(start, "<=>", value, p.value()))
 	case "TRUE", "FALSE":
 		truth := &ast.Literal{At: p.since(wordPos), Type: types.Boolean, Text: strings.ToLower(word)}
@@ -150,6 +153,9 @@ func (p *parser) in(start sqlerr.Pos, value ast.Expr) ast.Expr {
 
 func (p *parser) like(start sqlerr.Pos, name string, value ast.Expr) ast.Expr {
 	pattern := p.value()
+	if p.opts.Postgres {
+		pattern = p.unpadded(pattern)
+	}
 	if p.peek(1).kind != tokenString || !p.accept("ESCAPE") {
 		return p.operator(start, name, value, pattern)
 	}
@@ -190,7 +196,7 @@ func (p *parser) unary() ast.Expr {
 	start := p.here()
 	var name string
 	switch word := p.peek(0).word; {
-	case word == "-" && p.peek(1).kind != tokenNumber:
+	case word == "-" && (p.peek(1).kind != tokenNumber || p.atCastZero(1)):
 		name = "negative"
 	case word == "+":
 		name = "positive"

@@ -57,7 +57,7 @@ func (p *parser) multiInsert(at ast.At, with *ast.With) *ast.MultiInsert {
 // insertTarget reads what comes between INTO or OVERWRITE and the query.
 func (p *parser) insertTarget(at ast.At, overwrite bool) *ast.Insert {
 	p.accept("TABLE")
-	insert := &ast.Insert{At: at, Converter: p.opts.converter(), FirstColumns: p.opts.Postgres, Overwrite: overwrite, Table: p.name(), Options: p.withOptions(), Partition: p.partition()}
+	insert := &ast.Insert{At: at, Converter: p.opts.own("cast to"), FirstColumns: p.opts.Postgres, Overwrite: overwrite, Table: p.name(), Options: p.withOptions(), Partition: p.partition()}
 	insert.IfNotExists = overwrite && insert.Partition != nil && p.accept("IF", "NOT", "EXISTS")
 	if p.at("(") && !p.peek(0).opensQuery {
 		insert.Columns = parenList(p, p.newName)

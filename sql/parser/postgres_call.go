@@ -78,9 +78,9 @@ func (p *parser) lowerCall(call *ast.Call) ast.Expr {
 	if name == "string_agg" && call.Distinct && call.WithinGroup == nil {
 		call.WithinGroup = []ast.SortItem{{Expr: call.Args[0]}}
 	}
-	call.Unpadded = takesText(name)
-	if name == "string_agg" && len(call.Args) > 0 && !call.Distinct {
-		call.Args[0] = p.unpadded(call.Args[0])
+	call.Unpadded = takesText(name) || name == "count" && call.Distinct
+	if oneOf(name, "row_to_json", "to_json", "json_agg", "json_build_array", "json_build_object", "json_object_agg") {
+		allowRows(call.Args)
 	}
 	if call.Over != nil {
 		p.lowerWindowCall(call)
@@ -110,10 +110,25 @@ func takesText(name string) bool {
 	return strings.HasPrefix(name, "regexp_") || oneOf(name, "length", "char_length", "character_length", "bit_length", "upper", "lower",
 		"initcap", "reverse", "ltrim", "rtrim", "btrim", "md5", "ascii", "quote_ident", "quote_literal", "quote_nullable", "left", "right",
 		"substr", "substring", "lpad", "rpad", "repeat", "split_part", "overlay", "strpos", "position", "replace", "translate",
-		"starts_with", "string_to_array", "string_to_table", "text", "to_date", "to_timestamp", "to_number")
+		"starts_with", "string_to_array", "string_to_table", "text", "to_date", "to_timestamp", "to_number", "string_agg")
 }
 
+// allowRows lets each of args be the whole row of a table.
+func allowRows(args []ast.Expr) {
+	for i, arg := range args {
+		if star, ok := arg.(*ast.Star); ok && star.Qualifier != nil && star.Except == nil {
+			args[i] = &ast.Column{At: star.At, Name: star.Qualifier, OrRow: true}
+		} else if column, ok := arg.(*ast.Column); ok {
+			column.OrRow = true
+		}
+	}
+}
+
+// unpadded returns e as text if it is a CHAR.
 func (p *parser) unpadded(e ast.Expr) ast.Expr {
+	if _, isLiteral := e.(*ast.Literal); isLiteral {
+		return e
+	}
 	call := p.operator(e.Position(), "coalesce", e)
 	call.Unpadded = true
 	return call

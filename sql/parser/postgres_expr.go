@@ -55,7 +55,7 @@ func postgresInfix(word string) infix {
 	}
 	spark := Options{}.infix(word)
 	switch word {
-	case "~", "~*", "!~", "!~*", "||", "@>", "<@", "&&", "->", "->>", "#>", "#>>":
+	case "~", "~*", "!~", "!~*", "||", "@>", "<@", "&&", "->", "->>", "#>", "#>>", "<<", ">>":
 		return own(pgOther, word)
 	case "~~", "!~~":
 		return infix{precedence: pgOther, name: "like", negated: word[0] == '!'}
@@ -65,7 +65,7 @@ func postgresInfix(word string) infix {
 		return infix{precedence: pgOther, name: "startswith"}
 	case "#":
 		return infix{precedence: pgOther, name: "^"}
-	case "|", "&", "<<", ">>", ">>>":
+	case "|", "&", ">>>":
 		spark.precedence = pgOther
 	case "+", "-":
 		return own(pgAddition, word)
@@ -152,8 +152,11 @@ func (p *parser) postgresSuffix(start sqlerr.Pos, left ast.Expr, loosest precede
 	if op.name == PostgresPrefix+"||" {
 		left, right = p.asText(left), p.asText(right)
 	}
+	if oneOf(op.name, "like", "ilike", PostgresPrefix+"~", PostgresPrefix+"~*") {
+		right = p.unpadded(right)
+	}
 	call := p.operator(start, op.name, left, right)
-	call.Unpadded = op.name == PostgresPrefix+"||"
+	call.Unpadded = op.name == "startswith"
 	return p.negateIf(op.negated, start, call)
 }
 
@@ -179,23 +182,18 @@ func (p *parser) compare(start sqlerr.Pos, op string, left, right ast.Expr) ast.
 	a, isRow := left.(*ast.Row)
 	b, bothRows := right.(*ast.Row)
 	if !isRow || !bothRows || len(a.Items) != len(b.Items) {
-		if oneOf(op, "<", "<=", ">", ">=") {
-			op = PostgresPrefix + op
-		}
-		call := p.operator(start, op, p.spans(left, right)...)
-		call.Unpadded = true
-		return call
+		return p.own(start, op, p.spans(left, right)...)
 	}
 	last := len(a.Items) - 1
-	result := p.operator(start, op, a.Items[last], b.Items[last])
+	result := p.own(start, op, a.Items[last], b.Items[last])
 	for i := last - 1; i >= 0; i-- {
 		p.link()
 		if op == "=" || op == "<=>" {
-			result = p.operator(start, "and", p.operator(start, op, a.Items[i], b.Items[i]), result)
+			result = p.operator(start, "and", p.own(start, op, a.Items[i], b.Items[i]), result)
 			continue
 		}
-		tied := p.operator(start, "and", p.operator(start, "=", a.Items[i], b.Items[i]), result)
-		result = p.operator(start, "or", p.operator(start, op[:1], a.Items[i], b.Items[i]), tied)
+		tied := p.operator(start, "and", p.own(start, "=", a.Items[i], b.Items[i]), result)
+		result = p.operator(start, "or", p.own(start, op[:1], a.Items[i], b.Items[i]), tied)
 	}
 	return result
 }
@@ -248,7 +246,7 @@ func (p *parser) membership(start sqlerr.Pos, value ast.Expr, word string) ast.E
 		p.skip(1)
 		panic(p.unexpected("an expression"))
 	case p.accept("SIMILAR", "TO"):
-		args := []ast.Expr{value, p.value()}
+		args := []ast.Expr{value, p.unpadded(p.value())}
 		if p.accept("ESCAPE") {
 			args = append(args, p.value())
 		}
@@ -274,7 +272,7 @@ func (p *parser) membership(start sqlerr.Pos, value ast.Expr, word string) ast.E
 		return p.overArray(start, infix{name: strings.ToLower(word), negated: negated}, test.All, value, test.Patterns[0])
 	case *ast.In:
 		if _, isRow := value.(*ast.Row); !isRow {
-			return p.negateIf(negated, start, test)
+			return p.negateIf(negated, start, p.own(start, "in", slices.Insert(test.List, 0, value)...))
 		}
 		for i, candidate := range test.List {
 			test.List[i] = p.compare(start, "=", value, candidate)
@@ -295,7 +293,7 @@ func (p *parser) inQuery(start sqlerr.Pos, value ast.Expr) ast.Expr {
 	p.postgres.compared = true
 	query := p.parenQuery()
 	p.postgres.compared = outer
-	return &ast.InQuery{At: p.since(start), Expr: value, Query: query, ThreeValued: true}
+	return &ast.InQuery{At: p.since(start), Expr: value, Query: query, ThreeValued: true, Converter: PostgresPrefix + "as compared"}
 }
 
 func (p *parser) atQuantifier() bool {

@@ -28,7 +28,7 @@ func (p *parser) postgresPrimary() ast.Expr {
 	case t.word == "ROW" && next.word == "(":
 		p.skip(1)
 		items := parenList(p, p.expr)
-		return &ast.Row{At: p.since(start), Items: items}
+		return &ast.Row{At: p.since(start), Items: items, Numbered: true}
 	case t.word == "CAST" && next.word == "(":
 		p.skip(2)
 		value := p.expr()
@@ -61,7 +61,7 @@ func (p *parser) arrayLiteral() ast.Expr {
 		items = commaList(p, p.expr)
 	}
 	p.expect("]")
-	return p.operator(start, "array", items...)
+	return p.own(start, "array", items...)
 }
 
 // numbered reads $n.
@@ -112,6 +112,11 @@ func (p *parser) subscript(start sqlerr.Pos, e ast.Expr) ast.Expr {
 	}
 	p.expect("]")
 	return p.own(start, "array slice", e, from, to)
+}
+
+// atCastZero reports whether a zero and :: come ahead. PostgreSQL negates it after the cast, which may give it a sign.
+func (p *parser) atCastZero(ahead int) bool {
+	return p.opts.Postgres && p.peek(ahead+1).word == "::" && strings.Trim(p.peek(ahead).pos(p.source).Text(), "0.") == ""
 }
 
 // takesLambda reports whether -> makes a lambda here.

@@ -297,7 +297,7 @@ func ComputeKeys(block *ast.Select, order []ast.SortItem) {
 
 // selectsOf returns the rows of VALUES as queries, which unlike it can use columns and subqueries.
 func selectsOf(values *ast.Values) ast.Query {
-	union := &ast.SetOp{At: values.At, Kind: ast.Union, All: true}
+	union := &ast.SetOp{At: values.At, Kind: ast.Union, All: true, Converter: values.Converter}
 	for _, row := range values.Rows {
 		union.Inputs = append(union.Inputs, &ast.Select{At: values.At, Items: row})
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/coerce"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
@@ -119,7 +120,7 @@ func (p *parser) postgresElementType() (t postgresType) {
 	case word == "char" && quoted:
 		t.name, t.holder = "char", types.String
 	case word == "bpchar":
-		t.holder = types.String
+		t.holder = types.String.WithDomain(coerce.Ragged)
 	case t.name == "bpchar" && p.accept("VARYING"):
 		t.name, t.holder = "varchar", types.String
 	}
@@ -195,7 +196,6 @@ func (p *parser) postgresCast(start sqlerr.Pos, value ast.Expr, to postgresType)
 	}
 	like := nullOf(at, to.holder)
 	cast := p.own(start, "cast to", value, like)
-	cast.Unpadded = true
 	switch isArray := to.holder.Kind == types.KindArray; {
 	case isArray && (to.holder.Elem.Bound != types.Unbounded || strings.HasPrefix(to.name, "reg") || to.sized && to.holder.Elem.IsDatetime()):
 		panic(p.errorSince(start, sqlerr.Unsupported, "a cast to an array of this type is not supported"))
@@ -209,13 +209,13 @@ func (p *parser) postgresCast(start sqlerr.Pos, value ast.Expr, to postgresType)
 		cast = p.own(start, "as "+to.name, value)
 	case to.name == "char":
 		cast = p.operator(start, "left", cast, ast.IntLiteral(at, 1))
-	case to.holder.Bound == types.Varying:
-		cast = p.operator(start, "left", cast, ast.IntLiteral(at, int64(to.holder.Length)))
 	case to.holder.Bound == types.Fixed:
-		// The padding of CHAR shows, but counts for nothing else.
-		length := ast.IntLiteral(at, int64(to.holder.Length))
-		cast = p.operator(start, "rtrim", p.operator(start, "left", cast, length))
-		p.postgres.shown[cast] = p.operator(start, "rpad", cast, length)
+		cast.Args[1] = nullOf(at, types.String.WithDomain(coerce.CharacterDomain(to.holder)))
+	case to.name == "varchar" || to.holder.Bound == types.Varying:
+		if to.holder.Bound == types.Varying {
+			value = p.operator(start, "left", cast, ast.IntLiteral(at, int64(to.holder.Length)))
+		}
+		cast = p.own(start, "cast to", value, nullOf(at, types.String.WithDomain(coerce.Varying)))
 	case to.sized && to.holder.IsDatetime():
 		cast = p.own(start, "round timestamp", cast, ast.IntLiteral(at, int64(to.fraction)))
 	}
@@ -230,7 +230,7 @@ func nullOf(at ast.At, t *types.Type) *ast.Cast {
 
 // asText returns the name of the object that e identifies if it is a regclass or the like, and otherwise e.
 func (p *parser) asText(e ast.Expr) ast.Expr {
-	if shown := p.postgres.shown[e]; shown != nil && strings.HasPrefix(shown.Name, PostgresPrefix) {
+	if shown := p.postgres.shown[e]; shown != nil {
 		return shown
 	}
 	return e

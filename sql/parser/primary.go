@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gosql/gosql/catalyst/ast"
@@ -105,13 +106,18 @@ func (p *parser) parenExpr() ast.Expr {
 	}
 	items := parenList(p, p.namedExpr)
 	if len(items) > 1 {
-		return &ast.Row{At: p.since(start), Items: items}
+		return &ast.Row{At: p.since(start), Items: items, Numbered: p.opts.Postgres && !slices.ContainsFunc(items, isAlias)}
 	}
 	switch items[0].(type) {
 	case *ast.Alias, *ast.MultiAlias:
 		panic(sqlerr.New(classSyntax, "an alias cannot stand inside parentheses").At(items[0].Position()))
 	}
 	return items[0]
+}
+
+func isAlias(e ast.Expr) bool {
+	_, ok := e.(*ast.Alias)
+	return ok
 }
 
 func (p *parser) lambda() *ast.Lambda {
@@ -137,18 +143,24 @@ func (p *parser) cast() *ast.Cast {
 func (p *parser) caseExpr() *ast.Case {
 	start := p.here()
 	p.expect("CASE")
-	c := &ast.Case{}
+	c := &ast.Case{Converter: p.opts.own("as common")}
 	if !p.at("WHEN") {
 		c.Operand = p.expr()
 	}
 	for len(c.Whens) == 0 || p.at("WHEN") {
 		p.expect("WHEN")
 		cond := p.expr()
+		if p.opts.Postgres && c.Operand != nil {
+			cond = p.compare(cond.Position(), "=", c.Operand, cond)
+		}
 		p.expect("THEN")
 		c.Whens = append(c.Whens, ast.When{Cond: cond, Then: p.expr()})
 	}
 	if p.accept("ELSE") {
 		c.Else = p.expr()
+	}
+	if p.opts.Postgres {
+		c.Operand = nil
 	}
 	p.expect("END")
 	c.At = p.since(start)

@@ -103,7 +103,10 @@ func (p *parser) setOperations(start sqlerr.Pos, left ast.Query, operand func(*p
 		kind, all := p.setOperator(word)
 		if run == nil || run.Kind != kind || run.All != all {
 			p.link()
-			run = &ast.SetOp{Kind: kind, All: all, Inputs: []ast.Query{left}}
+			run = &ast.SetOp{Kind: kind, All: all, Inputs: []ast.Query{left}, Converter: p.opts.own("as first")}
+			if kind == ast.Union {
+				run.Converter = p.opts.own("as common")
+			}
 			left = run
 		}
 		run.Inputs = append(run.Inputs, operand(p))
@@ -160,7 +163,7 @@ func (p *parser) values() ast.Query {
 		}
 		return []ast.Expr{e}
 	})
-	values := &ast.Values{At: p.since(start), Rows: rows}
+	values := &ast.Values{At: p.since(start), Rows: rows, Converter: p.opts.own("as common")}
 	if p.opts.Postgres {
 		return p.tableAlias(start, numberedColumns(values, p.postgres.varying == varying))
 	}

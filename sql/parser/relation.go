@@ -52,6 +52,7 @@ func (p *parser) atJoin() bool {
 func (p *parser) join(start sqlerr.Pos, left ast.Query) *ast.Join {
 	keyword := p.here()
 	join := &ast.Join{Left: left, Natural: p.accept("NATURAL"), Kind: p.joinKind()}
+	join.Comparer, join.Converter = p.opts.own("as compared"), p.opts.own("as common")
 	p.expect("JOIN")
 	join.Right, join.Lateral = p.joinOperand()
 	switch {
@@ -169,7 +170,7 @@ func (p *parser) table() ast.Query {
 	name := p.name()
 	p.refuse("VERSION AS OF", "TIMESTAMP AS OF", "SYSTEM_VERSION AS OF", "SYSTEM_TIME AS OF",
 		"FOR VERSION", "FOR TIMESTAMP", "FOR SYSTEM_VERSION", "FOR SYSTEM_TIME")
-	return &ast.Table{At: p.since(start), Name: name, Options: p.withOptions()}
+	return &ast.Table{At: p.since(start), Name: name, Options: p.withOptions(), Characters: p.opts.Postgres}
 }
 
 func (p *parser) withOptions() []ast.Property {

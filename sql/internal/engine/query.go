@@ -6,6 +6,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/analyzer"
+	"github.com/gosql/gosql/catalyst/coerce"
 	"github.com/gosql/gosql/catalyst/cost"
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/optimizer"
@@ -52,7 +53,11 @@ func (s *Statement) Rows(schema types.Schema, rows [][]columnar.Value) *Query {
 
 // Schema returns the names and types of the columns.
 func (q *Query) Schema() types.Schema {
-	return plan.Schema(q.Plan)
+	schema := plan.Schema(q.Plan)
+	for i, field := range schema {
+		schema[i].Type = coerce.Storable(field.Type)
+	}
+	return schema
 }
 
 // Plans returns the optimized plan, and the physical plan that is chosen for it.

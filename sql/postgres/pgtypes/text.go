@@ -30,6 +30,73 @@ func NewEncoder(t *types.Type, format Format, zone *time.Location) text.Appender
 	return textEncoder(t, zone)
 }
 
+// NewTextForm is like [NewEncoder] for text, but writes rows and arrays of arrays as PostgreSQL does, not as JSON.
+func NewTextForm(t *types.Type, zone *time.Location) text.Appender {
+	switch {
+	case t.Kind == types.KindStruct:
+		return textRow(t, zone)
+	case t.Kind != types.KindArray || t.Contains(types.KindMap, types.KindVariant):
+		return NewEncoder(t, Text, zone)
+	case t.Elem.Kind != types.KindArray:
+		return textArray(NewTextForm(t.Elem, zone), appendElement)
+	}
+	nested := textArray(NewTextForm(t.Elem, zone), func(dst, value []byte) []byte { return append(dst, value...) })
+	return func(dst []byte, v *columnar.Vector, i int) []byte {
+		if !hasElements(v, i) {
+			return append(dst, "{}"...) // such an array has no dimensions
+		}
+		return nested(dst, v, i)
+	}
+}
+
+// hasElements reports whether row i of v is, or has within its arrays, a value that is not an array.
+func hasElements(v *columnar.Vector, i int) bool {
+	if v.Type.Kind != types.KindArray || v.IsNull(i) {
+		return v.Type.Kind != types.KindArray
+	}
+	for at := v.Span(i).Start(); at < v.Span(i).End(); at++ {
+		if hasElements(v.Children[0], at) {
+			return true
+		}
+	}
+	return false
+}
+
+func textRow(t *types.Type, zone *time.Location) text.Appender {
+	fields := make([]text.Appender, len(t.Fields))
+	for k, field := range t.Fields {
+		fields[k] = NewTextForm(field.Type, zone)
+	}
+	var written []byte
+	return func(dst []byte, v *columnar.Vector, i int) []byte {
+		dst = append(dst, '(')
+		for k, field := range fields {
+			if k > 0 {
+				dst = append(dst, ',')
+			}
+			if !v.Children[k].IsNull(i) {
+				written = field(written[:0], v.Children[k], i)
+				dst = appendField(dst, written)
+			}
+		}
+		return append(dst, ')')
+	}
+}
+
+func appendField(dst, value []byte) []byte {
+	if len(value) > 0 && !bytes.ContainsAny(value, "(),\"\\ \t\n\r\v\f") {
+		return append(dst, value...)
+	}
+	dst = append(dst, '"')
+	for _, c := range value {
+		if c == '"' || c == '\\' {
+			dst = append(dst, c)
+		}
+		dst = append(dst, c)
+	}
+	return append(dst, '"')
+}
+
 func appendString(dst []byte, v *columnar.Vector, i int) []byte {
 	value := v.Bytes(i)
 	if !utf8.Valid(value) {
@@ -85,7 +152,7 @@ func textEncoder(t *types.Type, zone *time.Location) text.Appender {
 	case types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval:
 		return func(dst []byte, v *columnar.Vector, i int) []byte { return appendInterval(dst, intervalAt(v, i)) }
 	case types.KindArray:
-		return textArray(NewEncoder(t.Elem, Text, zone))
+		return textArray(NewEncoder(t.Elem, Text, zone), appendElement)
 	}
 	return text.Scalar(t, text.Cast, zone)
 }
@@ -134,7 +201,7 @@ func appendEra(dst []byte, days int32) []byte {
 	return dst
 }
 
-func textArray(element text.Appender) text.Appender {
+func textArray(element text.Appender, quote func(dst, value []byte) []byte) text.Appender {
 	var written []byte
 	return func(dst []byte, v *columnar.Vector, i int) []byte {
 		elements, span := v.Children[0], v.Span(i)
@@ -148,7 +215,7 @@ func textArray(element text.Appender) text.Appender {
 				continue
 			}
 			written = element(written[:0], elements, at)
-			dst = appendElement(dst, written)
+			dst = quote(dst, written)
 		}
 		return append(dst, '}')
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gosql/gosql/catalyst"
+	"github.com/gosql/gosql/catalyst/coerce"
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -35,10 +36,8 @@ func aggregates() []function.Def {
 		}),
 		aggregate("avg", 0, average),
 		aggregate("array of", function.TakesWithinGroup, gather),
-		aggregate("array_agg", function.TakesWithinGroup, func(b *function.Binder) expr.Expr { return unlessEmpty(b, gather(b)) }),
-		aggregate("json_agg", function.TakesWithinGroup, func(b *function.Binder) expr.Expr {
-			return joinJSON(b, "[", jsonOf(b, b.Args[0]), "]")
-		}),
+		aggregate("array_agg", function.TakesWithinGroup, arrayAggregate),
+		aggregate("json_agg", function.TakesWithinGroup, jsonAggregate),
 		aggregate("percentile_disc", function.TakesWithinGroup, discretePercentile),
 		correlation,
 		sorted,
@@ -56,11 +55,35 @@ func shifted(name string) function.Def {
 	def := Lowered(name+" with default", 3, 3, func(b *function.Binder) expr.Expr {
 		adopt(b, 2, b.Type(0))
 		values := []expr.Expr{b.Args[0], b.Args[2]}
-		b.Unify(values)
+		b.Unify(inCommon(b, values))
 		return b.Apply(name, values[0], b.Args[1], values[1])
 	})
 	def.Kind = catalyst.WindowFunction
 	return def
+}
+
+// arrayAggregate refuses arrays that would not make an array of more dimensions.
+func arrayAggregate(b *function.Binder) expr.Expr {
+	all := unlessEmpty(b, gather(b))
+	if b.Type(0).Kind != types.KindArray {
+		return all
+	}
+	return let(b, all, func(all expr.Expr) expr.Expr {
+		first := b.Apply("nullif", b.Apply("array_size", b.Apply("get", all, integer(0))), integer(0))
+		uneven := b.Apply("exists", all, lambda(func(item expr.Expr) expr.Expr {
+			return expr.Or(expr.IsNull(first), expr.Not(b.Apply("<=>", b.Apply("array_size", item), first)))
+		}))
+		return required(b, all, uneven, "array_agg takes arrays of one length, which are neither empty nor NULL; collect_list takes any")
+	})
+}
+
+// jsonAggregate starts a line for each array or row after the first.
+func jsonAggregate(b *function.Binder) expr.Expr {
+	item := jsonOf(b, b.Args[0])
+	if b.Type(0).IsNested() {
+		item = expr.If(expr.IsNull(b.Args[0]), expr.Text("null"), b.Apply("concat", expr.Text("\n "), item))
+	}
+	return joinJSON(b, "[", item, "]")
 }
 
 func objectAggregate() function.Def {
@@ -75,7 +98,7 @@ func objectAggregate() function.Def {
 // joinJSON encloses the item of each row of a group.
 func joinJSON(b *function.Binder, open string, item expr.Expr, closing string) expr.Expr {
 	items := b.Apply("array_join", unlessEmpty(b, gather(asArgument(b, item))), expr.Text(", "))
-	return Own(b, "json text", b.Apply("concat", expr.Text(open), items, expr.Text(closing)))
+	return Own(b, "json text", b.Apply("concat", expr.Text(open), b.Apply("ltrim", expr.Text("\n "), items), expr.Text(closing)))
 }
 
 func average(b *function.Binder) expr.Expr {
@@ -96,6 +119,8 @@ func average(b *function.Binder) expr.Expr {
 const (
 	descending = 1 << iota
 	nullsFirst
+	// unique keeps one of the values whose keys are equal.
+	unique
 	keyBase = '0'
 )
 
@@ -116,6 +141,9 @@ func gather(b *function.Binder) expr.Expr {
 		}
 		if key.NullsFirst {
 			flags |= nullsFirst
+		}
+		if b.Distinct && key.Expr.Type().Domain == coerce.Ragged {
+			flags |= unique
 		}
 		collect = append(slices.Clip(collect), arrayKey(b, key.Expr))
 		order = append(order, flags)
@@ -168,6 +196,9 @@ func compileSorted(*function.Site) (function.Kernel, error) {
 			}
 			return 0
 		})
+		if len(order) > 0 && order[0]&unique != 0 {
+			rows = slices.CompactFunc(rows, func(x, y int32) bool { return compareKey(fields[1], int(x), int(y), 0) == 0 })
+		}
 		start := out.Children[0].Len()
 		out.Children[0].AppendRows(fields[0], rows)
 		out.SetList(i, start)

@@ -42,18 +42,18 @@ func arrays() []function.Def {
 		}),
 		Lowered("array_remove", 2, 2, func(b *function.Binder) expr.Expr {
 			arrayAndElement(b, 0, 1)
-			return b.Apply("filter", b.Args[0], lambda(func(e expr.Expr) expr.Expr { return expr.Not(b.Apply("<=>", e, b.Args[1])) }))
+			return b.Apply("filter", b.Args[0], lambda(func(e expr.Expr) expr.Expr { return expr.Not(compare(b, "<=>", e, b.Args[1])) }))
 		}),
 		Lowered("array_replace", 3, 3, func(b *function.Binder) expr.Expr {
 			arrayAndElement(b, 0, 1)
 			arrayAndElement(b, 0, 2)
 			return b.Apply("transform", b.Args[0], lambda(func(e expr.Expr) expr.Expr {
-				return b.Apply("if", b.Apply("<=>", e, b.Args[1]), b.Args[2], e)
+				return b.Apply("if", compare(b, "<=>", e, b.Args[1]), b.Args[2], e)
 			}))
 		}),
 		Lowered("array_position", 2, 2, func(b *function.Binder) expr.Expr {
 			arrayAndElement(b, 0, 1)
-			matches := b.Apply("transform", b.Args[0], lambda(func(e expr.Expr) expr.Expr { return b.Apply("<=>", e, b.Args[1]) }))
+			matches := b.Apply("transform", b.Args[0], lambda(func(e expr.Expr) expr.Expr { return compare(b, "<=>", e, b.Args[1]) }))
 			position := b.Apply("array_position", matches, expr.Constant(columnar.BoolValue(true)))
 			return b.Apply("nullif", b.Converted(position, types.Int), integer(0))
 		}),
@@ -83,11 +83,18 @@ func sameArrays(b *function.Binder) {
 	typeOperands(b, func(other *types.Type, _ string) *types.Type { return other })
 	expectArray(b, 0)
 	expectArray(b, 1)
-	b.Unify(b.Args)
+	b.Unify(inCommon(b, b.Args))
 }
 
-// arrayAndElement gives each of two arguments that has no type the one that goes with the other's.
+// arrayAndElement converts two arguments so that the second could be an element of the first.
 func arrayAndElement(b *function.Binder, array, element int) {
+	adoptBoth(b, array, element)
+	pair := inCommon(b, []expr.Expr{b.Args[array], b.Args[element]})
+	b.Args[array], b.Args[element] = pair[0], pair[1]
+}
+
+// adoptBoth gives an array or an element that has no type the one that goes with the other's.
+func adoptBoth(b *function.Binder, array, element int) {
 	if !untyped(b.Args[element]) {
 		adopt(b, array, types.Array(b.Type(element)))
 	}
@@ -133,8 +140,13 @@ func length(b *function.Binder) expr.Expr {
 
 // anyElement binds value op ANY (array). Its last arguments are the operator, and whether each result is negated.
 func anyElement(b *function.Binder) expr.Expr {
-	arrayAndElement(b, 1, 0)
+	adoptBoth(b, 1, 0)
 	value, op, negated := b.Args[0], b.Constant(2).Text, b.Constant(3).Int != 0
+	if _, compares := expr.Mirror(op); compares {
+		value, b.Args[1] = beside(b, value, b.Args[1]), beside(b, b.Args[1], value)
+	} else {
+		b.Args[1] = unpadded(b, b.Args[1])
+	}
 	if op == expr.OpEqual && !negated && isConstant(b, b.Args[1]) {
 		// As a list it is hashed, and reaches the scan.
 		if list := b.Constant(1); len(list.Elems) > 0 {
@@ -157,6 +169,7 @@ func anyElement(b *function.Binder) expr.Expr {
 // overlap tests whether all, or any, of the elements of one array are in another. NULL is in none.
 func overlap(b *function.Binder, quantifier string, holder, held int) expr.Expr {
 	sameArrays(b)
+	b.Args[0], b.Args[1] = unpadded(b, b.Args[0]), unpadded(b, b.Args[1])
 	no := expr.Constant(columnar.BoolValue(false))
 	test := b.Apply(quantifier, b.Args[held], lambda(func(e expr.Expr) expr.Expr {
 		return expr.Coalesce(b.Apply("array_contains", b.Args[holder], e), no)

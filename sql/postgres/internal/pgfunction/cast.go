@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/gosql/gosql/catalyst/coerce"
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
@@ -24,7 +25,12 @@ const invalidInput sqlerr.Class = "CAST_INVALID_INPUT"
 // The second argument of a conversion is a NULL of the type that is wanted.
 func casts() []function.Def {
 	return []function.Def{
-		Lowered("cast to", 2, 2, func(b *function.Binder) expr.Expr { return castTo(b, b.Args[0], b.Type(1)) }),
+		Lowered("cast to", 2, 2, func(b *function.Binder) expr.Expr {
+			if isBareText(b.Args[0]) && isText(b.Type(1)) {
+				b.Args[0] = marked(b.Args[0], types.String)
+			}
+			return castTo(b, b.Args[0], b.Type(1))
+		}),
 		Lowered("read as", 2, 2, func(b *function.Binder) expr.Expr { return readAs(b, b.Args[0], b.Type(1)) }),
 		zoned(Lowered("from text", 2, 2, func(b *function.Binder) expr.Expr {
 			to := b.Type(1)
@@ -53,7 +59,7 @@ func casts() []function.Def {
 			if b.Type(0).Kind == types.KindNull {
 				return expr.Text("unknown")
 			}
-			if domain := b.Type(0).Domain; domain != "" {
+			if domain, _, _ := strings.Cut(b.Type(0).Domain, "("); domain != "" {
 				return expr.Text(domain)
 			}
 			t, _ := pgtypes.Of(b.Type(0))
@@ -84,6 +90,10 @@ func castTo(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
 	switch from := e.Type(); {
 	case from.Kind == types.KindNull:
 		return b.Converted(e, to)
+	case coerce.IsCharacter(to):
+		return toCharacter(b, e, to)
+	case coerce.IsPadded(from):
+		return castTo(b, unpadded(b, e), to)
 	case to.Kind == types.KindString && to.Domain != "" && to.Domain != from.Domain:
 		return Own(b, "as "+to.Domain, castTo(b, e, types.String))
 	case toStrings && from.Kind != types.KindArray && to.Innermost().Domain != "":
@@ -117,6 +127,20 @@ func castTo(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
 	return converted
 }
 
+// toCharacter returns e as a varchar or a char, cut or padded if that has a length.
+func toCharacter(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
+	if e.Type().Domain == to.Domain {
+		return e
+	}
+	if !coerce.IsPadded(to) || !coerce.IsPadded(e.Type()) {
+		e = castTo(b, e, types.String)
+	}
+	if length := coerce.PaddedLength(to); length > 0 {
+		e = b.Apply("rpad", e, integer(length))
+	}
+	return marked(e, to)
+}
+
 func castElements(b *function.Binder, array expr.Expr, to *types.Type) expr.Expr {
 	return b.Apply("transform", array, lambda(func(element expr.Expr) expr.Expr { return castTo(b, element, to) }))
 }
@@ -135,6 +159,10 @@ func readAs(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
 		return b.Converted(e, integerDecimal(from))
 	case exact && from.IsFloating() && isConstant(b, e):
 		return readAs(b, evaluated(b, Own(b, "float digits", e)), to)
+	case coerce.IsCharacter(to) && quoted:
+		return e
+	case coerce.IsPadded(to.Innermost()):
+		to = to.WithDomain(coerce.Ragged)
 	case exact:
 		to = parser.AnyNumeric
 	case isInterval(to) && from.Kind == types.KindString:
@@ -214,7 +242,7 @@ func outputForm(b *function.Binder, e expr.Expr) expr.Expr {
 }
 
 func compileOutput(site *function.Site) (function.Kernel, error) {
-	encode := pgtypes.NewEncoder(site.Args[0].Type(), pgtypes.Text, site.Location)
+	encode := pgtypes.NewTextForm(site.Args[0].Type(), site.Location)
 	return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) (err error) {
 		defer sqlerr.Recover(&err)
 		out.SetAppended(i, encode(out.Heap(), args[0], i))

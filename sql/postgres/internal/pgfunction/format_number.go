@@ -1,6 +1,7 @@
 package pgfunction
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -39,7 +40,7 @@ func numberFormat() function.Def {
 					return null, sqlerr.New(invalidArgument, "to_char cannot write %g", args[0].Float)
 				}
 			}
-			return columnar.StringValue(template.format(x, scale)), nil
+			return columnar.StringValue(template.format(x, scale, math.Signbit(args[0].Float))), nil
 		}), nil
 	}
 	return def
@@ -135,7 +136,8 @@ func (t *numberTemplate) digits(x decimal.Int128, scale int) (text string, zero 
 	return text, x.IsZero()
 }
 
-func (t *numberTemplate) format(x decimal.Int128, scale int) string {
+// format writes x. A float, unlike a numeric, keeps its minus when it is rounded to zero.
+func (t *numberTemplate) format(x decimal.Int128, scale int, negativeFloat bool) string {
 	digits, zero := t.digits(x, scale)
 	blank := " "
 	if t.bare {
@@ -144,7 +146,7 @@ func (t *numberTemplate) format(x decimal.Int128, scale int) string {
 	wholeLength, _, _ := strings.Cut(digits, ".")
 	padding := strings.Repeat(blank, len(t.whole)-len(wholeLength))
 	open, closing := blank, ""
-	switch negative := x.Sign() < 0 && !zero; {
+	switch negative := negativeFloat || x.Sign() < 0 && !zero; {
 	case t.sign == "PR" && negative:
 		open, closing = "<", ">"
 	case t.sign == "PR":

@@ -56,6 +56,12 @@ func documents() []function.Def {
 			expectArray(b, 0)
 			return Own(b, "to_json", b.Args[0])
 		}),
+		Lowered("row_to_json", 1, 1, func(b *function.Binder) expr.Expr {
+			if b.Type(0).Kind != types.KindStruct {
+				b.Mismatch(0, "a row")
+			}
+			return Own(b, "to_json", b.Args[0])
+		}),
 		Lowered("json_array_length", 1, 1, func(b *function.Binder) expr.Expr {
 			return b.Apply("array_size", Own(b, "json_array_elements", b.Args[0]))
 		}),
@@ -81,6 +87,14 @@ func jsonOf(b *function.Binder, e expr.Expr) expr.Expr {
 	case t.Kind == types.KindArray:
 		items := b.Apply("transform", e, lambda(func(item expr.Expr) expr.Expr { return jsonOf(b, item) }))
 		e = b.Apply("concat", expr.Text("["), b.Apply("array_join", items, expr.Text(",")), expr.Text("]"))
+	case t.Kind == types.KindStruct:
+		e = b.Once(e, func(row expr.Expr) expr.Expr {
+			parts := []expr.Expr{expr.Text("{")}
+			for i, field := range t.Fields {
+				parts = append(parts, expr.Text(expr.TextIf(i > 0, ",")+quoteJSON(field.Name)+":"), jsonOf(b, &expr.Field{Arg: row, Index: i}))
+			}
+			return expr.If(expr.IsNull(row), expr.Null(types.String), b.Apply("concat", append(parts, expr.Text("}"))...))
+		})
 	case t.IsFloating():
 		text := outputForm(b, e)
 		e = expr.If(b.Apply("rlike", text, expr.Text("N|I")), Own(b, "json string", text), text)
@@ -121,7 +135,10 @@ func buildObject(b *function.Binder) expr.Expr {
 }
 
 func jsonKey(b *function.Binder, e expr.Expr) expr.Expr {
-	key := castTo(b, e, types.String)
+	key := e
+	if !hasPadding(e) {
+		key = castTo(b, e, types.String)
+	}
 	return required(b, Own(b, "json string", key), expr.IsNull(key), "the key of a JSON object cannot be NULL")
 }
 

@@ -25,11 +25,12 @@ func numbers() []function.Def {
 			if b.ExpectNumeric(0).Kind == types.KindDecimal {
 				return b.Converted(b.Apply("sign", b.Args...), types.Decimal(1, 0))
 			}
-			return b.Apply("sign", b.Args...)
+			return b.Apply("+", b.Apply("sign", b.Args...), integer(0)) // the sum drops the sign of a zero
 		}),
 		Lowered("div", 2, 2, func(b *function.Binder) expr.Expr {
 			return b.Converted(b.Apply("div", b.Args...), integerDecimal(types.BigInt))
 		}),
+		shift("<<"), shift(">>"),
 		Lowered("ln", 1, 1, func(b *function.Binder) expr.Expr { return logarithm(b, "ln", 0) }),
 		Lowered("log10", 1, 1, func(b *function.Binder) expr.Expr { return logarithm(b, "log10", 0) }),
 		Lowered("log", 1, 2, func(b *function.Binder) expr.Expr {
@@ -54,6 +55,17 @@ func numbers() []function.Def {
 		}),
 		ByRow("integer gcd", function.Takes(types.BigInt, types.BigInt), 0, types.BigInt, gcd),
 	}
+}
+
+// shift declares a shift of bits that keeps the type smallint, and so drops the bits that leave it.
+func shift(op string) function.Def {
+	return Lowered(op, 2, 2, func(b *function.Binder) expr.Expr {
+		shifted := b.Apply(op, b.Args...)
+		if b.Type(0).Kind != types.KindSmallInt {
+			return shifted
+		}
+		return b.Coercion().Legacy().Cast(shifted, types.SmallInt, b.Pos)
+	})
 }
 
 func round(b *function.Binder) expr.Expr {

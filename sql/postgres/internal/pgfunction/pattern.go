@@ -2,7 +2,9 @@ package pgfunction
 
 import (
 	"regexp"
+	"regexp/syntax"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/gosql/gosql/columnar"
@@ -22,13 +24,17 @@ func patterns() []function.Def {
 		matching("regexp_like", 1, func(pattern, flags string) (string, string) { return pattern, flags }),
 		matching("similar to", 1, func(pattern, escape string) (string, string) { return similarPattern(pattern, escape), "" }),
 		searching("matched part", 2, false, types.String, func(re *matcher, args []columnar.Value, _ int) columnar.Value {
-			if groups := groupsOf(args[0].Text, re.FindStringSubmatchIndex(args[0].Text)); !groups.Null {
+			if groups := groupsOf(args[0].Text, re.first(args[0].Text)); !groups.Null {
 				return groups.Elems[0]
 			}
 			return null
 		}),
+		ByRow("similar part", stringParams(2), 0, types.String, func(args []columnar.Value) (columnar.Value, error) {
+			pattern, err := similarPartPattern(args[0].Text, args[1].Text)
+			return columnar.StringValue(pattern), err
+		}),
 		searching("regexp_match", 2, false, array, func(re *matcher, args []columnar.Value, _ int) columnar.Value {
-			return groupsOf(args[0].Text, re.FindStringSubmatchIndex(args[0].Text))
+			return groupsOf(args[0].Text, re.first(args[0].Text))
 		}),
 		searching("regexp_matches", 2, true, types.Array(array), func(re *matcher, args []columnar.Value, limit int) (all columnar.Value) {
 			for _, match := range re.matches(args[0].Text, limit) {
@@ -90,63 +96,25 @@ func compilePattern(pattern, flags string) (*matcher, error) {
 			return nil, sqlerr.New(invalidArgument, "the flag %q of a regular expression is not supported here", flag)
 		}
 	}
-	translated, lazy := translatePattern(pattern)
-	re, err := regexp.Compile(letters + lines + translated)
+	source := letters + lines + translatePattern(pattern)
+	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {
 		return nil, sqlerr.New(invalidPattern, "%.200q is not a regular expression that gosql supports: %s", pattern,
 			strings.TrimPrefix(strings.Replace(err.Error(), letters+lines, "", 1), "error parsing regexp: "))
 	}
-	if !lazy {
-		re.Longest()
-	}
-	following, err := regexp.Compile(`\A(?s:.)(?:` + re.String() + ")")
+	m, err := newMatcher(source, tree)
 	if err != nil {
 		return nil, sqlerr.New(invalidPattern, "%.200q is not a regular expression that gosql supports", pattern)
 	}
-	return &matcher{Regexp: re, following: following}, nil
+	return m, nil
 }
 
-// A matcher is a compiled pattern.
-type matcher struct {
-	*regexp.Regexp
-	// following matches the pattern after the first character of a text.
-	following *regexp.Regexp
-}
-
-// matches finds the first match, or with a limit of -1 all. Unlike Go, PostgreSQL counts an empty match right after another.
-func (m *matcher) matches(text string, limit int) [][]int {
-	found := m.FindAllStringSubmatchIndex(text, limit)
-	if limit > 0 {
-		return found
-	}
-	var all [][]int
-	for i, match := range found {
-		all = append(all, match)
-		end := match[1]
-		if end == match[0] || i+1 < len(found) && found[i+1][0] == end {
-			continue
-		}
-		_, size := utf8.DecodeLastRuneInString(text[:end])
-		empty := m.following.FindStringSubmatchIndex(text[end-size:])
-		if empty == nil || empty[1] != size {
-			continue
-		}
-		for k := range empty {
-			if empty[k] >= 0 {
-				empty[k] = end
-			}
-		}
-		all = append(all, empty)
-	}
-	return all
-}
-
-// translatePattern respells the escapes and classes that Go reads otherwise, and reports whether a repetition is lazy.
-func translatePattern(pattern string) (translated string, lazy bool) {
+// translatePattern respells the escapes and classes that Go reads otherwise.
+func translatePattern(pattern string) string {
 	const word = `\pL\pN_`
 	anywhere := []string{`\b`, `\x08`, `\B`, `\\`}
 	inside := append([]string{`\w`, word, "[:alpha:]", `\pL`, "[:alnum:]", `\pL\pN`, "[:upper:]", `\p{Lu}`, "[:lower:]", `\p{Ll}`}, anywhere...)
-	outside := append([]string{`\w`, "[" + word + "]", `\W`, "[^" + word + "]", `\y`, `\b`, `\Y`, `\B`, `\Z`, `\z`}, anywhere...)
+	outside := append([]string{`\w`, "[" + word + "]", `\W`, "[^" + word + "]", `\Z`, `\z`}, anywhere...)
 	var out strings.Builder
 	classStart := -1
 	for i := 0; i < len(pattern); {
@@ -156,6 +124,10 @@ func translatePattern(pattern string) (translated string, lazy bool) {
 		}
 		read := rest[:1]
 		switch {
+		case classStart < 0 && len(rest) > 1 && rest[0] == '\\' && strings.IndexByte("yYmM", rest[1]) >= 0:
+			out.WriteString("(?P<" + boundaryGroup + rest[1:2] + ">)")
+			i += 2
+			continue
 		case rest[0] == '\\' && len(rest) > 1:
 			read = rest[:2]
 		case classStart >= 0 && strings.HasPrefix(rest, "[:") && strings.Contains(rest[:min(len(rest), len("[:xdigit:]"))], ":]"):
@@ -164,8 +136,6 @@ func translatePattern(pattern string) (translated string, lazy bool) {
 			classStart = i + len(rest) - len(strings.TrimPrefix(rest[1:], "^"))
 		case rest[0] == ']' && i > classStart:
 			classStart = -1
-		case classStart < 0 && strings.IndexByte("*+?}", rest[0]) >= 0:
-			lazy = lazy || strings.HasPrefix(rest[1:], "?")
 		}
 		written := read
 		for k := 0; k < len(pairs); k += 2 {
@@ -176,11 +146,28 @@ func translatePattern(pattern string) (translated string, lazy bool) {
 		out.WriteString(written)
 		i += len(read)
 	}
-	return out.String(), lazy
+	return out.String()
 }
 
 // similarPattern returns the regular expression for a pattern of SIMILAR TO.
 func similarPattern(pattern, escape string) string {
+	return "^(?:" + strings.Join(similarParts(pattern, escape), ")(?:") + ")$"
+}
+
+// similarPartPattern returns the regular expression whose group is what a pattern of SIMILAR TO has between its quotes.
+func similarPartPattern(pattern, escape string) (string, error) {
+	parts := similarParts(pattern, escape)
+	if utf8.RuneCountInString(escape) != 1 || len(parts) > 3 {
+		return "", sqlerr.New(invalidPattern, "substring takes a pattern with at most two escaped quotes, and then one escape character")
+	}
+	if len(parts) == 1 {
+		return similarPattern(pattern, escape), nil
+	}
+	return "^(?U:" + parts[0] + ")(" + parts[1] + ")(?:" + strings.Join(parts[2:], "") + ")$", nil
+}
+
+// similarParts returns the regular expressions for the parts of a pattern of SIMILAR TO, which escaped quotes separate.
+func similarParts(pattern, escape string) (parts []string) {
 	marker := '\\'
 	if escape != "" {
 		marker, _ = utf8.DecodeRuneInString(escape)
@@ -189,7 +176,10 @@ func similarPattern(pattern, escape string) string {
 	escaped, inClass := false, false
 	for _, r := range pattern {
 		switch text := string(r); {
-		case escaped && !strings.ContainsRune("dDsSwW", r):
+		case escaped && r == '"' && !inClass:
+			parts = append(parts, out.String())
+			out.Reset()
+		case escaped && (r >= utf8.RuneSelf || !unicode.IsLetter(r)):
 			out.WriteString(regexp.QuoteMeta(text))
 		case escaped:
 			out.WriteString(`\` + text)
@@ -197,6 +187,8 @@ func similarPattern(pattern, escape string) string {
 		case inClass || r == '[':
 			inClass = r != ']'
 			out.WriteRune(r)
+		case r == '(':
+			out.WriteString("(?:")
 		case r == '%':
 			out.WriteString(".*")
 		case r == '_':
@@ -208,7 +200,7 @@ func similarPattern(pattern, escape string) string {
 		}
 		escaped = !escaped && r == marker
 	}
-	return "^(?:" + out.String() + ")$"
+	return append(parts, out.String())
 }
 
 // matching declares a test of a string. spell makes a regular expression and its flags of the other arguments.
@@ -222,7 +214,7 @@ func matching(name string, optional int, spell func(pattern, third string) (stri
 			}
 			re, err := compile(spell(args[1].Text(i), third))
 			if err == nil {
-				columnar.Values[bool](out)[i] = re.Match(args[0].Bytes(i))
+				columnar.Values[bool](out)[i] = re.test(args[0].Text(i))
 			}
 			return err
 		}), nil
@@ -306,8 +298,14 @@ func replace(re *matcher, args []columnar.Value, limit int) columnar.Value {
 }
 
 func splitAround(re *matcher, args []columnar.Value, _ int) columnar.Value {
-	if args[0].Text == "" {
-		return stringArray([]string{""})
+	var parts []string
+	text, done := args[0].Text, 0
+	for _, match := range re.matches(text, -1) {
+		// An empty match does not count at either end, or right after another.
+		if match[1] > done && match[0] < len(text) {
+			parts = append(parts, text[done:match[0]])
+			done = match[1]
+		}
 	}
-	return stringArray(re.Split(args[0].Text, -1))
+	return stringArray(append(parts, text[done:]))
 }

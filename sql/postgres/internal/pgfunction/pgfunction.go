@@ -23,7 +23,7 @@ const (
 
 // All returns the functions, under their names in PostgreSQL.
 func All() []function.Def {
-	return slices.Concat(casts(), numericChecks(), operators(), orderings(), numbers(), aggregates(), texts(), patterns(), arrays(), sets(),
+	return slices.Concat(casts(), meetings(), numericChecks(), operators(), orderings(), numbers(), aggregates(), texts(), patterns(), arrays(), sets(),
 		datetimes(), intervals(), formats(), documents())
 }
 
@@ -117,6 +117,9 @@ func stringArray(items []string) columnar.Value {
 
 // quotedText returns the text of e if it is a string literal, whose type its context may choose.
 func quotedText(e expr.Expr) (string, bool) {
+	if cast, ok := e.(*expr.Cast); ok && isText(cast.To) {
+		e = cast.Arg
+	}
 	literal, ok := e.(*expr.Literal)
 	if !ok || literal.Value.Null || e.Type().Kind != types.KindString {
 		return "", false
@@ -127,7 +130,7 @@ func quotedText(e expr.Expr) (string, bool) {
 // untyped reports whether e is a string literal or a bare NULL, as a parameter without a type is.
 func untyped(e expr.Expr) bool {
 	_, quoted := quotedText(e)
-	return quoted || e.Type().Kind == types.KindNull
+	return quoted && expr.IsLiteral(e) || e.Type().Kind == types.KindNull
 }
 
 // adopt gives argument i the type t if it has none of its own.

@@ -90,7 +90,7 @@ func substring(b *function.Binder) expr.Expr {
 		return Own(b, "matched part", b.Args...)
 	}
 	if b.Type(1).Kind == types.KindString && b.Type(2).Kind == types.KindString {
-		b.Fail(sqlerr.Unsupported, "substring with a pattern of SIMILAR TO is not supported; give numbers, or a regular expression alone")
+		return Own(b, "matched part", b.Args[0], Own(b, "similar part", b.Args[1:]...))
 	}
 	b.Expect(1, types.Int)
 	start := b.Args[1]

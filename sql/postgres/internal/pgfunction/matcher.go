@@ -1,0 +1,107 @@
+package pgfunction
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"strings"
+	"unicode/utf8"
+)
+
+// A matcher is a compiled pattern.
+type matcher struct {
+	// native is nil if the pattern has a word boundary.
+	native *regexp.Regexp
+	// following matches the pattern after the first character of a text.
+	following *regexp.Regexp
+	// own is set if native would not find the matches that PostgreSQL finds.
+	own *automaton
+}
+
+func newMatcher(source string, tree *syntax.Regexp) (m *matcher, err error) {
+	m = &matcher{}
+	own := &automaton{shortest: preference(tree) < 0, boundaries: make([]byte, tree.MaxCap()+1)}
+	bounded := false
+	for i, name := range tree.CapNames() {
+		if strings.HasPrefix(name, boundaryGroup) {
+			own.boundaries[i], bounded = name[len(name)-1], true
+		}
+	}
+	if !bounded {
+		if m.native, err = regexp.Compile(source); err != nil {
+			return nil, err
+		}
+		m.native.Longest()
+	}
+	if !bounded && !own.shortest {
+		m.following, err = regexp.Compile(`\A(?s:.)(?:` + source + ")")
+		return m, err
+	}
+	if own.program, err = syntax.Compile(tree.Simplify()); err != nil {
+		return nil, err
+	}
+	own.reached = make([]int, len(own.program.Inst))
+	m.own = own
+	return m, nil
+}
+
+func (m *matcher) test(text string) bool {
+	if m.native != nil {
+		return m.native.MatchString(text)
+	}
+	return m.first(text) != nil
+}
+
+// first returns the offsets of the first match and of its groups, or nil.
+func (m *matcher) first(text string) []int {
+	if m.own != nil {
+		return m.own.find(text, 0)
+	}
+	return m.native.FindStringSubmatchIndex(text)
+}
+
+// matches finds the first match, or with a limit of -1 all.
+func (m *matcher) matches(text string, limit int) (all [][]int) {
+	if m.own == nil {
+		return m.nativeMatches(text, limit)
+	}
+	for from := 0; from <= len(text) && len(all) != limit; {
+		match := m.own.find(text, from)
+		if match == nil {
+			break
+		}
+		all = append(all, match)
+		if from = match[1]; from == match[0] {
+			_, size := utf8.DecodeRuneInString(text[from:])
+			from += max(size, 1)
+		}
+	}
+	return all
+}
+
+// nativeMatches adds each empty match right after another, which PostgreSQL counts and Go does not.
+func (m *matcher) nativeMatches(text string, limit int) [][]int {
+	found := m.native.FindAllStringSubmatchIndex(text, limit)
+	if limit > 0 {
+		return found
+	}
+	var all [][]int
+	for i, match := range found {
+		all = append(all, match)
+		end := match[1]
+		if end == match[0] || i+1 < len(found) && found[i+1][0] == end {
+			continue
+		}
+		_, size := utf8.DecodeLastRuneInString(text[:end])
+		empty := m.following.FindStringSubmatchIndex(text[end-size:])
+		if empty == nil || empty[1] != size {
+			continue
+		}
+		for k := range empty {
+			if empty[k] >= 0 {
+				empty[k] = end
+			}
+		}
+		all = append(all, empty)
+	}
+	return all
+}
