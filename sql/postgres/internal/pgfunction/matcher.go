@@ -3,6 +3,7 @@ package pgfunction
 import (
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -19,29 +20,25 @@ type matcher struct {
 
 func newMatcher(source string, tree *syntax.Regexp) (m *matcher, err error) {
 	m = &matcher{}
-	own := &automaton{shortest: preference(tree) < 0, boundaries: make([]byte, tree.MaxCap()+1)}
-	bounded := false
-	for i, name := range tree.CapNames() {
-		if strings.HasPrefix(name, boundaryGroup) {
-			own.boundaries[i], bounded = name[len(name)-1], true
-		}
-	}
+	bounded := within(tree, func(re *syntax.Regexp) bool { return strings.HasPrefix(re.Name, boundaryGroup) })
 	if !bounded {
 		if m.native, err = regexp.Compile(source); err != nil {
 			return nil, err
 		}
 		m.native.Longest()
 	}
-	if !bounded && !own.shortest {
+	ambiguous := tree.MaxCap() > 0 && within(tree, func(re *syntax.Regexp) bool { return re.Op == syntax.OpAlternate || re.Flags&syntax.NonGreedy != 0 })
+	if bounded || ambiguous || preference(tree) == lazy {
+		m.own, err = newAutomaton(tree)
+	} else {
 		m.following, err = regexp.Compile(`\A(?s:.)(?:` + source + ")")
-		return m, err
 	}
-	if own.program, err = syntax.Compile(tree.Simplify()); err != nil {
-		return nil, err
-	}
-	own.reached = make([]int, len(own.program.Inst))
-	m.own = own
-	return m, nil
+	return m, err
+}
+
+// within reports whether test holds for re or a part of it.
+func within(re *syntax.Regexp, test func(*syntax.Regexp) bool) bool {
+	return test(re) || slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return within(sub, test) })
 }
 
 func (m *matcher) test(text string) bool {

@@ -1,12 +1,14 @@
 package pgfunction
 
 import (
+	"errors"
 	"regexp"
 	"regexp/syntax"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/columnar"
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
@@ -82,6 +84,10 @@ func compiler() func(pattern, flags string) (*matcher, error) {
 
 func compilePattern(pattern, flags string) (*matcher, error) {
 	letters, lines := "(?-i)", "(?s)"
+	body := pattern
+	if start, rest, ok := strings.Cut(pattern, ")"); ok && len(start) > 2 && strings.TrimRight(start, "bceimnpqstwx") == "(?" {
+		flags, body = flags+start[2:], rest
+	}
 	for _, flag := range flags {
 		switch flag {
 		case 'i':
@@ -96,57 +102,17 @@ func compilePattern(pattern, flags string) (*matcher, error) {
 			return nil, sqlerr.New(invalidArgument, "the flag %q of a regular expression is not supported here", flag)
 		}
 	}
-	source := letters + lines + translatePattern(pattern)
+	source := letters + lines + translatePattern(body, lines == "(?m)")
 	tree, err := syntax.Parse(source, syntax.Perl)
-	if err != nil {
-		return nil, sqlerr.New(invalidPattern, "%.200q is not a regular expression that gosql supports: %s", pattern,
-			strings.TrimPrefix(strings.Replace(err.Error(), letters+lines, "", 1), "error parsing regexp: "))
+	if cause, ok := errors.AsType[*syntax.Error](err); ok {
+		return nil, sqlerr.New(invalidPattern, "%.200q is not a regular expression that gosql supports: %s%s", pattern,
+			cause.Code, expr.TextIf(strings.Contains(pattern, cause.Expr), ": `"+cause.Expr+"`"))
 	}
 	m, err := newMatcher(source, tree)
 	if err != nil {
 		return nil, sqlerr.New(invalidPattern, "%.200q is not a regular expression that gosql supports", pattern)
 	}
 	return m, nil
-}
-
-// translatePattern respells the escapes and classes that Go reads otherwise.
-func translatePattern(pattern string) string {
-	const word = `\pL\pN_`
-	anywhere := []string{`\b`, `\x08`, `\B`, `\\`}
-	inside := append([]string{`\w`, word, "[:alpha:]", `\pL`, "[:alnum:]", `\pL\pN`, "[:upper:]", `\p{Lu}`, "[:lower:]", `\p{Ll}`}, anywhere...)
-	outside := append([]string{`\w`, "[" + word + "]", `\W`, "[^" + word + "]", `\Z`, `\z`}, anywhere...)
-	var out strings.Builder
-	classStart := -1
-	for i := 0; i < len(pattern); {
-		rest, pairs := pattern[i:], outside
-		if classStart >= 0 {
-			pairs = inside
-		}
-		read := rest[:1]
-		switch {
-		case classStart < 0 && len(rest) > 1 && rest[0] == '\\' && strings.IndexByte("yYmM", rest[1]) >= 0:
-			out.WriteString("(?P<" + boundaryGroup + rest[1:2] + ">)")
-			i += 2
-			continue
-		case rest[0] == '\\' && len(rest) > 1:
-			read = rest[:2]
-		case classStart >= 0 && strings.HasPrefix(rest, "[:") && strings.Contains(rest[:min(len(rest), len("[:xdigit:]"))], ":]"):
-			read = rest[:strings.Index(rest, ":]")+2]
-		case classStart < 0 && rest[0] == '[':
-			classStart = i + len(rest) - len(strings.TrimPrefix(rest[1:], "^"))
-		case rest[0] == ']' && i > classStart:
-			classStart = -1
-		}
-		written := read
-		for k := 0; k < len(pairs); k += 2 {
-			if pairs[k] == read {
-				written = pairs[k+1]
-			}
-		}
-		out.WriteString(written)
-		i += len(read)
-	}
-	return out.String()
 }
 
 // similarPattern returns the regular expression for a pattern of SIMILAR TO.
@@ -163,7 +129,7 @@ func similarPartPattern(pattern, escape string) (string, error) {
 	if len(parts) == 1 {
 		return similarPattern(pattern, escape), nil
 	}
-	return "^(?U:" + parts[0] + ")(" + parts[1] + ")(?:" + strings.Join(parts[2:], "") + ")$", nil
+	return "^(?:" + parts[0] + "){1,1}?(" + parts[1] + "){1,1}(?:" + strings.Join(parts[2:], "") + ")$", nil
 }
 
 // similarParts returns the regular expressions for the parts of a pattern of SIMILAR TO, which escaped quotes separate.
