@@ -16,6 +16,8 @@ type Session struct {
 	NoGroupByAliases, NoGroupByOrdinals, NoOrderByOrdinals bool
 	// KeepDecimalScale makes decimal arithmetic overflow where it would otherwise round.
 	KeepDecimalScale bool
+	// KeepPlaces is [coerce.Rules.KeepPlaces], which holds for sums and differences too.
+	KeepPlaces bool
 	// LastKeyWins lets a map be made with a key twice, and keeps the later value.
 	LastKeyWins bool
 	// These make the result of concat and of elt a string even if all arguments are binary.
@@ -35,5 +37,5 @@ type Session struct {
 
 // Coercion returns the session's rules for casts.
 func (s *Session) Coercion() coerce.Rules {
-	return coerce.Rules{Settings: s.Settings, CaseSensitive: s.CaseSensitive, Now: s.Now, CastsNull: s.CastsNull}
+	return coerce.Rules{Settings: s.Settings, CaseSensitive: s.CaseSensitive, KeepPlaces: s.KeepPlaces, Now: s.Now, CastsNull: s.CastsNull}
 }

@@ -27,6 +27,9 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 	case LayoutCalendar:
 		x := Values[CalendarInterval](a)[i]
 		y := Values[CalendarInterval](b)[j]
+		if a.Type.IsFullInterval() {
+			return x.Length().Cmp(y.Length())
+		}
 		return cmp.Or(cmp.Compare(x.Months, y.Months), cmp.Compare(x.Days, y.Days), cmp.Compare(x.Micros, y.Micros))
 	case LayoutBytes:
 		return bytes.Compare(a.Bytes(i), b.Bytes(j))
@@ -68,6 +71,9 @@ func (x Value) Compare(y Value) int {
 	}
 	if len(x.Elems)+len(y.Elems) > 0 {
 		return Compare(x.Vector(), 0, y.Vector(), 0)
+	}
+	if x.Type != nil && x.Type.IsFullInterval() {
+		return x.Interval().Length().Cmp(y.Interval().Length())
 	}
 	return cmp.Or(cmp.Compare(x.Months, y.Months), cmp.Compare(x.Days, y.Days), cmp.Compare(x.Int, y.Int),
 		CompareFloats(x.Float, y.Float), x.Decimal.Cmp(y.Decimal), cmp.Compare(x.Text, y.Text))

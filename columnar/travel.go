@@ -20,7 +20,7 @@ func init() {
 var namedTypes = [...]*types.Type{
 	types.Null, types.Boolean, types.TinyInt, types.SmallInt, types.Int, types.BigInt, types.Float, types.Double,
 	types.String, types.Binary, types.Date, types.Timestamp, types.TimestampNTZ,
-	types.YearMonthInterval, types.DayTimeInterval, types.CalendarInterval, types.Variant,
+	types.YearMonthInterval, types.DayTimeInterval, types.CalendarInterval, types.FullInterval, types.Variant,
 }
 
 // canonicalType returns the variable of package types that t is a copy of, or else t.

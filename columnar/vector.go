@@ -34,12 +34,6 @@ import (
 	"github.com/gosql/gosql/internal/simd"
 )
 
-// A CalendarInterval is the slot of the interval type that mixes months, days and time.
-type CalendarInterval struct {
-	Months, Days int32
-	Micros       int64
-}
-
 // A Slot is a Go type that a vector's slots can be read as.
 type Slot interface {
 	bool | int32 | int64 | float32 | float64 | decimal.Int128 | CalendarInterval | Span

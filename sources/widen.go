@@ -28,6 +28,8 @@ func Widen(a, b *types.Type) (*types.Type, bool) {
 		return nil, false
 	case a.IsInterval():
 		return types.Interval(min(a.From, b.From), max(a.To, b.To)), true
+	case a.Kind == types.KindCalendarInterval:
+		return types.FullInterval, true
 	case a.IsNested():
 		return widenNested(a, b)
 	default: // strings of different lengths

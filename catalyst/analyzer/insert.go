@@ -3,6 +3,7 @@ package analyzer
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gosql/gosql/catalyst/ast"
 	"github.com/gosql/gosql/catalyst/coerce"
@@ -26,6 +27,8 @@ type Target struct {
 	NotNull []bool
 	// ToDomain names the function that checks a value for a column of text with a domain, in any dialect.
 	ToDomain string
+	// Quotient names the function whose results are rounded already, so that a column of decimals with a domain may round them further.
+	Quotient string
 }
 
 // An insertion matches the query of an INSERT with the columns of its table.
@@ -34,6 +37,8 @@ type insertion struct {
 	*ast.Insert
 	Target
 	static map[int]columnar.Value
+	// quotients returns the columns of the query that are computed from a call of Quotient.
+	quotients func() expr.Set
 }
 
 // Insert analyzes the query of an INSERT. The plan yields the target's columns in order, those of
@@ -55,6 +60,7 @@ func (a *Analyzer) Insert(insert *ast.Insert, target Target) (rows plan.Node, st
 		}
 		in.requireArity(len(rel.attrs), positions)
 	}
+	in.quotients = sync.OnceValue(func() expr.Set { return plan.DerivedFrom(rel.node, target.Quotient) })
 	values := make([]expr.Expr, len(target.Columns))
 	for i, at := range positions {
 		values[at] = rel.attrs[i].column
@@ -75,7 +81,11 @@ func (in *insertion) value(at int, given expr.Expr) expr.Expr {
 	}
 	column := in.Target.Columns[at]
 	if to := plainType(column.Type); in.Converter != "" && (!to.IsNested() || to.Innermost().Domain != "") && in.rules.Assignable(given.Type(), to) {
-		given = in.apply(in.Converter, in.Pos, given, expr.Null(to))
+		args := []expr.Expr{given, expr.Null(to)}
+		if to.Domain != "" && given.Type().Scale > to.Scale && expr.Uses(given, in.quotients()) {
+			args = append(args, expr.Constant(columnar.BoolValue(true)))
+		}
+		given = in.apply(in.Converter, in.Pos, args...)
 	}
 	stored := in.requireFields(in.store(given, column, in.ByName, in.Pos), column.Type, column.Name+".", in.Pos)
 	if t := column.Type.Innermost(); t.Kind == types.KindString && t.Domain != "" {
@@ -188,7 +198,7 @@ func (in *insertion) withDefaults(q ast.Query, positions []int) ast.Query {
 	case *ast.Values:
 		values := &ast.Values{At: q.At}
 		for _, row := range q.Rows {
-			values.Rows = append(values.Rows, replace(row))
+			values.Rows = append(values.Rows, in.convertedNumbers(replace(row), positions))
 		}
 		return values
 	case *ast.Select:

@@ -65,6 +65,9 @@ func (e *env) view(view *catalyst.View, name string, pos sqlerr.Pos) *relation {
 		if column.Type == nil || view.Schema == ast.SchemaTypeEvolution {
 			continue
 		}
+		if attrs[i].column.T.Innermost().IsFullInterval() && column.Type.Innermost().IsAnyInterval() {
+			continue // the view may have noted a type that does not hold every part
+		}
 		to[i] = plainType(column.Type)
 		if now := attrs[i].column.T; !e.rules.Castable(now, to[i]) || view.Schema == ast.SchemaBinding && !e.widens(now, to[i]) {
 			fail(pos, "CANNOT_UP_CAST_DATATYPE", "column %s of the view %s was %s, and is now %s", column.Name, name, to[i].SQL(), attrs[i].column.T.SQL())

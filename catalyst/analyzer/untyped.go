@@ -123,9 +123,26 @@ func (in *insertion) typedFor(value ast.Expr, at int) ast.Expr {
 	if name == "" {
 		return value
 	}
-	where := ast.At{Pos: item.Position()}
+	return conversion(name, item, t)
+}
+
+// conversion returns the call by which a dialect's function converts value to the type t.
+func conversion(function string, value ast.Expr, t *types.Type) ast.Expr {
+	where := ast.At{Pos: value.Position()}
 	like := &ast.Cast{At: where, Expr: ast.NullLiteral(where), Type: t}
-	return &ast.Call{At: where, Name: name, Syntax: ast.Operator, Args: []ast.Expr{item, like}}
+	return &ast.Call{At: where, Name: function, Syntax: ast.Operator, Args: []ast.Expr{value, like}}
+}
+
+// convertedNumbers converts, in place, the calls in a row of VALUES that go to decimals with a domain.
+// Once they are evaluated, nothing tells that one was a quotient.
+func (in *insertion) convertedNumbers(row []ast.Expr, positions []int) []ast.Expr {
+	for i, value := range row[:min(len(row), len(positions))] {
+		t := in.Target.Columns[positions[i]].Type
+		if _, computed := value.(*ast.Call); computed && in.Converter != "" && t.Kind == types.KindDecimal && t.Domain != "" {
+			row[i] = conversion(in.Converter, value, t)
+		}
+	}
+	return row
 }
 
 // readColumns gives the literals without a type in each column of rows the type of the other values there.

@@ -185,14 +185,15 @@ func (s *scope) rangeLimit(sum expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Ex
 // rangeOffset converts the offset of a RANGE frame to what is added to a key of type t.
 func (s *scope) rangeOffset(offset expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Expr {
 	given := offset.Type()
-	isInterval := given.IsInterval() || given.Kind == types.KindCalendarInterval
-	wholeDays := given.Kind == types.KindInt || given.IsInterval() && given.To <= types.Day
+	isInterval := given.IsAnyInterval()
+	wholeDays := given.Kind == types.KindInt || given.IsInterval() && given.To <= types.Day ||
+		given.IsFullInterval() && s.evaluate(offset, pos).Int == 0
 	switch {
 	case t.Kind == types.KindDate && wholeDays, t.IsDatetime() && t.Kind != types.KindDate && isInterval:
 		return offset
 	case t.IsNumeric() && !isInterval && s.rules.Castable(given, t):
 		return s.rules.Cast(offset, t, pos)
-	case t.IsInterval() && given.Kind == t.Kind:
+	case t.IsAnyInterval() && isInterval && s.rules.Assignable(given, t):
 		return s.rules.Cast(offset, t, pos)
 	}
 	panic(sqlerr.New("DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE", "a RANGE frame over %s cannot have an offset of type %s", t.SQL(), given.SQL()).At(pos))

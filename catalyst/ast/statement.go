@@ -45,7 +45,7 @@ type PartitionValue struct {
 type Insert struct {
 	At
 	// Converter, if not empty, names the function that converts a value to the type of its column,
-	// given it and a NULL of that type.
+	// given it and a NULL of that type. A third argument, TRUE, says that the value is computed from a quotient.
 	Converter string
 	// FirstColumns lets a query without a list of columns have fewer than the table.
 	FirstColumns bool

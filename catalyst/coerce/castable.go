@@ -53,7 +53,7 @@ func (r Rules) castableMembers(from, to *types.Type) bool {
 
 func castableInANSI(from, to *types.Type) bool {
 	switch {
-	case from.Kind == to.Kind:
+	case from.Kind == to.Kind, withFullInterval(from, to):
 		return true
 	case from.Kind == types.KindString:
 		return !to.IsNested() && to.Kind != types.KindNull

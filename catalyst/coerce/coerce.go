@@ -13,6 +13,8 @@ import (
 type Rules struct {
 	expr.Settings
 	CaseSensitive bool
+	// KeepPlaces makes decimals meet in a type with all their places, even if their whole digits may then overflow.
+	KeepPlaces bool
 	// Now is when the statement began, which 'now' and 'today' refer to. If it is zero they refer to the present.
 	Now time.Time
 	// CastsNull, if not nil, is told of each NULL literal that is given a type.
@@ -39,7 +41,7 @@ func (r Rules) Assignable(from, to *types.Type) bool {
 	switch {
 	case from.IsNested():
 		return eachMember(from, to, r.Assignable)
-	case from.Kind == to.Kind, from.Kind == types.KindNull, to.Kind == types.KindString:
+	case from.Kind == to.Kind, from.Kind == types.KindNull, to.Kind == types.KindString, withFullInterval(from, to):
 		return true
 	default:
 		return from.IsNumeric() && to.IsNumeric() || from.IsDatetime() && to.IsDatetime()
@@ -74,6 +76,11 @@ func (r Rules) Cast(e expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Expr {
 // leavesDomain reports whether text of a domain becomes other text, which no longer passes for, say, JSON.
 func leavesDomain(from, to *types.Type) bool {
 	return from.Kind == types.KindString && from.Domain != "" && from.Domain != to.Domain
+}
+
+// withFullInterval reports whether both types are intervals, and one of them holds any other.
+func withFullInterval(a, b *types.Type) bool {
+	return a.IsAnyInterval() && b.IsAnyInterval() && (a.IsFullInterval() || b.IsFullInterval())
 }
 
 // isAtomic reports whether t is one of what Spark calls the atomic types.

@@ -74,6 +74,8 @@ func (r Rules) tightest(a, b *types.Type) *types.Type {
 		return a
 	case a.IsDatetime() && b.IsDatetime():
 		return b
+	case withFullInterval(a, b):
+		return types.FullInterval
 	case a.IsInterval() && a.Kind == b.Kind:
 		return types.Interval(min(a.From, b.From), max(a.To, b.To))
 	default:
@@ -91,7 +93,7 @@ func (r Rules) widerWithoutStrings(a, b *types.Type) *types.Type {
 	case a.IsFloating(), b.IsFloating():
 		return types.Double
 	default:
-		return widerDecimal(DecimalFor(a), DecimalFor(b))
+		return r.widerDecimal(DecimalFor(a), DecimalFor(b))
 	}
 }
 

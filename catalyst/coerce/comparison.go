@@ -19,7 +19,7 @@ func (r Rules) comparison(op string, left, right expr.Expr) *types.Type {
 	lenient := r.Mode == expr.Legacy && (op == expr.OpEqual || op == expr.OpNotEqual || op == expr.OpNullSafeEqual)
 	switch {
 	case isExact(a) && isExact(b) && max(a.Kind, b.Kind) == types.KindDecimal:
-		return widerDecimal(DecimalForOperand(left), DecimalForOperand(right))
+		return r.widerDecimal(DecimalForOperand(left), DecimalForOperand(right))
 	case a.IsNumeric() && b.IsNumeric():
 		return r.widerWithoutStrings(a, b)
 	case lenient && a.Kind == types.KindBoolean && b.IsNumeric():

@@ -39,11 +39,14 @@ func DecimalForOperand(e expr.Expr) *types.Type {
 	return types.Decimal(len(digits), 0)
 }
 
-// widerDecimal returns the decimal type that holds both a and b. Past 38 digits it gives up fraction digits.
-func widerDecimal(a, b *types.Type) *types.Type {
+// widerDecimal returns the decimal type that holds both a and b. Past 38 digits it gives up fraction digits, or with KeepPlaces whole ones.
+func (r Rules) widerDecimal(a, b *types.Type) *types.Type {
 	whole := max(a.Precision-a.Scale, b.Precision-b.Scale)
-	scale := min(max(a.Scale, b.Scale), types.MaxPrecision-whole)
-	return types.Decimal(whole+scale, scale)
+	scale := max(a.Scale, b.Scale)
+	if !r.KeepPlaces {
+		scale = min(scale, types.MaxPrecision-whole)
+	}
+	return types.Decimal(min(whole+scale, types.MaxPrecision), scale)
 }
 
 // holdsDecimal reports whether every value of the decimal type inner is a value of outer.

@@ -73,9 +73,9 @@ func size(e expr.Expr) int {
 }
 
 // interchangeable reports whether equal values of t are the same value. 0.0 and -0.0 are not,
-// nor are maps whose entries are in another order.
+// nor are a day and 24 hours, or maps whose entries are in another order.
 func interchangeable(t *types.Type) bool {
-	return !t.Contains(types.KindFloat, types.KindDouble, types.KindMap)
+	return !t.Contains(types.KindFloat, types.KindDouble, types.KindMap) && !t.HasFullInterval()
 }
 
 // asEquality matches = and <=>.

@@ -57,11 +57,12 @@ func CompareRows(directions []Direction, a []*columnar.Vector, i int, b []*colum
 // hasWords reports whether values of v can be sorted by words.
 func hasWords(v *columnar.Vector) bool {
 	layout := v.Layout()
-	return layout != columnar.LayoutCalendar && layout <= columnar.LayoutBytes
+	return layout != columnar.LayoutCalendar && layout <= columnar.LayoutBytes || v.Type.IsFullInterval()
 }
 
 // loadWords sets each item to the word at the given depth of its row of v, XORed with flip.
 // A wide decimal has three: the value held within 64 bits, as a narrow one would have it, and its two halves.
+// So has the length of an interval.
 func loadWords(items []Item, v *columnar.Vector, depth int, flip uint64) {
 	switch v.Layout() {
 	case columnar.LayoutBool:
@@ -77,6 +78,14 @@ func loadWords(items []Item, v *columnar.Vector, depth int, flip uint64) {
 		values := columnar.Values[decimal.Int128](v)
 		for i := range items {
 			items[i].Word = wideWord(values[items[i].Row], depth) ^ flip
+		}
+	case columnar.LayoutCalendar:
+		values := columnar.Values[columnar.CalendarInterval](v)
+		for i := range items {
+			items[i].Word = signBit
+			if v.Type.IsFullInterval() {
+				items[i].Word = wideWord(values[items[i].Row].Length(), depth) ^ flip
+			}
 		}
 	case columnar.LayoutFloat32:
 		loadFloats(items, columnar.Values[float32](v), flip)
@@ -97,7 +106,7 @@ func loadWords(items []Item, v *columnar.Vector, depth int, flip uint64) {
 
 // goesDeeper reports whether rows that share this word, less its flip, may still differ in v.
 func goesDeeper(v *columnar.Vector, depth int, word uint64) bool {
-	return v.Layout() == columnar.LayoutBytes && byte(word) > textStep || v.Wide() && depth < 2
+	return v.Layout() == columnar.LayoutBytes && byte(word) > textStep || (v.Wide() || v.Type.IsFullInterval()) && depth < 2
 }
 
 func loadIntegers[T simd.Integer](items []Item, values []T, flip uint64) {

@@ -30,7 +30,7 @@ func Literal(x columnar.Value) string {
 	}
 	plain := Format(x, Cast, nil)
 	switch t := x.Type; {
-	case t.Kind == types.KindFloat, math.IsNaN(x.Float), math.IsInf(x.Float, 0):
+	case t.Kind == types.KindFloat, t.IsFullInterval(), math.IsNaN(x.Float), math.IsInf(x.Float, 0):
 		return "CAST('" + plain + "' AS " + t.SQL() + ")"
 	case t.IsDatetime(), t.Kind == types.KindCalendarInterval:
 		return t.SQL() + " '" + plain + "'"

@@ -20,6 +20,26 @@ func (t *Type) WithDomain(domain string) *Type {
 	return &changed
 }
 
+// HasFullInterval reports whether t, or a type nested in it, is [FullInterval].
+func (t *Type) HasFullInterval() bool {
+	return t.IsFullInterval() || t.IsNested() && slices.ContainsFunc(t.Children(), (*Type).HasFullInterval)
+}
+
+// WithFullIntervals returns t with [FullInterval] for each calendar interval in it. SQL text does not tell the two apart.
+func (t *Type) WithFullIntervals() *Type {
+	if t.Kind == KindCalendarInterval {
+		return FullInterval
+	}
+	if !t.Contains(KindCalendarInterval) {
+		return t
+	}
+	full := t.MapChildren((*Type).WithFullIntervals)
+	for i, field := range t.Fields {
+		full.Fields[i].NotNull = field.NotNull
+	}
+	return full
+}
+
 // HasNotNull reports whether a field within t is declared NOT NULL.
 func (t *Type) HasNotNull() bool {
 	return t.IsNested() &&

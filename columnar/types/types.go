@@ -110,6 +110,10 @@ var (
 	Variant           = &Type{Kind: KindVariant}
 )
 
+// FullInterval is the calendar interval as PostgreSQL has it. Unlike Spark's it has an order, that of its length,
+// and every other interval widens to it.
+var FullInterval = &Type{Kind: KindCalendarInterval, From: Year, To: Second}
+
 // Decimal returns DECIMAL(precision, scale).
 func Decimal(precision, scale int) *Type {
 	return &Type{Kind: KindDecimal, Precision: precision, Scale: scale}
@@ -173,6 +177,16 @@ func (t *Type) IsInterval() bool {
 	return t.Kind == KindYearMonthInterval || t.Kind == KindDayTimeInterval
 }
 
+// IsAnyInterval reports whether t is a year-month, a day-time or a calendar interval.
+func (t *Type) IsAnyInterval() bool {
+	return t.IsInterval() || t.Kind == KindCalendarInterval
+}
+
+// IsFullInterval reports whether t is [FullInterval].
+func (t *Type) IsFullInterval() bool {
+	return t.Kind == KindCalendarInterval && t.To == Second
+}
+
 // IsNested reports whether t is an array, a map or a struct.
 func (t *Type) IsNested() bool {
 	return t.Kind >= KindArray && t.Kind <= KindStruct
@@ -198,7 +212,10 @@ func (t *Type) Contains(kinds ...Kind) bool {
 
 // Orderable reports whether values of t can be compared and sorted.
 func (t *Type) Orderable() bool {
-	return !t.Contains(KindMap, KindVariant, KindCalendarInterval)
+	if t.Kind == KindCalendarInterval {
+		return t.IsFullInterval()
+	}
+	return t.Kind != KindMap && t.Kind != KindVariant && !slices.ContainsFunc(t.Children(), func(child *Type) bool { return !child.Orderable() })
 }
 
 // Equal reports whether t and u are the same type, field names included.

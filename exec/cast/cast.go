@@ -83,6 +83,8 @@ func (c *caster) choose() converter {
 		return c.toDecimal()
 	case to.IsDatetime():
 		return c.toDatetime()
+	case from.IsAnyInterval() && to.IsAnyInterval() && (from.IsFullInterval() || to.IsFullInterval()):
+		return c.withFullInterval()
 	case to.IsInterval():
 		return c.toInterval()
 	case to.Kind == types.KindBinary && from.IsIntegral():
@@ -117,6 +119,7 @@ const (
 	overflow         // it is beyond an integer, a timestamp or an interval
 	outOfRange       // it has too many digits for this decimal type
 	tooLong          // it has too many digits for any decimal type
+	otherParts       // its months, days and time are not those of any value of this interval type
 	undefined        // the result is NULL in every mode
 )
 
@@ -139,6 +142,8 @@ func (c *caster) reject(out, in *columnar.Vector, i int, why fault) error {
 		class, problem = "CAST_INVALID_INPUT", "is malformed"
 	case outOfRange:
 		class, problem = outOfRangeClass, "has too many digits"
+	case otherParts:
+		problem = "would not keep its months, days and hours apart; use justify_hours, or the type interval"
 	case tooLong:
 		class, problem = "NUMERIC_OUT_OF_SUPPORTED_RANGE", "has more than 38 digits"
 	}

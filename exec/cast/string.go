@@ -56,7 +56,11 @@ func (c *caster) fromString() converter {
 	case types.KindYearMonthInterval, types.KindDayTimeInterval:
 		return c.parseIntervals
 	case types.KindCalendarInterval:
-		return parseRows(c, undefined, func(b []byte) (columnar.CalendarInterval, bool) {
+		why := undefined
+		if c.to.IsFullInterval() {
+			why = malformed
+		}
+		return parseRows(c, why, func(b []byte) (columnar.CalendarInterval, bool) {
 			x, err := datetime.ParseCalendar(memory.String(b))
 			return columnar.CalendarInterval(x), err == nil
 		})

@@ -117,3 +117,29 @@ func (c *caster) toInterval() converter {
 		return nil
 	}
 }
+
+// withFullInterval converts an interval to or from the type that holds all others. No part moves to another.
+func (c *caster) withFullInterval() converter {
+	switch {
+	case c.from.Kind == c.to.Kind:
+		return c.relabel
+	case c.from.Kind == types.KindDayTimeInterval:
+		return spreadIntervals[int64]
+	case c.from.Kind == types.KindYearMonthInterval:
+		return spreadIntervals[int32]
+	}
+	unit := unitOf(c.to)
+	return c.eachRow(func(out, in *columnar.Vector, i int) fault {
+		amount, ok := columnar.Values[columnar.CalendarInterval](in)[i].Amount(c.to)
+		out.SetInt64(i, amount/unit*unit)
+		return unless(ok, otherParts)
+	})
+}
+
+func spreadIntervals[T int32 | int64](out, in *columnar.Vector) error {
+	parts := columnar.Values[columnar.CalendarInterval](out)
+	for i, amount := range columnar.Values[T](in) {
+		parts[i] = columnar.IntervalOf(in.Type, int64(amount))
+	}
+	return nil
+}

@@ -225,6 +225,12 @@ func (b *Binder) Apply(name string, args ...expr.Expr) expr.Expr {
 	return inner.bind()
 }
 
+// Delegate binds the call, with all its clauses, as one of the named function.
+func (b *Binder) Delegate(name string) expr.Expr {
+	b.def = b.registry.Lookup(name)
+	return b.bind()
+}
+
 func (b *Binder) bind() expr.Expr {
 	if b.def.Bind == nil {
 		return b.Overloaded()

@@ -164,6 +164,9 @@ func rowWord(v *columnar.Vector, i int) uint64 {
 		return one[0]
 	case columnar.LayoutInt128, columnar.LayoutCalendar:
 		x := columnar.Values[decimal.Int128](v)[i]
+		if v.Type.IsFullInterval() {
+			x = columnar.Values[columnar.CalendarInterval](v)[i].Length()
+		}
 		if narrow, fits := x.Int64(); fits {
 			return uint64(narrow)
 		}

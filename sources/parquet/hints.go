@@ -34,6 +34,8 @@ type sparkField struct {
 	Metadata struct {
 		// Calendar marks the fields of a calendar interval. Spark stores none, and reads the struct.
 		Calendar bool `json:"interval,omitempty"`
+		// Full marks one that has an order.
+		Full bool `json:"full,omitempty"`
 	} `json:"metadata"`
 }
 
@@ -78,6 +80,7 @@ func sparkTypeOf(t *types.Type) *sparkType {
 	case types.KindCalendarInterval:
 		hint := sparkTypeOf(calendarFields)
 		hint.Fields[0].Metadata.Calendar = true
+		hint.Fields[0].Metadata.Full = t.IsFullInterval()
 		return hint
 	case types.KindTinyInt:
 		return &sparkType{name: "byte"}
@@ -127,6 +130,8 @@ func refine(n *node, hint *sparkType) {
 		n.typ = types.Map(n.children[0].typ, n.children[1].typ)
 	case hint.name == "variant":
 		n.standFor(types.Variant)
+	case len(hint.Fields) > 0 && hint.Fields[0].Metadata.Full:
+		n.standFor(types.FullInterval)
 	case len(hint.Fields) > 0 && hint.Fields[0].Metadata.Calendar:
 		n.standFor(types.CalendarInterval)
 	default:

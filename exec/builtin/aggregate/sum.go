@@ -57,7 +57,7 @@ func trying(name string) func(*function.Binder) (expr.Expr, error) {
 func expectSummable(b *function.Binder) *types.Type {
 	b.Arity(1, 1)
 	switch t := b.Type(0); {
-	case t.IsInterval():
+	case t.IsInterval(), t.IsFullInterval():
 		return t
 	case t.Kind == types.KindTimestamp:
 		b.Cast(0, types.Double)
@@ -91,7 +91,7 @@ func bindAverage(b *function.Binder) (expr.Expr, error) {
 	switch {
 	case t.Kind == types.KindDecimal:
 		return b.Apply("decimal average", sum, count, expr.Null(t)), nil
-	case t.IsInterval():
+	case t.IsAnyInterval():
 		return b.Apply("/", sum, count), nil
 	default:
 		return b.Apply("/", b.Converted(sum, types.Double), count), nil
@@ -101,6 +101,9 @@ func bindAverage(b *function.Binder) (expr.Expr, error) {
 func accumulateSum(call *expr.Aggregate) (function.Accumulator, error) {
 	if call.T.Kind == types.KindDouble {
 		return skipNulls(1, new(floatSum))
+	}
+	if call.T.IsFullInterval() {
+		return skipNulls(1, new(intervalSum))
 	}
 	return skipNulls(1, &exactSum{result: call.T, mode: call.Mode})
 }

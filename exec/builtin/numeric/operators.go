@@ -69,7 +69,7 @@ func (op operator) declareTry(when string, examples []function.Example) function
 }
 
 func isTemporal(t *types.Type) bool {
-	return t.IsDatetime() || t.IsInterval() || t.Kind == types.KindCalendarInterval
+	return t.IsDatetime() || t.IsAnyInterval()
 }
 
 func (op operator) bind(b *function.Binder) (expr.Expr, error) {
@@ -106,7 +106,7 @@ func (op operator) castOperands(b *function.Binder) (result *types.Type, mayOver
 		for i, arg := range b.Args {
 			b.Cast(i, coerce.DecimalForOperand(arg))
 		}
-		return op.decimalResult(b.Type(0), b.Type(1), b.Session.KeepDecimalScale)
+		return op.decimalResult(b.Type(0), b.Type(1), b.Session.KeepDecimalScale || b.Session.KeepPlaces && (op == add || op == subtract))
 	}
 	result, _ = b.Coercion().Common(left, right)
 	switch {

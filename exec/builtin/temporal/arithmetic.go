@@ -139,6 +139,10 @@ func compileScale(divide bool) func(*function.Site) (function.Kernel, error) {
 	return func(site *function.Site) (function.Kernel, error) {
 		calendar := site.T.Kind == types.KindCalendarInterval
 		tolerant := site.Mode == expr.Try || calendar && site.Mode == expr.Legacy
+		scale := scaleCalendar
+		if site.T.IsFullInterval() {
+			scale = scaleFull
+		}
 		return function.EachRow(func(out *columnar.Vector, args []*columnar.Vector, i int) error {
 			var fits bool
 			switch {
@@ -147,7 +151,7 @@ func compileScale(divide bool) func(*function.Site) (function.Kernel, error) {
 					return sqlerr.New("INTERVAL_DIVIDED_BY_ZERO", "an interval is divided by zero").WithHint("try_divide returns NULL instead")
 				}
 			case calendar:
-				columnar.Values[columnar.CalendarInterval](out)[i], fits = scaleCalendar(
+				columnar.Values[columnar.CalendarInterval](out)[i], fits = scale(
 					columnar.Values[columnar.CalendarInterval](args[0])[i], columnar.Values[float64](args[1])[i], divide)
 			default:
 				var amount int64
@@ -195,6 +199,21 @@ func scaleCalendar(v columnar.CalendarInterval, factor float64, divide bool) (co
 	months := math.Trunc(scaleFloat(int64(v.Months), factor, divide))
 	days, fraction := math.Modf(scaleFloat(int64(v.Days), factor, divide))
 	micros, fits := truncated(math.Floor(scaleFloat(v.Micros, factor, divide) + float64(fraction*datetime.MicrosPerDay) + 0.5))
+	return columnar.CalendarInterval{Months: int32(months), Days: int32(days), Micros: micros},
+		fits && min(months, days) >= math.MinInt32 && max(months, days) <= math.MaxInt32
+}
+
+// scaleFull turns the fraction of a month into days, and that of a day into time, with PostgreSQL's roundings.
+func scaleFull(v columnar.CalendarInterval, factor float64, divide bool) (columnar.CalendarInterval, bool) {
+	toMillionths := func(x float64) float64 { return math.RoundToEven(x*1e6) / 1e6 }
+	months, monthFraction := math.Modf(scaleFloat(int64(v.Months), factor, divide))
+	days, dayFraction := math.Modf(scaleFloat(int64(v.Days), factor, divide))
+	spilled := toMillionths(monthFraction * columnar.DaysPerMonth)
+	seconds := toMillionths((dayFraction + spilled - math.Trunc(spilled)) * datetime.SecondsPerDay)
+	carried := math.Trunc(seconds / datetime.SecondsPerDay)
+	days += math.Trunc(spilled) + carried
+	seconds -= carried * datetime.SecondsPerDay
+	micros, fits := truncated(math.RoundToEven(float64(scaleFloat(v.Micros, factor, divide)) + float64(seconds*datetime.MicrosPerSecond)))
 	return columnar.CalendarInterval{Months: int32(months), Days: int32(days), Micros: micros},
 		fits && min(months, days) >= math.MinInt32 && max(months, days) <= math.MaxInt32
 }

@@ -87,7 +87,7 @@ func bindExtract(b *function.Binder) (expr.Expr, error) {
 	source := b.Type(1)
 	field := slices.Index(intervalParts[:], part)
 	switch {
-	case !isAnyInterval(source) && part != "":
+	case !source.IsAnyInterval() && part != "":
 		return b.Apply(part, b.Args[1]), nil
 	case field >= 0 && (!source.IsInterval() || (field <= int(datetime.FieldMonth)) == (source.Kind == types.KindYearMonthInterval)):
 		return b.Apply("interval_part", b.Args[1], expr.Int(types.Int, int64(field))), nil

@@ -34,10 +34,6 @@ func operatorFunctions() []function.Def {
 	}
 }
 
-func isAnyInterval(t *types.Type) bool {
-	return t.IsInterval() || t.Kind == types.KindCalendarInterval
-}
-
 func isString(e expr.Expr) bool {
 	return e.Type().Kind == types.KindString
 }
@@ -71,7 +67,10 @@ func unifyIntervals(b *function.Binder) *types.Type {
 	} else if right.Kind == types.KindNull {
 		right = left
 	}
-	if !isAnyInterval(left) || left.Kind != right.Kind {
+	if left.IsAnyInterval() && right.IsFullInterval() || left.IsFullInterval() && right.IsAnyInterval() {
+		left, right = types.FullInterval, types.FullInterval
+	}
+	if !left.IsAnyInterval() || left.Kind != right.Kind {
 		return nil
 	}
 	if left.IsInterval() {
@@ -159,7 +158,7 @@ func bindMinus(b *function.Binder) (expr.Expr, error) {
 
 func bindTimes(b *function.Binder) (expr.Expr, error) {
 	b.Arity(2, 2)
-	if !isAnyInterval(b.Type(0)) && isAnyInterval(b.Type(1)) {
+	if !b.Type(0).IsAnyInterval() && b.Type(1).IsAnyInterval() {
 		b.Args[0], b.Args[1] = b.Args[1], b.Args[0]
 	}
 	return bindScale(b)
@@ -169,7 +168,7 @@ func bindScale(b *function.Binder) (expr.Expr, error) {
 	b.Arity(2, 2)
 	if b.Type(0).Kind == types.KindCalendarInterval {
 		b.Expect(1, types.Double)
-		return b.Call(types.CalendarInterval), nil
+		return b.Call(b.Type(0)), nil
 	}
 	if !b.Type(0).IsInterval() {
 		return nil, operandError(b)

@@ -87,7 +87,9 @@ func lastMoment(b *function.Binder, span expr.Expr) expr.Expr {
 
 // expectDuration replaces argument i with its microseconds.
 func expectDuration(b *function.Binder, i int) int64 {
-	if b.Type(i).Kind != types.KindDayTimeInterval {
+	if b.Type(i).IsFullInterval() {
+		b.Cast(i, types.String)
+	} else if b.Type(i).Kind != types.KindDayTimeInterval {
 		b.Expect(i, types.String)
 	}
 	value := b.Constant(i)

@@ -24,12 +24,19 @@ type storedColumn struct {
 	Domain string `json:"domain,omitempty"`
 }
 
+// fullIntervals is stored as the domain of a column whose calendar intervals are [types.FullInterval].
+const fullIntervals = "interval"
+
 // columnFields is a Column without its methods.
 type columnFields Column
 
 // MarshalJSON implements [json.Marshaler].
 func (c Column) MarshalJSON() ([]byte, error) {
-	return json.Marshal(storedColumn{columnFields(c), c.Type.Innermost().Domain})
+	domain := c.Type.Innermost().Domain
+	if c.Type.HasFullInterval() {
+		domain = fullIntervals
+	}
+	return json.Marshal(storedColumn{columnFields(c), domain})
 }
 
 // UnmarshalJSON implements [json.Unmarshaler].
@@ -39,7 +46,11 @@ func (c *Column) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	*c = Column(stored.columnFields)
-	if stored.Domain != "" && c.Type.Type != nil {
+	switch {
+	case stored.Domain == "" || c.Type.Type == nil:
+	case stored.Domain == fullIntervals:
+		c.Type.Type = c.Type.WithFullIntervals()
+	default:
 		c.Type.Type = c.Type.WithDomain(stored.Domain)
 	}
 	return nil
@@ -61,7 +72,7 @@ type Type struct {
 
 // MarshalText implements [encoding.TextMarshaler]. It refuses a type that would not read back.
 func (t Type) MarshalText() ([]byte, error) {
-	if back, err := parser.Type(t.SQL(), parser.Options{}); err != nil || !back.Equal(t.Type) {
+	if back, err := parser.Type(t.SQL(), parser.Options{}); err != nil || !back.WithFullIntervals().Equal(t.WithFullIntervals()) {
 		return nil, sqlerr.New(sqlerr.Unsupported, "the type %s cannot be stored in a catalog", t.SQL())
 	}
 	return []byte(t.SQL()), nil

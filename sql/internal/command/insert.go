@@ -153,6 +153,7 @@ func (r runner) insertMode(insert *ast.Insert, options map[string]string) (mode 
 
 func insertTarget(o *engine.Object) (target analyzer.Target, err error) {
 	target = analyzer.Target{Name: o.String(), Columns: o.Schema(), Partitions: o.PartitionBy, Defaults: make([]ast.Expr, len(o.Columns))}
+	target.Quotient = parser.PostgresPrefix + "decimal quotient"
 	for i, column := range o.Columns {
 		target.NotNull = append(target.NotNull, column.NotNull)
 		if t := column.Type.Innermost(); t.Kind == types.KindString && t.Domain != "" {

@@ -30,6 +30,8 @@ type Dialect struct {
 	Incomplete func(text string, options parser.Options) bool
 	// RecursionLevels, if not 0, is the default limit on the levels of a recursive query.
 	RecursionLevels int64
+	// KeepPlaces makes decimals overflow where Spark would round them to a common type, or in a sum.
+	KeepPlaces bool
 	// Functions, if not nil, returns the functions that its trees call. Each is hidden, and has the
 	// dialect's name and a dot before its own, which lets a tree call it all the same.
 	Functions func() []function.Def

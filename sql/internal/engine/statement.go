@@ -81,7 +81,7 @@ func (s *Session) Begin(ctx context.Context, parameters Parameters) *Statement {
 func (s *Statement) newAnalyzer(now time.Time) {
 	binding := s.Settings.Binding
 	binding.Now, binding.Catalog, binding.Database, binding.User = now, catalog.Name, s.Database, s.Session.userName()
-	binding.Statement = s
+	binding.Statement, binding.KeepPlaces = s, s.Settings.Dialect.KeepPlaces
 	binding.ParseType = func(text string) (*types.Type, error) { return parser.TypeOrSchema(text, s.Settings.Parser) }
 	s.Analyzer = &analyzer.Analyzer{Catalog: s, Parser: storedText{s}, Functions: s.Registry, Evaluator: s.Registry.Evaluator(), Session: &binding}
 }

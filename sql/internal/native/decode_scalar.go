@@ -249,6 +249,8 @@ func (o *Options) special(from *types.Type, to reflect.Type, refuse refusal) dec
 		return copySlots[columnar.CalendarInterval]
 	case to == durationType && kind == types.KindDayTimeInterval:
 		return durations(refuse)
+	case to == durationType && from.IsFullInterval():
+		return lengths(refuse)
 	case to == decimalType && (kind == types.KindDecimal || from.IsIntegral()):
 		return decimals
 	}
@@ -277,11 +279,26 @@ func dates(v *columnar.Vector, to place) {
 	}
 }
 
+// maxDuration is the most microseconds that a time.Duration holds.
+const maxDuration = math.MaxInt64 / int64(time.Microsecond)
+
+// lengths decodes intervals that have no months.
+func lengths(refuse refusal) decoder {
+	return func(v *columnar.Vector, to place) {
+		for i, x := range columnar.Values[columnar.CalendarInterval](v) {
+			micros, fits := x.Length().Int64()
+			if !fits || x.Months != 0 || micros > maxDuration || micros < -maxDuration {
+				refuse(v, i)
+			}
+			*at[time.Duration](to, i) = time.Duration(micros) * time.Microsecond
+		}
+	}
+}
+
 func durations(refuse refusal) decoder {
-	const limit = math.MaxInt64 / int64(time.Microsecond)
 	return func(v *columnar.Vector, to place) {
 		for i, micros := range columnar.Values[int64](v) {
-			if micros > limit || micros < -limit {
+			if micros > maxDuration || micros < -maxDuration {
 				refuse(v, i)
 			}
 			*at[time.Duration](to, i) = time.Duration(micros) * time.Microsecond
