@@ -46,6 +46,20 @@ func TestWarehouseWithDeclaredTypes(t *testing.T) {
 	expectError(t, session, "INSERT INTO places VALUES (named_struct('x', NULL))", "NOT_NULL_ASSERT_VIOLATION")
 }
 
+// TestWarehouseWithIntervals opens interval columns of the postgres dialect: rests is a day-time interval, and terms has three parts.
+func TestWarehouseWithIntervals(t *testing.T) {
+	folder := t.TempDir()
+	check(t, os.CopyFS(folder, os.DirFS("../testdata/warehouse-v1-intervals")))
+	session := newSession(t, sql.WithWarehouse(folder))
+	expect(t, session, "SELECT string(length) FROM terms ORDER BY terms.length", "25 hours\n29 days\n1 months -2 hours")
+	expect(t, session, "SELECT string(terms.length) FROM terms JOIN rests ON terms.length = rests.length", "25 hours")
+	expect(t, session, "SET gosql.dialect = postgres", "")
+	expect(t, session, "INSERT INTO rests VALUES ('3 hours')", "")
+	expect(t, session, "SELECT length::text FROM rests ORDER BY rests.length", "03:00:00\n22:00:00\n1 day 01:00:00")
+	expect(t, session, "SELECT total::text FROM rested", "1 day 26:00:00")
+	expectError(t, session, "INSERT INTO rests VALUES ('25 hours')", "CAST_OVERFLOW")
+}
+
 // TestConcurrentWriters has sessions that share only a folder append to a table, rewrite it and make others.
 func TestConcurrentWriters(t *testing.T) {
 	const writers, rounds = 4, 6

@@ -184,6 +184,9 @@ func (s *scope) rangeLimit(sum expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Ex
 
 // rangeOffset converts the offset of a RANGE frame to what is added to a key of type t.
 func (s *scope) rangeOffset(offset expr.Expr, t *types.Type, pos sqlerr.Pos) expr.Expr {
+	if t.IsDatetime() || t.IsAnyInterval() {
+		offset = s.readAs(offset, types.FullInterval, pos)
+	}
 	given := offset.Type()
 	isInterval := given.IsAnyInterval()
 	wholeDays := given.Kind == types.KindInt || given.IsInterval() && given.To <= types.Day ||

@@ -120,12 +120,12 @@ func (c *caster) toInterval() converter {
 
 // withFullInterval converts an interval to or from the type that holds all others. No part moves to another.
 func (c *caster) withFullInterval() converter {
-	switch {
-	case c.from.Kind == c.to.Kind:
+	switch c.from.Kind {
+	case c.to.Kind:
 		return c.relabel
-	case c.from.Kind == types.KindDayTimeInterval:
+	case types.KindDayTimeInterval:
 		return spreadIntervals[int64]
-	case c.from.Kind == types.KindYearMonthInterval:
+	case types.KindYearMonthInterval:
 		return spreadIntervals[int32]
 	}
 	unit := unitOf(c.to)

@@ -134,6 +134,8 @@ func (p *parser) postgresSuffix(start sqlerr.Pos, left ast.Expr, loosest precede
 		return p.rowTest(p.isTest(start, left))
 	case loosest <= pgMembership && oneOf(word, "BETWEEN", "IN", "LIKE", "ILIKE", "SIMILAR", "RLIKE", "REGEXP"):
 		return p.membership(start, left, word)
+	case p.at("OVERLAPS", "("), p.at("OVERLAPS", "ROW"):
+		return p.overlaps(start, left)
 	case loosest <= pgZone && p.accept("AT", "TIME", "ZONE"):
 		return p.labelled(p.own(start, "timezone", p.unary(), left), "timezone")
 	}
@@ -182,7 +184,7 @@ func (p *parser) compare(start sqlerr.Pos, op string, left, right ast.Expr) ast.
 	a, isRow := left.(*ast.Row)
 	b, bothRows := right.(*ast.Row)
 	if !isRow || !bothRows || len(a.Items) != len(b.Items) {
-		return p.own(start, op, p.spans(left, right)...)
+		return p.own(start, op, left, right)
 	}
 	last := len(a.Items) - 1
 	result := p.own(start, op, a.Items[last], b.Items[last])
@@ -198,23 +200,15 @@ func (p *parser) compare(start sqlerr.Pos, op string, left, right ast.Expr) ast.
 	return result
 }
 
-// spans returns the operands of a comparison, as lengths of time if one is plainly an interval:
-// gosql has several types of those, which it does not compare with each other.
-func (p *parser) spans(operands ...ast.Expr) []ast.Expr {
-	if slices.ContainsFunc(operands, isInterval) {
-		for i, operand := range operands {
-			operands[i] = p.own(operand.Position(), "interval span", operand)
-		}
+// overlaps reads OVERLAPS and the period after it.
+func (p *parser) overlaps(start sqlerr.Pos, left ast.Expr) ast.Expr {
+	p.skip(1)
+	a, isRow := left.(*ast.Row)
+	b, bothRows := p.primary().(*ast.Row)
+	if !isRow || !bothRows || len(a.Items) != 2 || len(b.Items) != 2 {
+		panic(p.errorSince(start, classSyntax, "each side of OVERLAPS is a pair: a start, and an end or a length"))
 	}
-	return operands
-}
-
-func isInterval(e ast.Expr) bool {
-	if call, ok := e.(*ast.Call); ok {
-		return call.Name == PostgresPrefix+"age" || call.Name == PostgresPrefix+"read as" && call.Args[1].(*ast.Cast).Type.IsInterval()
-	}
-	_, ok := e.(*ast.Interval)
-	return ok
+	return p.labelled(p.own(start, "overlap of", slices.Concat(a.Items, b.Items)...), "overlaps")
 }
 
 // rowTest makes IS NULL and IS NOT NULL of a row a test of all its items.
@@ -282,7 +276,6 @@ func (p *parser) membership(start sqlerr.Pos, value ast.Expr, word string) ast.E
 		if word == "BETWEEN" {
 			between := test.(*ast.Call)
 			between.Name = PostgresPrefix + between.Name
-			p.spans(between.Args...)
 		}
 		return p.negateIf(negated, start, test)
 	}

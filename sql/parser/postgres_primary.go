@@ -39,6 +39,8 @@ func (p *parser) postgresPrimary() ast.Expr {
 	case t.word == "INTERVAL" && next.kind == tokenString && !p.atIntervalTerm(1), p.atTypedString():
 		to := p.postgresType()
 		return p.postgresCast(start, p.primary(), to)
+	case t.word == "INTERVAL" && p.atIntervalTerm(1):
+		return p.postgresCast(start, p.interval(), postgresType{name: "interval", holder: types.FullInterval})
 	case next.word == "(" || next.word == ".":
 	case oneOf(t.word, "CURRENT_SCHEMA", "CURRENT_CATALOG", "CURRENT_USER", "CURRENT_ROLE", "SESSION_USER", "USER",
 		"CURRENT_DATE", "CURRENT_TIMESTAMP", "LOCALTIMESTAMP"):

@@ -66,7 +66,7 @@ func postgresTypeNamed(word string) (name string, holder *types.Type) {
 	case "timestamptz":
 		return word, types.Timestamp
 	case "interval":
-		return word, types.DayTimeInterval
+		return word, types.FullInterval
 	case "int2vector":
 		return word, types.Array(types.SmallInt)
 	case "oidvector":
@@ -199,7 +199,7 @@ func (p *parser) postgresCast(start sqlerr.Pos, value ast.Expr, to postgresType)
 	switch isArray := to.holder.Kind == types.KindArray; {
 	case isArray && (to.holder.Elem.Bound != types.Unbounded || strings.HasPrefix(to.name, "reg") || to.sized && to.holder.Elem.IsDatetime()):
 		panic(p.errorSince(start, sqlerr.Unsupported, "a cast to an array of this type is not supported"))
-	case to.name == "numeric" && !to.sized, to.name == "interval":
+	case to.name == "numeric" && !to.sized:
 		cast = p.own(start, "read as", value, like)
 	case isArray:
 	case oneOf(to.name, "regclass", "regtype", "regnamespace", "regrole"):

@@ -36,6 +36,7 @@ func init() {
 		},
 		Incomplete:      func(text string, options parser.Options) bool { return parser.Incomplete(text, spelling(options)) },
 		RecursionLevels: recursionLevels,
+		KeepPlaces:      true,
 		Functions:       functions,
 	})
 	engine.RegisterSystemTables(pgcatalog.Table)

@@ -32,7 +32,7 @@ type Decoder struct {
 }
 
 // NewDecoder returns the decoder of values of the type from. They become values of the type to, which
-// [Of] reports as from. If that is nil they become the holder's, except that a numeric or an interval
+// [Of] reports as from. If that is nil they become the holder's, except that a numeric
 // that is not in an array takes the narrowest type that holds it.
 func NewDecoder(from *Type, to *types.Type, format Format, zone *time.Location) *Decoder {
 	d := &Decoder{from: from, to: to, exact: to == nil, format: format}
@@ -119,7 +119,7 @@ func (d *Decoder) text(value *columnar.Value, data []byte) (err error) {
 	case types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval:
 		var x columnar.CalendarInterval
 		if x, ok = parseInterval(memory.String(trimmed)); ok {
-			return d.setInterval(value, x)
+			return setInterval(value, x)
 		}
 	case types.KindArray:
 		return d.textArray(value, trimmed)
@@ -174,15 +174,6 @@ func (d *Decoder) setDecimal(value *columnar.Value, number string) (err error) {
 		return errMalformed
 	}
 	return require(err == nil && value.Decimal.FitsPrecision(value.Type.Precision), errRange)
-}
-
-func (d *Decoder) setInterval(value *columnar.Value, x columnar.CalendarInterval) error {
-	wanted, ok := d.to, false
-	if d.exact {
-		wanted = nil
-	}
-	*value, ok = intervalValue(x, wanted)
-	return require(ok, errRange)
 }
 
 func (d *Decoder) parseTime(written string) (int64, bool) {
@@ -289,7 +280,7 @@ func (d *Decoder) binary(value *columnar.Value, data []byte) error {
 		value.Int = micros + epochMicros
 		return require(micros > math.MinInt64 && value.Int > micros, errRange)
 	case pgtype.IntervalOID:
-		return d.setInterval(value, columnar.CalendarInterval{
+		return setInterval(value, columnar.CalendarInterval{
 			Micros: int64(wire.Uint64(data)), Days: int32(wire.Uint32(data[8:])), Months: int32(wire.Uint32(data[12:])),
 		})
 	case pgtype.ByteaOID:

@@ -11,19 +11,13 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/internal/datetime"
 	"github.com/gosql/gosql/internal/decimal"
+	"github.com/gosql/gosql/internal/sqlerr"
 )
 
 // intervalAt returns a row of a vector of any interval type.
 func intervalAt(v *columnar.Vector, i int) columnar.CalendarInterval {
-	switch v.Type.Kind {
-	case types.KindYearMonthInterval:
-		return columnar.CalendarInterval{Months: columnar.Values[int32](v)[i]}
-	case types.KindDayTimeInterval:
-		micros := columnar.Values[int64](v)[i]
-		if v.Type.From > types.Day {
-			return columnar.CalendarInterval{Micros: micros}
-		}
-		return columnar.CalendarInterval{Days: int32(micros / datetime.MicrosPerDay), Micros: micros % datetime.MicrosPerDay}
+	if v.Type.IsInterval() {
+		return columnar.IntervalOf(v.Type, v.Int64(i))
 	}
 	return columnar.Values[columnar.CalendarInterval](v)[i]
 }
@@ -64,9 +58,9 @@ func appendInterval(dst []byte, x columnar.CalendarInterval) []byte {
 	return append(datetime.AppendPadded(dst, micros/datetime.MicrosPerHour, 2), rest[len("00"):]...)
 }
 
-// intervalTerm matches a time of day, or a number with any unit.
+// intervalTerm matches a time of day, years-months, or a number with any unit.
 var intervalTerm = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\s,]*([+-]?)\s*(?:(\d+):([0-5]?\d)(?::([0-5]?\d(?:\.\d*)?))?|(\d+\.?\d*|\.\d+)\s*([a-z]*))`)
+	return regexp.MustCompile(`^[\s,]*([+-]?)\s*(?:(\d+):([0-5]?\d(?:\.\d*)?)(?::([0-5]?\d(?:\.\d*)?))?|(\d+)-(1[01]|0?\d)(?:\s|$)|(\d+\.?\d*|\.\d+)(?:\s*([a-z]+))?)`)
 })
 
 // parseInterval reads terms such as "1 year 2.5 days 03:04:05 ago", or ISO 8601's P1Y2DT3H.
@@ -85,19 +79,23 @@ func parseInterval(input string) (columnar.CalendarInterval, bool) {
 			return columnar.CalendarInterval{}, false
 		}
 		rest = rest[len(term[0]):]
-		sign, unit := "", term[6]
+		sign, unit := "", term[8]
 		if (term[1] == "-") != ago {
 			sign = "-"
 		}
 		switch {
+		case strings.Contains(term[3], "."):
+			ok = term[4] == "" && sum.add(sign+term[2], "m") && sum.add(sign+term[3], "s")
+		case term[5] != "":
+			ok = sum.add(sign+term[5], "y") && sum.add(sign+term[6], "mon")
 		case term[2] != "":
 			ok = sum.add(sign+term[2], "h") && sum.add(sign+term[3], "m") && sum.add(sign+"0"+term[4], "s")
 		case unit != "":
-			ok = sum.add(sign+term[5], unit)
+			ok = sum.add(sign+term[7], unit)
 		case rest == "":
-			ok = sum.add(sign+term[5], "s")
+			ok = sum.add(sign+term[7], "s")
 		default:
-			ok = strings.HasPrefix(rest, " ") && strings.Contains(rest, ":") && sum.add(sign+term[5], "d")
+			ok = strings.HasPrefix(rest, " ") && strings.Contains(rest, ":") && sum.add(sign+term[7], "d")
 		}
 	}
 	result := columnar.CalendarInterval{Months: int32(sum.months), Days: int32(sum.days), Micros: sum.micros}
@@ -124,7 +122,7 @@ func (s *intervalSum) add(number, unit string) bool {
 		s.months += int64(math.RoundToEven(fraction * float64(size.months)))
 		fraction = 0
 	}
-	days, dayFraction := math.Modf(float64(fraction * float64(size.months*30+size.days)))
+	days, dayFraction := math.Modf(float64(fraction * float64(size.months*columnar.DaysPerMonth+size.days)))
 	s.days += int64(days)
 	s.micros += int64(math.Round(float64(dayFraction*datetime.MicrosPerDay) + float64(fraction*float64(size.micros))))
 	var monthsFit, daysFit, microsFit bool
@@ -167,25 +165,17 @@ func unitSize(unit string) (size intervalSum, known bool) {
 	return size, size != intervalSum{}
 }
 
-// intervalValue returns x as the interval type t, or if that is nil, as the narrowest that holds it.
-func intervalValue(x columnar.CalendarInterval, t *types.Type) (columnar.Value, bool) {
-	micros, fits := datetime.MulAdd(int64(x.Days), datetime.MicrosPerDay, x.Micros)
-	isDayTime, isYearMonth := x.Months == 0 && fits, x.Days == 0 && x.Micros == 0
-	switch {
-	case t == nil && isDayTime && x.Days == 0:
-		t = types.Interval(types.Hour, types.Second) // 24 hours are not a day where clocks change
-	case t == nil && isDayTime && micros/datetime.MicrosPerDay == int64(x.Days):
-		t = types.DayTimeInterval
-	case t == nil && isYearMonth:
-		t = types.YearMonthInterval
-	case t == nil:
-		t = types.CalendarInterval
+// setInterval gives value the parts of x, if its type can hold them.
+func setInterval(value *columnar.Value, x columnar.CalendarInterval) error {
+	t := value.Type
+	if t.Kind == types.KindCalendarInterval {
+		value.Months, value.Days, value.Int = x.Months, x.Days, x.Micros
+		return nil
 	}
-	switch t.Kind {
-	case types.KindDayTimeInterval:
-		return columnar.IntValue(t, micros), isDayTime && (t.To == types.Second || micros%datetime.Field(t.To).Size() == 0)
-	case types.KindYearMonthInterval:
-		return columnar.IntValue(t, int64(x.Months)), isYearMonth && int64(x.Months)%datetime.Field(t.To).Size() == 0
+	amount, ok := x.Amount(t)
+	if !ok || t.To != types.Second && amount%datetime.Field(t.To).Size() != 0 {
+		return sqlerr.New("CAST_OVERFLOW", "%s would not keep the parts of %q", t.SQL(), appendInterval(nil, x)).WithHint("Use the type interval.")
 	}
-	return columnar.Value{Type: t, Months: x.Months, Days: x.Days, Int: x.Micros}, true
+	value.Int = amount
+	return nil
 }

@@ -64,7 +64,7 @@ var all = sync.OnceValue(func() []Type {
 		{pgtype.DateOID, "date", "date", 4, 'D', 0, pgtype.DateArrayOID, types.Date},
 		{pgtype.TimestampOID, "timestamp", "timestamp without time zone", 8, 'D', 0, pgtype.TimestampArrayOID, types.TimestampNTZ},
 		{pgtype.TimestamptzOID, "timestamptz", "timestamp with time zone", 8, 'D', 0, pgtype.TimestamptzArrayOID, types.Timestamp},
-		{pgtype.IntervalOID, "interval", "interval", 16, 'T', 0, pgtype.IntervalArrayOID, types.CalendarInterval},
+		{pgtype.IntervalOID, "interval", "interval", 16, 'T', 0, pgtype.IntervalArrayOID, types.FullInterval},
 		{pgtype.JSONOID, "json", "json", -1, 'U', 0, pgtype.JSONArrayOID, types.String},
 		{pgtype.JSONBOID, "jsonb", "jsonb", -1, 'U', 0, pgtype.JSONBArrayOID, types.String},
 		{pgtype.UUIDOID, "uuid", "uuid", 16, 'U', 0, pgtype.UUIDArrayOID, types.String},

@@ -39,6 +39,7 @@ func TestValuesSurviveBothFormats(t *testing.T) {
 		{pgtype.TimestamptzOID, "2000-01-01 00:00:00+05:30", "1999-12-31 18:30:00+00"},
 		{pgtype.IntervalOID, "1.5 months 2 hours", "1 mon 15 days 02:00:00"},
 		{pgtype.IntervalOID, "-1 year 3 days -100:00:00.25", "-1 years +3 days -100:00:00.25"},
+		{pgtype.IntervalOID, "-1-2 3 1:30.5", "-1 years -2 mons +3 days 00:01:30.5"},
 		{pgtype.IntervalOID, "P1DT2M", "1 day 00:02:00"},
 		{pgtype.TextArrayOID, `{ a b ,"",NULL,"null","\"\\"}`, `{"a b","",NULL,"null","\"\\"}`},
 		{pgtype.Int4ArrayOID, "{}", "{}"},

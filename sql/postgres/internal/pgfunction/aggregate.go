@@ -26,6 +26,7 @@ func aggregates() []function.Def {
 	return []function.Def{
 		objectAggregate(), shifted("lag"), shifted("lead"),
 		aggregate("sum", 0, func(b *function.Binder) expr.Expr {
+			widenIntervals(b)
 			switch b.Type(0).Kind {
 			case types.KindBigInt:
 				b.Cast(0, integerDecimal(types.BigInt))
@@ -39,6 +40,7 @@ func aggregates() []function.Def {
 		aggregate("array_agg", function.TakesWithinGroup, arrayAggregate),
 		aggregate("json_agg", function.TakesWithinGroup, jsonAggregate),
 		aggregate("percentile_disc", function.TakesWithinGroup, discretePercentile),
+		aggregate("percentile_cont", function.TakesWithinGroup, continuousPercentile),
 		correlation,
 		sorted,
 	}
@@ -102,6 +104,7 @@ func joinJSON(b *function.Binder, open string, item expr.Expr, closing string) e
 }
 
 func average(b *function.Binder) expr.Expr {
+	widenIntervals(b)
 	t := b.Type(0)
 	if !t.IsIntegral() && t.Kind != types.KindDecimal {
 		return b.Apply("avg", b.Args...)
@@ -112,7 +115,7 @@ func average(b *function.Binder) expr.Expr {
 	one := types.Decimal(1, 0)
 	total := readAs(b, Own(b, "sum", b.Args...), one)
 	count := readAs(b, b.Apply("count", b.Args...), one)
-	return quotient(b, total, count, t.Precision-t.Scale, max(t.Scale, significantDigits))
+	return quotient(b, total, count, shownPlaces(t), t.Precision-t.Scale, max(t.Scale, significantDigits))
 }
 
 // The flags of a sort key, which reach the kernel as one byte of a string.
@@ -176,6 +179,31 @@ func discretePercentile(b *function.Binder) expr.Expr {
 		position := b.Apply("ceil", b.Apply("*", expr.Constant(fraction), b.Apply("array_size", values)))
 		index := b.Converted(b.Apply("-", position, b.Apply("least", position, integer(1))), types.Int)
 		return b.Apply("get", values, index)
+	})
+}
+
+// continuousPercentile interpolates each part of two intervals by itself. For other values it is Spark's.
+func continuousPercentile(b *function.Binder) expr.Expr {
+	if len(b.WithinGroup) != 1 || !b.WithinGroup[0].Expr.Type().IsAnyInterval() {
+		return b.Delegate("percentile_cont")
+	}
+	key := b.WithinGroup[0]
+	all := b.Apply("collect_list", b.Converted(key.Expr, types.FullInterval))
+	sorted := b.Apply("sort_array", all, expr.Constant(columnar.BoolValue(!key.Descending)))
+	return let(b, unlessEmpty(b, sorted), func(values expr.Expr) expr.Expr {
+		at := func(fraction expr.Expr) expr.Expr {
+			fraction = b.Converted(fraction, types.Double)
+			fraction = required(b, fraction, expr.Not(b.Apply("between", fraction, double(0), double(1))), "the fraction must be between 0 and 1")
+			position := b.Apply("*", fraction, b.Apply("-", b.Apply("array_size", values), integer(1)))
+			below, above := b.Converted(b.Apply("floor", position), types.Int), b.Converted(b.Apply("ceil", position), types.Int)
+			low, high := b.Apply("get", values, below), b.Apply("get", values, above)
+			return b.Apply("+", low, b.Apply("*", b.Apply("-", high, low), b.Apply("-", position, below)))
+		}
+		if b.Type(0).Kind != types.KindArray {
+			return at(b.Args[0])
+		}
+		results := b.Apply("transform", b.Args[0], lambda(at))
+		return expr.If(expr.IsNull(values), expr.Null(results.Type()), results)
 	})
 }
 

@@ -25,7 +25,10 @@ const invalidInput sqlerr.Class = "CAST_INVALID_INPUT"
 // The second argument of a conversion is a NULL of the type that is wanted.
 func casts() []function.Def {
 	return []function.Def{
-		Lowered("cast to", 2, 2, func(b *function.Binder) expr.Expr {
+		Lowered("cast to", 2, 3, func(b *function.Binder) expr.Expr {
+			if len(b.Args) == 3 {
+				return Own(b, "quotient as numeric", b.Args[0])
+			}
 			if isBareText(b.Args[0]) && isText(b.Type(1)) {
 				b.Args[0] = marked(b.Args[0], types.String)
 			}
@@ -74,10 +77,6 @@ func castFunction(name string, to *types.Type) function.Def {
 	return Lowered(name, 1, 1, func(b *function.Binder) expr.Expr { return castTo(b, b.Args[0], to) })
 }
 
-func isInterval(t *types.Type) bool {
-	return t.IsInterval() || t.Kind == types.KindCalendarInterval
-}
-
 // isJSON reports whether PostgreSQL has no type for t, whose values a client gets as JSON.
 func isJSON(t *types.Type) bool {
 	reported, _ := pgtypes.Of(t)
@@ -86,6 +85,9 @@ func isJSON(t *types.Type) bool {
 
 // castTo returns e converted to the type to, by PostgreSQL's rules.
 func castTo(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
+	if to.Domain == "" && (to.Kind == types.KindDecimal || to.IsIntegral()) {
+		e = toBeRounded(b, e, to.Scale)
+	}
 	toStrings := to.Kind == types.KindArray && to.Innermost().Kind == types.KindString
 	switch from := e.Type(); {
 	case from.Kind == types.KindNull:
@@ -150,9 +152,9 @@ func readAs(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
 	from := e.Type()
 	_, quoted := quotedText(e)
 	switch exact := to.Kind == types.KindDecimal; {
-	case (exact || isInterval(to)) && quoted:
+	case (exact || to.IsAnyInterval()) && quoted:
 		return decodeConstant(b, e, to, nil)
-	case exact && from.Kind == types.KindDecimal, isInterval(to) && isInterval(from),
+	case exact && from.Kind == types.KindDecimal, to.IsAnyInterval() && from.IsAnyInterval(),
 		to.Kind == types.KindArray && from.Kind == types.KindArray && from.Elem.Kind == to.Elem.Kind:
 		return e
 	case exact && from.IsIntegral():
@@ -165,8 +167,8 @@ func readAs(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
 		to = to.WithDomain(coerce.Ragged)
 	case exact:
 		to = parser.AnyNumeric
-	case isInterval(to) && from.Kind == types.KindString:
-		to = types.CalendarInterval
+	case to.IsAnyInterval():
+		to = types.FullInterval
 	case to.Kind == types.KindArray && to.Elem.Kind == types.KindDecimal:
 		to = types.Array(parser.AnyNumeric)
 	}
@@ -212,7 +214,7 @@ func fromText(b *function.Binder, e expr.Expr, to *types.Type) expr.Expr {
 	return decodeConstant(b, e, to, to)
 }
 
-// decodeConstant reads a string literal as a value of the type to, or if that is nil of the narrowest type of its family.
+// decodeConstant reads a string literal as a value of the type to, or if that is nil of a type of its family that holds it.
 func decodeConstant(b *function.Binder, e expr.Expr, family, to *types.Type) expr.Expr {
 	text, _ := quotedText(e)
 	zone, err := datetime.Zone(b.Session.Zone)
@@ -252,11 +254,7 @@ func compileOutput(site *function.Site) (function.Kernel, error) {
 
 // floatDigits writes the digits of a float that PostgreSQL trusts when it makes a numeric of it.
 func floatDigits(args []columnar.Value) (columnar.Value, error) {
-	digits := 15
-	if args[0].Type.Kind == types.KindFloat {
-		digits = 6
-	}
-	text := strconv.FormatFloat(args[0].Float, 'g', digits, 64)
+	text := strconv.FormatFloat(args[0].Float, 'g', trustedDigits(args[0].Type), 64)
 	if exact, _, scale, err := decimal.ParseExact(text); err == nil {
 		text = decimal.Format(exact, scale)
 	}

@@ -23,12 +23,12 @@ func datetimes() []function.Def {
 		zoned(Lowered("timezone", 1, 2, bindTimezone), compileTimezone),
 		withRows(Lowered("round timestamp", 2, 2, func(b *function.Binder) expr.Expr { return b.Call(b.Type(0)) }), roundTimestamp),
 		withRows(Lowered("date_bin", 3, 3, func(b *function.Binder) expr.Expr {
-			b.Args[0] = Own(b, "as calendar", b.Args[0])
+			expectInterval(b, 0)
 			adopt(b, 2, expectTimestamp(b, 1))
 			return b.Call(b.Unify(b.Args[1:]))
 		}), dateBin),
 		Lowered("isfinite", 1, 1, func(b *function.Binder) expr.Expr {
-			if !isInterval(b.Type(0)) {
+			if !b.Type(0).IsAnyInterval() {
 				expectTimestamp(b, 0)
 			}
 			return expr.If(expr.IsNull(b.Args[0]), expr.Null(types.Boolean), expr.Constant(columnar.BoolValue(true)))
@@ -112,8 +112,8 @@ func (m moment) year() int64 {
 
 func bindTruncate(b *function.Binder) expr.Expr {
 	b.Expect(0, types.String)
-	if isInterval(b.Type(1)) && len(b.Args) == 2 {
-		return Own(b, "truncate interval", b.Args[0], Own(b, "as calendar", b.Args[1]))
+	if b.Type(1).IsAnyInterval() && len(b.Args) == 2 {
+		return Own(b, "truncate interval", b.Args...)
 	}
 	t := expectTimestamp(b, 1)
 	if len(b.Args) == 2 {

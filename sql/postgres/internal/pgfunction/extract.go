@@ -111,8 +111,8 @@ func bindExtract(b *function.Binder) expr.Expr {
 		return expr.Null(types.Decimal(fieldDigits, 0))
 	case t.Kind == types.KindDate && unit == "epoch":
 		return b.Apply("*", readAs(b, b.Apply("unix_date", b.Args[1]), types.Decimal(1, 0)), integer(datetime.SecondsPerDay))
-	case isInterval(t):
-		b.Args[1] = Own(b, "as calendar", b.Args[1])
+	case t.IsAnyInterval():
+		expectInterval(b, 1)
 		field, digits := intervalField(unit)
 		known, scale = field != nil, digits
 	default:
@@ -124,7 +124,7 @@ func bindExtract(b *function.Binder) expr.Expr {
 	if !known {
 		b.Fail("INVALID_EXTRACT_FIELD", "%s has no field %q", t.SQL(), written.Text)
 	}
-	if unit == "epoch" || isInterval(t) {
+	if unit == "epoch" || t.IsAnyInterval() {
 		return b.Call(types.Decimal(epochDigits, scale))
 	}
 	return b.Call(types.Decimal(fieldDigits, scale))

@@ -1,6 +1,7 @@
 package pgfunction
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/internal/datetime"
+	"github.com/gosql/gosql/internal/decimal"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
@@ -24,15 +26,16 @@ func formats() []function.Def {
 				return Own(b, "format number", b.Args...)
 			}
 			if b.Type(0).IsNumeric() {
-				return Own(b, "format number", readAs(b, b.Args[0], types.Decimal(1, 0)), b.Args[1])
+				return Own(b, "format number", toBeShown(b, readAs(b, b.Args[0], types.Decimal(1, 0)), b.Args[1]), b.Args[1])
 			}
-			if isInterval(b.Type(0)) {
-				b.Mismatch(0, "a number, a date or a timestamp")
+			if b.Type(0).IsAnyInterval() {
+				return Own(b, "format interval", b.Args...)
 			}
 			expectTimestamp(b, 0)
 			return b.Call(types.String)
 		}), compileToChar),
 		numberFormat(),
+		ByRow("format interval", function.Takes(types.FullInterval, types.String), 0, types.String, formatInterval),
 		zoned(Lowered("to_timestamp", 1, 2, func(b *function.Binder) expr.Expr {
 			if len(b.Args) == 1 && b.Type(0).Kind != types.KindString {
 				b.ExpectNumeric(0)
@@ -277,4 +280,51 @@ func compileToChar(site *function.Site) (function.Kernel, error) {
 			return err
 		})
 	}, nil
+}
+
+// formatInterval writes the parts of an interval as they are, each with its own sign.
+func formatInterval(args []columnar.Value) (columnar.Value, error) {
+	pieces, err := parseTemplate(args[1].Text)
+	if err != nil || pieces == nil {
+		return null, err
+	}
+	var text []byte
+	for _, p := range pieces {
+		if p.key == "" {
+			text = append(text, p.text...)
+			continue
+		}
+		value, width := intervalNumber(p.key, args[0].Interval())
+		switch {
+		case width == 0 || p.ordinal != "":
+			return null, sqlerr.New(invalidTemplate, "%s in a template is not supported for an interval", p.text+p.ordinal)
+		case fractionDigits(p.key) > 0:
+		case p.bare:
+			width = 0
+		case value < 0 && p.key != "DD", strings.HasPrefix(p.key, "HH") && args[0].Int <= -datetime.MicrosPerHour:
+			width++
+		}
+		text = fmt.Appendf(text, "%0*d", width, value)
+	}
+	return columnar.StringValue(string(text)), nil
+}
+
+// intervalNumber is [numberOf] for an interval.
+func intervalNumber(key string, x columnar.CalendarInterval) (value int64, width int) {
+	switch key {
+	case "YYYY":
+		return int64(x.Months / 12), 4
+	case "YY":
+		return int64(x.Months / 12 % 100), 2
+	case "MM":
+		return int64(x.Months % 12), 2
+	case "DD":
+		return int64(x.Days), 2
+	case "HH12", "HH":
+		return cmp.Or(x.Micros/datetime.MicrosPerHour%12, 12), 2
+	case "HH24", "MI", "SS", "SSSS", "SSSSS":
+		return numberOf(key, moment{micros: x.Micros})
+	}
+	digits := fractionDigits(key)
+	return x.Micros % datetime.MicrosPerSecond / decimal.Pow10Int64(6-digits), digits
 }

@@ -101,8 +101,8 @@ func jsonOf(b *function.Binder, e expr.Expr) expr.Expr {
 	case t.IsNumeric() || t.Kind == types.KindBoolean || isJSON(t):
 		e = castTo(b, e, types.String)
 	case t.IsDatetime():
-		iso := b.Apply("replace", outputForm(b, e), expr.Text(" "), expr.Text("T"))
-		e = Own(b, "json string", Own(b, "regexp_replace", iso, expr.Text(`(T.*[+-]\d\d)$`), expr.Text(`\1:00`)))
+		iso := Own(b, "regexp_replace", outputForm(b, e), expr.Text(` (\d)`), expr.Text(`T\1`))
+		e = Own(b, "json string", Own(b, "regexp_replace", iso, expr.Text(`(T.*[+-]\d\d)( BC)?$`), expr.Text(`\1:00\2`)))
 	default:
 		e = Own(b, "json string", outputForm(b, e))
 	}

@@ -73,12 +73,14 @@ func round(b *function.Binder) expr.Expr {
 	case len(b.Args) == 1 && t.Kind != types.KindDecimal:
 		return b.Apply("rint", b.Args[0])
 	case len(b.Args) == 1:
-		return b.Apply("round", mayVanish(b.Args[0]))
+		return b.Apply("round", toBeRounded(b, b.Args[0], 0))
 	case t.IsFloating():
 		// PostgreSQL lacks this form, so it is Spark's.
 		return b.Apply("round", b.Args...)
 	}
-	return withPlaces(b, func(x expr.Expr, places int) expr.Expr { return b.Apply("round", x, integer(places)) })
+	return withPlaces(b, func(x expr.Expr, places int) expr.Expr {
+		return b.Apply("round", toBeRounded(b, x, places), integer(places))
+	})
 }
 
 func trunc(b *function.Binder) expr.Expr {
@@ -91,7 +93,7 @@ func trunc(b *function.Binder) expr.Expr {
 	return withPlaces(b, func(x expr.Expr, places int) expr.Expr {
 		t := x.Type()
 		scale := max(min(places, t.Scale), 0)
-		return Own(b, "truncate decimal", x, integer(places), expr.Null(types.Decimal(max(t.Precision-t.Scale+scale, 1), scale)))
+		return Own(b, "truncate decimal", toBeCut(b, x, places), integer(places), expr.Null(types.Decimal(max(t.Precision-t.Scale+scale, 1), scale)))
 	})
 }
 
@@ -106,9 +108,6 @@ func withPlaces(b *function.Binder, shorten func(x expr.Expr, places int) expr.E
 			return expr.Null(x.Type())
 		}
 		places = int(min(max(given.Int, -types.MaxPrecision), types.MaxPrecision))
-	}
-	if places <= x.Type().Scale {
-		x = mayVanish(x)
 	}
 	result := shorten(x, places)
 	if t := result.Type(); places > t.Scale {
@@ -141,8 +140,11 @@ func floating(name string, f func(float64) float64) function.Def {
 func wholeNumber(name, builtin string, f func(float64) float64) function.Def {
 	def := floating(name, f)
 	def.Bind = func(b *function.Binder) (expr.Expr, error) {
-		if len(b.Args) == 2 || len(b.Args) == 1 && b.Type(0).Kind == types.KindDecimal {
+		if len(b.Args) == 2 {
 			return b.Apply(builtin, b.Args...), nil
+		}
+		if len(b.Args) == 1 && b.Type(0).Kind == types.KindDecimal {
+			return b.Apply(builtin, toBeCut(b, b.Args[0], 0)), nil
 		}
 		return b.Overloaded(), nil
 	}

@@ -37,6 +37,7 @@ func ordering(operator string, operands int) function.Def {
 		}
 		b.Args[0], b.Args[1] = beside(b, b.Args[0], b.Args[1]), beside(b, b.Args[1], b.Args[0])
 		if !allArrays(b.Args) {
+			toBeCompared(b)
 			return b.Apply(operator, b.Args...)
 		}
 		b.Unify(b.Args)

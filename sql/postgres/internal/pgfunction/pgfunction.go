@@ -23,8 +23,8 @@ const (
 
 // All returns the functions, under their names in PostgreSQL.
 func All() []function.Def {
-	return slices.Concat(casts(), meetings(), numericChecks(), operators(), orderings(), numbers(), aggregates(), texts(), patterns(), arrays(), sets(),
-		datetimes(), intervals(), formats(), documents())
+	return slices.Concat(casts(), meetings(), numericChecks(), operators(), decimalOperators(), orderings(), numbers(), aggregates(),
+		texts(), patterns(), arrays(), sets(), datetimes(), intervals(), formats(), documents())
 }
 
 // Lowered declares a function of least to most arguments that is an expression over others.

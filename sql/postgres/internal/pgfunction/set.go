@@ -1,6 +1,7 @@
 package pgfunction
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gosql/gosql/catalyst"
@@ -12,7 +13,6 @@ import (
 	"github.com/gosql/gosql/internal/decimal"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sql/parser"
-	"github.com/gosql/gosql/sql/postgres/pgtypes"
 )
 
 // maxSeries is the most values of a series that is held as an array. One of integers, by itself, is never held.
@@ -104,7 +104,7 @@ func bindSeries(b *function.Binder) expr.Expr {
 		b.Args = append(b.Args, integer(1))
 	}
 	typeOperands(b, func(other *types.Type, _ string) *types.Type { return other })
-	if !b.Type(0).IsDatetime() && !isInterval(b.Type(2)) {
+	if !b.Type(0).IsDatetime() && !b.Type(2).IsAnyInterval() {
 		for i := range b.Args {
 			adopt(b, i, types.Int)
 		}
@@ -121,7 +121,7 @@ func bindSeries(b *function.Binder) expr.Expr {
 		b.Expect(0, types.Timestamp)
 		b.Expect(1, types.Timestamp)
 	}
-	b.Args[2] = Own(b, "as calendar", b.Args[2])
+	expectInterval(b, 2)
 	return b.Call(types.Array(b.Type(0)))
 }
 
@@ -135,12 +135,12 @@ func compileSeries(site *function.Site) (function.Kernel, error) {
 		value := args[0].Value(i)
 		last := args[1].Value(i)
 		step := args[2].Value(i)
-		span := float64(int64(step.Months)*daysPerMonth+int64(step.Days))*datetime.MicrosPerDay + float64(step.Int) + float64(step.Decimal.Sign())
-		if span == 0 {
+		sign := cmp.Or(step.Interval().Length().Sign(), step.Decimal.Sign())
+		if sign == 0 {
 			return zeroStep()
 		}
 		values, start := out.Children[0], out.Children[0].Len()
-		for ok := true; ok && float64(value.Compare(last))*span <= 0; {
+		for ok := true; ok && value.Compare(last)*sign <= 0; {
 			if values.Len()-start == maxSeries {
 				return sqlerr.New(sqlerr.LimitExceeded, "this series has more than %d values", maxSeries)
 			}
@@ -151,26 +151,12 @@ func compileSeries(site *function.Site) (function.Kernel, error) {
 			case t.Kind == types.KindDecimal:
 				value.Decimal, ok = decimal.Sum(value.Decimal, t.Scale, step.Decimal, t.Scale, t.Scale)
 			default:
-				value.Int, ok = advance(clock, value.Int, step)
+				value.Int, ok = advance(clock, value.Int, step.Interval())
 			}
 		}
 		out.SetList(i, start)
 		return nil
 	}), nil
-}
-
-// advance adds a calendar interval to a timestamp.
-func advance(clock *datetime.Clock, instant int64, step columnar.Value) (int64, bool) {
-	if step.Months != 0 || step.Days != 0 {
-		days, micros := clock.Split(instant)
-		days, ok := datetime.AddMonths(days, step.Months)
-		local, fits := datetime.MulAdd(int64(days)+int64(step.Days), datetime.MicrosPerDay, micros)
-		if !ok || !fits {
-			return 0, false
-		}
-		instant = pgtypes.Instant(clock, local)
-	}
-	return datetime.MulAdd(instant, 1, step.Int)
 }
 
 func generateIntegers(site *function.Site) (function.Generator, error) {
