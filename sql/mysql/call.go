@@ -196,12 +196,16 @@ func (l *lowering) bound(bound *tidb.FrameBound, at ast.At) ast.Bound {
 	}
 	unit := strings.ToLower(bound.Unit.String())
 	amount, isLiteral := lowered.Offset.(*ast.Literal)
-	if !isLiteral || strings.Contains(unit, "_") || unit == "quarter" {
+	if !isLiteral || strings.Contains(unit, "_") {
 		panic(unsupported(at.Pos, "this INTERVAL in a frame").WithHint("Write a whole number and a plain unit, as in INTERVAL 7 DAY."))
 	}
-	if _, err := strconv.ParseUint(amount.Text, 10, 63); err != nil {
+	n, err := strconv.ParseUint(amount.Text, 10, 62)
+	if err != nil {
 		panic(unsupported(at.Pos, "an INTERVAL in a frame that is not a whole number"))
 	}
-	lowered.Offset = &ast.Interval{At: at, Units: []ast.IntervalUnit{{Value: amount.Text, Unit: unit}}}
+	if unit == "quarter" {
+		n, unit = 3*n, "month"
+	}
+	lowered.Offset = &ast.Interval{At: at, Units: []ast.IntervalUnit{{Value: strconv.FormatUint(n, 10), Unit: unit}}}
 	return lowered
 }

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"slices"
+	"strconv"
 
 	tidb "github.com/pingcap/tidb/pkg/parser/ast"
 	"github.com/pingcap/tidb/pkg/parser/opcode"
@@ -127,8 +128,11 @@ func (l *lowering) compare(op string, left, right tidb.ExprNode) ast.Expr {
 func (l *lowering) compareRows(op string, left []ast.Expr, node tidb.ExprNode) ast.Expr {
 	at := ast.At{Pos: left[0].Position()}
 	right := l.operands(node)
-	if _, isQuery := right[0].(*ast.Subquery); isQuery && len(left) > len(right) {
-		panic(l.refuse(node, "comparing a row with a subquery").WithHint("Use IN."))
+	if subquery, isQuery := right[0].(*ast.Subquery); isQuery && len(right) == 1 && len(left) > 1 {
+		if op != "=" && op != "!=" {
+			panic(l.refuse(node, op+" between a row and a subquery"))
+		}
+		return negatedIf(op == "!=", own(at, "equals row", append([]ast.Expr{asStruct(subquery, len(left))}, left...)...))
 	}
 	if len(left) != len(right) {
 		panic(sqlerr.New("DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES", "%d values are compared with %d", len(left), len(right)).At(l.at(node).Pos))
@@ -148,6 +152,18 @@ func (l *lowering) compareRows(op string, left []ast.Expr, node tidb.ExprNode) a
 		}
 	}
 	return result
+}
+
+// asStruct makes one value of the row of a subquery that must have so many columns.
+func asStruct(subquery *ast.Subquery, columns int) ast.Expr {
+	at := subquery.At
+	row, from := &ast.Row{At: at}, &ast.Aliased{At: at, Input: subquery.Query, Name: "subquery"}
+	for i := range columns {
+		name := strconv.Itoa(i + 1)
+		from.Columns = append(from.Columns, name)
+		row.Items = append(row.Items, &ast.Column{At: at, Name: ast.Name{name}})
+	}
+	return &ast.Subquery{At: at, Query: &ast.Select{At: at, Items: []ast.Expr{row}, From: from}}
 }
 
 func (l *lowering) in(e *tidb.PatternInExpr) ast.Expr {

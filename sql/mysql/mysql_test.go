@@ -76,6 +76,7 @@ func TestLimits(t *testing.T) {
 		"union":       {"SELECT 1" + strings.Repeat(" UNION ALL SELECT 'a'", 1000), ""},
 		"greatest":    {"SELECT " + strings.Repeat("GREATEST(2, ", 100) + "1" + strings.Repeat(")", 100), ""},
 		"nullif":      {"SELECT " + strings.Repeat("NULLIF(", 100) + "1" + strings.Repeat(", 2)", 100), ""},
+		"timediff":    {"SELECT " + strings.Repeat("TIMEDIFF(t, CONCAT(", 50) + "t" + strings.Repeat("))", 50) + " FROM (SELECT '1:00' t) s", ""},
 		"substring":   {"SELECT " + strings.Repeat("LPAD(", 100) + "1" + strings.Repeat(", 2, 'x')", 100), ""},
 	} {
 		if _, err := run(session, test.query); (err == nil) != (test.class == "") || err != nil && sqlerr.ClassOf(err) != test.class {

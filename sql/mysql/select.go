@@ -46,6 +46,9 @@ func (l *lowering) selectStatement(q *tidb.SelectStmt) ast.Query {
 	if q.OrderBy == nil && q.GroupBy != nil && q.GroupBy.Rollup && !q.Distinct && !l.block.hasWindows {
 		return inRollupOrder(s, q)
 	}
+	if q.OrderBy != nil && q.Distinct {
+		return l.orderDistinct(s, q)
+	}
 	query := l.orderBy(q.OrderBy, s)
 	if sort, ok := query.(*ast.Sort); ok {
 		parser.ComputeKeys(s, sort.Items)
@@ -152,6 +155,32 @@ func (l *lowering) having(node tidb.ExprNode, s *ast.Select) {
 		condition = operator(s.At, "and", s.Where, condition)
 	}
 	s.Where = condition
+}
+
+// orderDistinct sorts after DISTINCT, where only the items are left. So a key that repeats an item
+// stands for it, and so does the old name of a column that an item renames.
+func (l *lowering) orderDistinct(s *ast.Select, q *tidb.SelectStmt) ast.Query {
+	fields := q.Fields.Fields
+	renamed, isAlias := map[string]ast.Expr{}, map[string]bool{}
+	for _, field := range fields {
+		isAlias[field.AsName.L] = true
+		if column, ok := bare(field.Expr).(*tidb.ColumnNameExpr); ok && field.AsName.O != "" {
+			renamed[column.Name.Name.L] = &ast.Column{At: l.at(column), Name: ast.Name{field.AsName.O}}
+		}
+	}
+	return &ast.Sort{At: s.At, Input: s, Items: l.sortItems(q.OrderBy, func(key tidb.ExprNode) ast.Expr {
+		if column, ok := bare(key).(*tidb.ColumnNameExpr); ok && column.Name.Table.O == "" && isAlias[column.Name.Name.L] {
+			return l.key(key)
+		}
+		for i := 0; i < len(fields) && fields[i].WildCard == nil; i++ {
+			if tidb.ExpressionDeepEqual(bare(key), bare(fields[i].Expr)) {
+				return ast.IntLiteral(l.at(key), int64(i+1))
+			}
+		}
+		l.block.aliases = renamed
+		defer func() { l.block.aliases = nil }()
+		return l.key(key)
+	})}
 }
 
 // inRollupOrder puts each total after the rows that it sums up, as readers of a ROLLUP expect.

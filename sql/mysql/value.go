@@ -243,6 +243,8 @@ func (l *lowering) cast(e *tidb.FuncCastExpr) ast.Expr {
 		return &ast.Cast{At: at, Expr: own(at, "as double", value), Type: types.Float}
 	case tidbtypes.TypeDate:
 		return own(at, "date", value)
+	case tidbtypes.TypeYear:
+		return own(at, "as year", value)
 	case tidbtypes.TypeDatetime:
 		return own(at, "as datetime", value, scale)
 	case tidbtypes.TypeDuration:

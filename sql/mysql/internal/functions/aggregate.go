@@ -82,7 +82,7 @@ func bindGroupConcat(b binder, x []expr.Expr) expr.Expr {
 	}
 	text := b.text(values[0])
 	if len(values) > 1 {
-		text = b.own("concat", values...)
+		text = b.text(b.own("concat", values...))
 	}
 	joined := *b.Apply("listagg", text, separator).(*expr.Aggregate)
 	joined.Order = order

@@ -29,7 +29,7 @@ func arithmetic() []function.Def {
 		define("*", "nn", func(b binder, x []expr.Expr) expr.Expr { return b.arithmetic("*", x[0], x[1]) }),
 		define("%,mod", "nn", func(b binder, x []expr.Expr) expr.Expr { return b.arithmetic("try_mod", x[0], x[1]) }),
 		define("/", "nn", func(b binder, x []expr.Expr) expr.Expr { return b.divide(x[0], x[1]) }),
-		define("div", "nn", bindWholeQuotient),
+		define("div", "aa", bindWholeQuotient),
 		define("unary minus", "n", signChange("negative")),
 		define("abs", "n", signChange("abs")),
 		quotient,
@@ -147,9 +147,9 @@ func decimalQuotient(r *row) {
 
 func bindWholeQuotient(b binder, x []expr.Expr) expr.Expr {
 	for i, operand := range x {
-		x[i] = b.widened(exact(operand))
-		if operand.Type().Kind == types.KindDouble {
-			x[i] = b.Converted(operand, types.Decimal(types.MaxPrecision, maxUnseenScale))
+		x[i] = b.widened(exact(b.number(operand)))
+		if x[i].Type().Kind == types.KindDouble { // as text is, whose digits all count here
+			x[i] = b.own("as decimal", operand, integer(types.MaxPrecision), integer(maxUnseenScale))
 		}
 	}
 	if anyOf(types.KindDecimal, x[0], x[1]) { // of which the built-in operator would keep just the low 64 bits

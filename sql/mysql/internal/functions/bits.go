@@ -52,6 +52,9 @@ func addressNumber(r *row) {
 	parts := strings.SplitN(r.text(0), ".", size)
 	var address int64
 	for i, part := range parts {
+		if part == "" && i < len(parts)-1 {
+			continue
+		}
 		n, err := strconv.ParseUint(part, 10, 8)
 		if err != nil {
 			r.setNull()

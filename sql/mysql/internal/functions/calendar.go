@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"math"
 	"strings"
 
 	"github.com/gosql/gosql/catalyst/expr"
@@ -52,12 +53,14 @@ func calendar() []function.Def {
 		same("year", "d"), same("quarter", "d"), same("month", "d"), same("day,dayofmonth", "d"), same("dayofweek", "d"),
 		same("weekday", "d"), same("dayofyear", "d"), same("weekofyear", "d"), same("last_day", "d"), same("datediff", "dd"),
 		formatted("monthname", "%M"), formatted("dayname", "%W"),
-		computed("week", "d|l", types.BigInt, func(r *row) {
-			_, week := weekOf(r.date(0), r.weekMode())
+		define("week", "d|l", withWeekMode("week in mode")),
+		define("yearweek", "d|l", withWeekMode("year and week")),
+		computed("week in mode", "dl", types.BigInt, func(r *row) {
+			_, week := weekOf(r.date(0), int(r.long(1)&7))
 			r.setLong(int64(week))
 		}),
-		computed("yearweek", "d|l", types.BigInt, func(r *row) {
-			year, week := weekOf(r.date(0), r.weekMode()|weekOfOwnYear)
+		computed("year and week", "dl", types.BigInt, func(r *row) {
+			year, week := weekOf(r.date(0), int(r.long(1)&7)|weekOfOwnYear)
 			r.setLong(int64(year*100 + week))
 		}),
 		computed("to_days", "d", types.BigInt, func(r *row) { r.setLong(int64(r.date(0)) + epochDay) }),
@@ -69,6 +72,9 @@ func calendar() []function.Def {
 		fallible(computed("period_add", "ll", types.BigInt, func(r *row) {
 			months := r.period(0) + r.long(1)
 			r.setLong(months/12*100 + months%12 + 1)
+			if r.err == nil && (months < 100*12 || months > math.MaxInt32) {
+				r.err = sqlerr.New("DATETIME_OVERFLOW", "%d months from %d is out of the range of a period", r.long(1), r.long(0))
+			}
 		})),
 		fallible(computed("period_diff", "ll", types.BigInt, func(r *row) { r.setLong(r.period(0) - r.period(1)) })),
 		define("extract", "ua", bindExtract),
@@ -167,11 +173,11 @@ const (
 	weekOtherFirst = 4
 )
 
-func (r *row) weekMode() int {
-	if len(r.args) == 1 {
-		return 0
+// withWeekMode takes a mode that is NULL or left out for 0.
+func withWeekMode(kernel string) binding {
+	return func(b binder, x []expr.Expr) expr.Expr {
+		return b.own(kernel, x[0], b.Apply(expr.OpCoalesce, append(x[1:], bigint(0))...))
 	}
-	return int(r.long(1) & 7)
 }
 
 // firstWeek returns the day on which week 1 of a year starts.
@@ -201,8 +207,13 @@ func weekOf(date int32, mode int) (year, week int) {
 func bindExtract(b binder, x []expr.Expr) expr.Expr {
 	unit := b.unit(0)
 	first, last, isRun := strings.Cut(unit, "_")
-	if first == "DAY" && isRun && !b.datetimeOrTime(x[1]).Type().IsDatetime() {
-		first = "HOUR" // a TIME counts its days as hours
+	if first == "DAY" && isRun && !x[1].Type().IsDatetime() {
+		return b.datetimeOrTime(x[1], func(e expr.Expr) expr.Expr {
+			if e.Type().IsDatetime() {
+				return b.fieldDigits(e, first, last)
+			}
+			return b.fieldDigits(e, "HOUR", last) // a TIME counts its days as hours
+		})
 	}
 	if !isRun {
 		if x[1].Type().IsDatetime() || fieldIndex(unit) < fieldIndex("HOUR") {
@@ -210,9 +221,13 @@ func bindExtract(b binder, x []expr.Expr) expr.Expr {
 		}
 		last = first // here the field of a TIME has its sign
 	}
+	return b.fieldDigits(x[1], first, last)
+}
+
+func (b binder) fieldDigits(e expr.Expr, first, last string) expr.Expr {
 	format := strings.Join([]string{"%Y", "%m", "%d", "%H", "%i", "%s", "%f"}[fieldIndex(first):fieldIndex(last)+1], "")
 	if fieldIndex(first) >= fieldIndex("HOUR") {
-		return b.whole(b.own("time_format", x[1], expr.Text(format)))
+		return b.whole(b.own("time_format", e, expr.Text(format)))
 	}
-	return b.whole(b.own("date_format", x[1], expr.Text(format)))
+	return b.whole(b.own("date_format", e, expr.Text(format)))
 }

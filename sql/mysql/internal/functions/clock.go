@@ -28,7 +28,7 @@ func clock() []function.Def {
 	}
 	return []function.Def{
 		cut,
-		define("now,current_timestamp,localtime,localtimestamp", "|i", now('t', false)),
+		define("now,current_timestamp,localtime,localtimestamp,sysdate", "|i", now('t', false)),
 		define("curdate,current_date", "", now('d', false)),
 		define("curtime,current_time", "|i", now('h', false)),
 		define("utc_timestamp", "|i", now('t', true)),
@@ -36,6 +36,16 @@ func clock() []function.Def {
 		define("utc_time", "|i", now('h', true)),
 		define("time", "h", identity),
 		fallible(zoned(computed("parse time", "u", timeType, timeOfText))),
+		fallible(zoned(computed("parse span", "u", timeType, func(r *row) {
+			timeOfText(r)
+			if startsWithDate(r.text(0)) {
+				r.setNull()
+			}
+		}))),
+		computed("written datetime", "u", types.BigInt, func(r *row) {
+			_, hasTime, _ := parseDatetime(r.text(0), r.clock)
+			r.setLongIf(1, hasTime && startsWithDate(r.text(0)))
+		}),
 		computed("time of day", "t", timeType, func(r *row) { r.setLong(datetime.FloorMod(r.long(0), datetime.MicrosPerDay)) }),
 		computed("micros of", "a", types.BigInt, func(r *row) { r.setLong(r.long(0)) }),
 		computed("time of micros", "l", timeType, func(r *row) { r.setLong(min(max(r.long(0), -maxTime), maxTime)) }),
@@ -76,18 +86,23 @@ func (b binder) time(e expr.Expr) expr.Expr {
 	return b.own("parse time", e)
 }
 
-// timeOfText reads a TIME, or the time of a DATETIME. Without a space after it MySQL does not see a
-// date, and with a warning makes 00:20:24 of 2024-01-31.
+// timeOfText reads a TIME, or the time of a DATETIME. It refuses the forms that MySQL, with a warning,
+// may misread: 2024-01-31 is 00:20:24 there, as it sees a date only in long text with a space.
 func timeOfText(r *row) {
+	const shortestDatetime = len("YYMMDDhhmmss")
 	text := strings.Trim(r.text(0), spaces)
-	if !startsWithDate(text) {
-		r.setLongIf(parseTime(text))
-		return
+	var malformed bool
+	if startsWithDate(text) {
+		local, _, ok := parseDatetime(text, r.clock)
+		r.setLongIf(datetime.FloorMod(local, datetime.MicrosPerDay), ok)
+		malformed = len(text) < shortestDatetime || !strings.ContainsAny(text, spaces) && digitsEnd(text, 0) < shortestDatetime
+	} else {
+		micros, rest, ok := parseTime(text)
+		r.setLongIf(micros, ok)
+		malformed = strings.ContainsAny(rest, "0123456789") || rest != "" && len(text) >= shortestDatetime
 	}
-	local, _, ok := parseDatetime(text, r.clock)
-	r.setLongIf(datetime.FloorMod(local, datetime.MicrosPerDay), ok)
-	if ok && !strings.ContainsAny(text, spaces) && digitsEnd(text, 0) < len("YYMMDDhhmmss") {
-		r.err = sqlerr.New("CAST_INVALID_INPUT", "%q is a date, which MySQL would misread as a time", text).WithHint("Cast it to DATETIME first.")
+	if malformed {
+		r.err = sqlerr.New("CAST_INVALID_INPUT", "%q is neither a time, nor a full date with a space and a time", text).WithHint("Cast a date to DATETIME first, or use STR_TO_DATE.")
 	}
 }
 
@@ -131,42 +146,52 @@ func timeOfFields(r *row) {
 	r.setLongIf(total, 0 <= minute && minute < 60 && 0 <= micros && micros < datetime.MicrosPerMinute)
 }
 
-// datetimeOrTime converts a value that may be either. A string must be a constant, to tell which.
-func (b binder) datetimeOrTime(e expr.Expr) expr.Expr {
-	if e.Type().IsDatetime() {
-		return b.datetime(e)
+// datetimeOrTime returns what use makes of a value that may be either. Text tells which, row by row.
+func (b binder) datetimeOrTime(e expr.Expr, use func(expr.Expr) expr.Expr) expr.Expr {
+	switch {
+	case e.Type().Kind == types.KindDayTimeInterval:
+		return use(e)
+	case e.Type().IsDatetime(), b.isValue(b.own("written datetime", e)):
+		return use(b.datetime(e))
 	}
-	if e.Type().Kind != types.KindDayTimeInterval {
-		text, ok := b.constant(b.text(e))
-		if !ok {
-			b.refuse("a column of text without a CAST to TIME or DATETIME")
-		}
-		if startsWithDate(text.Text) && b.isValue(b.own("written time", e)) {
-			return b.datetime(e)
-		}
+	if _, isConstant := b.constant(e); isConstant {
+		return use(b.time(e))
 	}
-	return b.time(e)
+	return b.Once(e, func(e expr.Expr) expr.Expr {
+		return b.caseWhen([]expr.Expr{expr.IsNull(b.own("written datetime", e)), use(b.time(e)), use(b.datetime(e))})
+	})
 }
 
 func bindTimeDifference(b binder, x []expr.Expr) expr.Expr {
-	end, start := b.datetimeOrTime(x[0]), b.datetimeOrTime(x[1])
 	mixesDate := anyOf(types.KindDate, x[0], x[1]) && x[0].Type().Kind != x[1].Type().Kind
-	if end.Type().Kind != start.Type().Kind || mixesDate {
-		return expr.Null(timeType)
-	}
-	return b.own("time of micros", b.Apply("-", b.own("micros of", end), b.own("micros of", start)))
+	return b.Once(x[1], func(second expr.Expr) expr.Expr {
+		return b.datetimeOrTime(x[0], func(end expr.Expr) expr.Expr {
+			return b.datetimeOrTime(second, func(start expr.Expr) expr.Expr {
+				if end.Type().Kind != start.Type().Kind || mixesDate {
+					return expr.Null(timeType)
+				}
+				return b.own("time of micros", b.Apply("-", b.own("micros of", end), b.own("micros of", start)))
+			})
+		})
+	})
 }
 
 func addTime(op string) binding {
 	return func(b binder, x []expr.Expr) expr.Expr {
-		start := b.datetimeOrTime(x[0])
-		if x[1].Type().IsDatetime() {
+		span := x[1]
+		if span.Type().IsDatetime() {
 			b.refuse("a date in place of the time")
 		}
-		by := b.Apply(op, bigint(0), b.own("micros of", b.time(x[1])))
-		if start.Type().IsDatetime() {
-			return b.own("plus micros", start, by)
+		if span.Type().Kind != types.KindDayTimeInterval {
+			span = b.own("parse span", span)
 		}
-		return b.own("time of micros", b.Apply("+", b.own("micros of", start), by))
+		return b.Once(b.Apply(op, bigint(0), b.own("micros of", span)), func(by expr.Expr) expr.Expr {
+			return b.datetimeOrTime(x[0], func(start expr.Expr) expr.Expr {
+				if start.Type().IsDatetime() {
+					return b.own("plus micros", start, by)
+				}
+				return b.own("time of micros", b.Apply("+", b.own("micros of", start), by))
+			})
+		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/function"
 	"github.com/gosql/gosql/internal/datetime"
+	"github.com/gosql/gosql/internal/decimal"
 )
 
 func comparisons() []function.Def {
@@ -24,6 +25,7 @@ func comparisons() []function.Def {
 		}),
 		define("as compared", "aa", bindAsCompared),
 		define("any or all", "aaaa", bindQuantified),
+		define("equals row", "aa*", bindEqualsRow),
 		define("isnull", "a", func(b binder, x []expr.Expr) expr.Expr { return b.number(expr.IsNull(x[0])) }),
 	}
 	for _, op := range []string{"=", "!=", "<=>", "<", "<=", ">", ">="} {
@@ -85,11 +87,14 @@ func (b binder) comparedWith(e, other expr.Expr) expr.Expr {
 		return b.text(e)
 	case t.Kind == types.KindDayTimeInterval, u.Kind == types.KindDayTimeInterval:
 		return b.time(e)
-	case t.Kind == types.KindString && u.IsIntegral():
+	case t.Kind == types.KindString && u.IsNumeric() && !u.IsFloating():
 		// As a DOUBLE, a long id in quotes would match its neighbours too.
 		if text, ok := b.constant(e); ok {
 			if n, err := strconv.ParseInt(text.Text, 10, 64); err == nil {
 				return bigint(n)
+			}
+			if _, precision, scale, err := decimal.ParseExact(text.Text); err == nil && precision <= types.MaxPrecision && scale <= maxUnseenScale {
+				return b.own("as decimal", e, integer(max(precision, scale, 1)), integer(scale))
 			}
 		}
 	}
@@ -163,6 +168,16 @@ func bindIn(b binder, x []expr.Expr) expr.Expr {
 		return b.Apply(expr.OpIn, b.keepingScale(x...)...)
 	}
 	return b.Once(x[0], bind)
+}
+
+// bindEqualsRow compares the struct that a subquery gives with the values after it.
+func bindEqualsRow(b binder, x []expr.Expr) expr.Expr {
+	found := expr.NewColumn("found", x[0].Type())
+	var terms []expr.Expr
+	for i, value := range x[1:] {
+		terms = append(terms, b.own("=", value, &expr.Field{Arg: found, Index: i}))
+	}
+	return b.Apply("let", x[0], &expr.Lambda{Params: []*expr.Column{found}, Body: expr.And(terms...)})
 }
 
 // bindQuantified decides "value op ANY or ALL" from a struct of the subquery's rows, values, least and greatest.

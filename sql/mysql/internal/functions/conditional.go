@@ -24,7 +24,14 @@ func conditionals() []function.Def {
 		define("case of", "aaaa*", func(b binder, x []expr.Expr) expr.Expr {
 			return b.Once(x[0], func(value expr.Expr) expr.Expr {
 				for i := 1; i < len(x)-1; i += 2 {
-					x[i] = b.compare("=", value, x[i])
+					left, right := value, x[i]
+					switch { // unlike =, CASE makes a date neither of its text nor of a number
+					case isText(left.Type()) && right.Type().IsDatetime():
+						right = b.text(right)
+					case left.Type().IsDatetime() && right.Type().IsNumeric():
+						left = b.number(left)
+					}
+					x[i] = b.compare("=", left, right)
 				}
 				return b.caseWhen(x[1:])
 			})

@@ -2,6 +2,7 @@ package functions
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,12 @@ func conversions() []function.Def {
 		define("as decimal", "aii", bindDecimalCast),
 		define("as datetime", "ti", func(b binder, x []expr.Expr) expr.Expr { return b.toDigits(x[0], x[1], true) }),
 		define("as time", "hi", func(b binder, x []expr.Expr) expr.Expr { return b.toDigits(x[0], x[1], true) }),
+		define("as year", "a", func(b binder, x []expr.Expr) expr.Expr {
+			if !x[0].Type().IsDatetime() {
+				b.refuse("a cast of anything but a date")
+			}
+			return b.own("year", x[0])
+		}),
 		computed("leading number", "a", types.String, func(r *row) { r.setText(leadingNumber(r.text(0))) }),
 		computed("leading double", "a", types.Double, func(r *row) {
 			x, _ := strconv.ParseFloat(leadingNumber(r.text(0)), 64) // the only error is a value out of range
@@ -102,6 +109,8 @@ func (b binder) number(e expr.Expr) expr.Expr {
 			n = n<<8 | uint64(c)
 		}
 		return b.unsigned(bigint(int64(n)))
+	case choosesHexLiteral(e):
+		b.refuse("a hexadecimal literal from IF or CASE as a number")
 	case isText(t):
 		return b.own("leading double", e)
 	case t.Kind == types.KindDate:
@@ -122,6 +131,17 @@ func isText(t *types.Type) bool {
 func isHexLiteral(e expr.Expr) bool {
 	literal, ok := e.(*expr.Literal)
 	return ok && e.Type().Kind == types.KindBinary && !literal.Value.Null
+}
+
+// choosesHexLiteral reports whether e is a CASE that may give such a literal, which is text by then.
+func choosesHexLiteral(e expr.Expr) bool {
+	choice, ok := e.(*expr.Case)
+	return ok && slices.ContainsFunc(choice.Args, func(result expr.Expr) bool {
+		if cast, ok := result.(*expr.Cast); ok {
+			result = cast.Arg
+		}
+		return isHexLiteral(result)
+	})
 }
 
 // isBinaryString reports whether e is bytes that are never taken for a number.
@@ -259,7 +279,7 @@ func leadingNumber(text string) string {
 
 // leadingInteger returns the bits of the integer that text starts with, or of the nearest that fits them.
 func leadingInteger(text string) int64 {
-	text = strings.TrimLeft(text, spaces)
+	text = strings.TrimLeft(text, " \t")
 	start := signEnd(text, 0)
 	end := digitsEnd(text, start)
 	if end == start {

@@ -93,6 +93,11 @@ func (c *cursor) accept(prefix string) (found bool) {
 	return found
 }
 
+// colon reads a colon, if a digit follows it.
+func (c *cursor) colon() bool {
+	return digitsEnd(c.rest, 1) > 1 && c.accept(":")
+}
+
 func (c *cursor) skip(characters string) {
 	c.rest = strings.TrimLeft(c.rest, characters)
 }
@@ -147,36 +152,43 @@ func parseDatetime(text string, clock *datetime.Clock) (local int64, hasTime, ok
 	return local, count > 3, ok
 }
 
-// parseTime reads [-][days ]hours:minutes[:seconds][.fraction], or the digits hhmmss.
-func parseTime(text string) (int64, bool) {
-	c := cursor{strings.Trim(text, spaces)}
+// parseTime reads [-][days ]hours:minutes[:seconds][.fraction], or the digits hhmmss. If text starts
+// as a time does, it also returns the part that is none.
+func parseTime(text string) (micros int64, rest string, ok bool) {
+	const maxDigits = 838_59_59
+	c := cursor{text}
 	negative := c.accept("-")
 	var m moment
 	unread := len(c.rest)
-	first, _ := c.number(9)
+	first, digits := c.number(9)
 	c.skip(spaces)
 	switch {
-	case len(c.rest) > 1 && digitsEnd(c.rest, 0) > 0:
+	case len(c.rest) > 1 && digitsEnd(c.rest, 0) > 0 && unread-len(c.rest) > digits:
 		m.hour, _ = c.number(9)
 		m.hour += 24 * first
-	case strings.HasPrefix(c.rest, ":"):
+	case strings.HasPrefix(c.rest, ":") && digitsEnd(c.rest, 1) > 1:
 		m.hour = first
+	case first > maxDigits:
+		return 0, text, false
 	default:
 		m.hour, m.minute, m.second = first/10000, first/100%100, first%100
 	}
-	if c.accept(":") {
-		m.minute, _ = c.number(4)
+	if c.colon() {
+		m.minute, _ = c.number(9)
 	}
-	if c.accept(":") {
-		m.second, _ = c.number(4)
+	if c.colon() {
+		m.second, _ = c.number(9)
 	}
 	m.micros = c.fraction()
+	if len(c.rest) == unread {
+		return 0, "", false
+	}
 	m.hour = min(m.hour, 839)
-	micros := min(m.time(), maxTime)
+	micros = min(m.time(), maxTime)
 	if negative {
 		micros = -micros
 	}
-	return micros, len(c.rest) < unread && m.minute < 60 && m.second < 60
+	return micros, c.rest, m.minute < 60 && m.second < 60
 }
 
 // startsWithDate tells the text of a DATETIME from that of a TIME.

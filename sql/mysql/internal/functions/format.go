@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -12,8 +13,10 @@ import (
 
 // The letters that follow % in a format.
 const (
-	dateSpecifiers = "abcDdejMmUuVvWwXxYy"
-	timeSpecifiers = "fHhIiklprSsT"
+	// calendarSpecifiers need a real date. The other fields of one are zero in a TIME.
+	calendarSpecifiers = "abDjMUuVvWwXx"
+	dateSpecifiers     = calendarSpecifiers + "cdemYy"
+	timeSpecifiers     = "fHhIiklprSsT"
 )
 
 func formats() []function.Def {
@@ -25,16 +28,17 @@ func formats() []function.Def {
 			}
 		}),
 		computed("time_format", "hu", types.String, func(r *row) {
-			r.setBuilt(appendTime(r.scratch[:0], r.text(1), r.long(0)))
-			if r.text(1) == "" || hasSpecifier(r.text(1), dateSpecifiers) {
+			if r.text(1) == "" || hasSpecifier(r.text(1), calendarSpecifiers) {
 				r.setNull()
+				return
 			}
+			r.setBuilt(appendTime(r.scratch[:0], r.text(1), r.long(0)))
 		}),
 		computed("datetime text", "tl", types.String, func(r *row) { r.setClockText(appendFormatted(r.scratch[:0], "%Y-%m-%d %T.%f", r.long(0))) }),
 		computed("time text", "hl", types.String, func(r *row) { r.setClockText(appendTime(r.scratch[:0], "%T.%f", r.long(0))) }),
 		define("str_to_date", "uu", bindStrToDate),
 		computed("scanned datetime", "uu", types.TimestampNTZ, func(r *row) {
-			if m, ok := scan(r.text(0), r.text(1)); ok {
+			if m, ok := scan(r.text(0), r.text(1)); ok && m.year > 0 {
 				r.setLongIf(m.local())
 			} else {
 				r.setNull()
@@ -84,11 +88,17 @@ func appendTime(dst []byte, format string, micros int64) []byte {
 		dst = append(dst, '-')
 		micros = -micros
 	}
-	return appendFields(dst, format, 0, micros)
+	return appendFields(dst, format, noDate, micros)
 }
 
+// noDate is the date of a TIME.
+const noDate = math.MinInt32
+
 func appendFields(dst []byte, format string, date int32, micros int64) []byte {
-	year, month, day := datetime.Civil(date)
+	var year, month, day int
+	if date != noDate {
+		year, month, day = datetime.Civil(date)
+	}
 	seconds := int(micros / datetime.MicrosPerSecond)
 	hour := seconds / 3600
 	for i := 0; i < len(format); i++ {

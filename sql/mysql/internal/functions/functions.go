@@ -22,7 +22,7 @@ const Prefix = "mysql."
 // All returns the functions of the dialect.
 func All() []function.Def {
 	return slices.Concat(conversions(), unsignedNumbers(), comparisons(), conditionals(), arithmetic(), mathematics(), bits(),
-		stringFunctions(), patterns(), calendar(), clock(), shifts(), formats(), aggregates())
+		stringFunctions(), patterns(), regexps(), calendar(), clock(), shifts(), formats(), aggregates())
 }
 
 // A binder is a [function.Binder] that converts values as MySQL does.

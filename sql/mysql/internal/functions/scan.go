@@ -9,10 +9,9 @@ import (
 
 // bindStrToDate gives a DATE or a TIME if the format is a constant with the fields of just that.
 func bindStrToDate(b binder, x []expr.Expr) expr.Expr {
-	format := b.required(x[1], "a format")
+	format, isConstant := b.constant(x[1])
 	switch {
-	case hasSpecifier(format.Text, "UuVvXx"):
-		b.refuse("reading the number of a week")
+	case !isConstant:
 	case !hasSpecifier(format.Text, timeSpecifiers):
 		return b.date(b.own("scanned datetime", x...))
 	case !hasSpecifier(format.Text, dateSpecifiers):
@@ -23,7 +22,7 @@ func bindStrToDate(b binder, x []expr.Expr) expr.Expr {
 
 // scan reads text by a format. As in MySQL, spaces do not count, and either may end before the other.
 func scan(text, format string) (moment, bool) {
-	s := scanner{cursor: cursor{text}, half: -1}
+	s := scanner{cursor: cursor{text}, half: -1, week: -1, weekday: -1}
 	if !s.read(format) {
 		return s.moment, false
 	}
@@ -36,7 +35,24 @@ func scan(text, format string) (moment, bool) {
 	if s.dayOfYear > 0 {
 		s.year, s.month, s.day = datetime.Civil(int32(datetime.Days(s.year, 1, 1)) + int32(s.dayOfYear) - 1)
 	}
+	if s.week >= 0 && s.weekday >= 0 && !s.settleWeek() {
+		return s.moment, false
+	}
 	return s.moment, s.twelveHours || s.half < 0
+}
+
+// settleWeek finds the date from its week and weekday. %V goes with %X, %v with %x, and the others with %Y.
+func (s *scanner) settleWeek() bool {
+	year := s.year
+	if s.weekYearMode != 0 {
+		year = s.weekYear
+	}
+	intoWeek := (s.weekday + 1 - s.weekMode&weekFromMonday) % 7
+	s.year, s.month, s.day = datetime.Civil(int32(firstWeek(year, s.weekMode) + 7*(s.week-1) + intoWeek))
+	if s.weekMode&weekOfOwnYear == 0 {
+		return s.weekYearMode == 0
+	}
+	return s.weekYearMode == s.weekMode
 }
 
 type scanner struct {
@@ -46,6 +62,10 @@ type scanner struct {
 	// half is 0 for AM, 1 for PM, and -1 for neither.
 	half      int
 	dayOfYear int
+	// week, and weekday from Monday as 0, are -1 until they are read.
+	week, weekday, weekYear int
+	// The modes of WEEK that week and weekYear were read in.
+	weekMode, weekYearMode int
 }
 
 func (s *scanner) read(format string) bool {
@@ -89,9 +109,19 @@ func (s *scanner) field(specifier byte) bool {
 	case 'j':
 		s.dayOfYear, digits = s.number(3)
 	case 'W', 'a':
-		return s.name(7, datetime.WeekdayName, specifier == 'a') >= 0
+		s.weekday = s.name(7, datetime.WeekdayName, specifier == 'a')
+		return s.weekday >= 0
 	case 'w':
-		_, digits = s.number(1)
+		fromSunday, digits := s.number(1)
+		s.weekday = (fromSunday + 6) % 7
+		return digits > 0 && fromSunday < 7
+	case 'U', 'u', 'V', 'v':
+		s.week, digits = s.number(2)
+		s.weekMode = strings.IndexByte("UuVv", specifier)
+		return digits > 0 && s.week <= 53 && (s.week > 0 || s.weekMode&weekOfOwnYear == 0)
+	case 'X', 'x':
+		s.weekYear, digits = s.number(4)
+		s.weekYearMode = strings.IndexByte("Xx", specifier) | weekOfOwnYear
 	case 'H', 'k', 'h', 'I', 'l':
 		s.hour, digits = s.number(2)
 		s.twelveHours = specifier != 'H' && specifier != 'k'

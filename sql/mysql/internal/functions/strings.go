@@ -2,6 +2,7 @@ package functions
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,7 +15,7 @@ import (
 
 func stringFunctions() []function.Def {
 	return []function.Def{
-		same("concat", "u*"), same("ltrim", "u"), same("rtrim", "u"),
+		define("concat", "a*", bindConcat), same("ltrim", "u"), same("rtrim", "u"),
 		like("upper,ucase", "s", Prefix+"upper letters"), dialect.LetterByLetter(Prefix+"upper letters", unicode.ToUpper),
 		like("lower,lcase", "s", Prefix+"lower letters"), dialect.LetterByLetter(Prefix+"lower letters", unicode.ToLower),
 		same("left", "si"), same("right", "si"), same("reverse", "s"), same("repeat", "ui"), same("space", "i"),
@@ -64,6 +65,19 @@ func stringFunctions() []function.Def {
 			}
 		}),
 	}
+}
+
+// bindConcat gives bytes if a part is bytes, though a hexadecimal literal gives way to a column of text.
+func bindConcat(b binder, x []expr.Expr) expr.Expr {
+	hasText := slices.ContainsFunc(x, func(e expr.Expr) bool { return e.Type().Kind == types.KindString && expr.Any(e, isColumn) })
+	letter := byte('u')
+	if slices.ContainsFunc(x, isBinaryString) || slices.ContainsFunc(x, isHexLiteral) && !hasText {
+		letter = 'b'
+	}
+	for i := range x {
+		x[i] = b.convert(x[i], letter)
+	}
+	return b.Apply("concat", x...)
 }
 
 // bindSubstring uses the built-in function where it agrees with MySQL: from a positive position.

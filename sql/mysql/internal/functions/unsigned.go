@@ -13,7 +13,12 @@ var unsignedType = &types.Type{Kind: types.KindDecimal, Precision: 20}
 
 func unsignedNumbers() []function.Def {
 	return []function.Def{
-		define("as unsigned", "w", func(b binder, x []expr.Expr) expr.Expr { return b.unsigned(x[0]) }),
+		define("as unsigned", "a", func(b binder, x []expr.Expr) expr.Expr {
+			if x[0].Type().Kind == types.KindDecimal && !isUnsigned(x[0]) {
+				return b.unsigned(b.own("decimal bits", b.Apply("round", unrounded(x[0]))))
+			}
+			return b.unsigned(b.word(x[0]))
+		}),
 		fallible(computed("decimal bits", "a", types.BigInt, decimalBits)),
 		computed("unsigned bits", "a", unsignedType, func(r *row) {
 			r.out.SetDecimal(r.i, decimal.Int128{Lo: uint64(r.long(0))})
@@ -37,8 +42,8 @@ func (b binder) word(e expr.Expr) expr.Expr {
 	if isHexLiteral(e) {
 		return b.word(b.number(e))
 	}
-	if e.Type().Kind == types.KindDecimal {
-		return b.own("decimal bits", b.Apply("round", unrounded(e)))
+	if e.Type().Equal(unsignedType) {
+		return b.own("decimal bits", e)
 	}
 	return b.whole(e)
 }
