@@ -180,6 +180,9 @@ func (s *scope) aggregate(c *ast.Call) expr.Expr {
 	if c.Name == "count" && len(call.Args) == 0 {
 		fail(c.Pos, "WRONG_NUM_ARGS.WITH_SUGGESTION", "count needs an argument; count(*) counts rows")
 	}
+	if c.Name == "mode" && slices.ContainsFunc(slices.Concat(call.Args, expr.SortExprs(call.WithinGroup)), isRagged) {
+		fail(c.Pos, sqlerr.Unsupported, "mode does not support char values of several lengths; cast them to text, or to char(n)")
+	}
 	if slices.ContainsFunc(call.Args, isRandom) {
 		fail(c.Pos, "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "the arguments of %s must be deterministic; compute them in a subquery", c.Name)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/ast"
+	"github.com/gosql/gosql/catalyst/coerce"
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/plan"
 	"github.com/gosql/gosql/columnar/types"
@@ -51,7 +52,13 @@ func (e *env) view(view *catalyst.View, name string, pos sqlerr.Pos) *relation {
 	}
 	var rel *relation
 	if resolved, ok := q.(*ast.ResolvedQuery); ok {
-		rel, _ = e.copied(e.resultOf(resolved).bound(), pos)
+		result := e.resultOf(resolved)
+		rel, _ = e.copied(result.bound(), pos)
+		for i, declared := range result.Declared {
+			if declared != nil {
+				e.declared[rel.attrs[i].column.ID] = declared
+			}
+		}
 	} else {
 		rel = stored(e, view.Origin, pos, func(e *env) *relation { return e.query(q) })
 	}
@@ -69,6 +76,9 @@ func (e *env) view(view *catalyst.View, name string, pos sqlerr.Pos) *relation {
 			continue // the view may have noted a type that does not hold every part
 		}
 		to[i] = plainType(column.Type)
+		if now := attrs[i].column.T; now.Equal(to[i]) && coerce.IsCharacter(now.Innermost()) {
+			to[i] = now
+		}
 		if now := attrs[i].column.T; !e.rules.Castable(now, to[i]) || view.Schema == ast.SchemaBinding && !e.widens(now, to[i]) {
 			fail(pos, "CANNOT_UP_CAST_DATATYPE", "column %s of the view %s was %s, and is now %s", column.Name, name, to[i].SQL(), attrs[i].column.T.SQL())
 		}

@@ -85,6 +85,10 @@ func (s *statement) alike(operands []expr.Expr, pos sqlerr.Pos) []expr.Expr {
 	}
 	typed := slices.DeleteFunc(slices.Clone(operands), func(e expr.Expr) bool { return s.readers[e] != "" })
 	if common, ok := s.rules.Common(expr.Types(typed)...); ok {
+		if common.Kind == types.KindDouble && !slices.ContainsFunc(expr.Types(typed), types.Double.Equal) &&
+			slices.ContainsFunc(expr.Types(typed), types.Float.Equal) {
+			common = types.Float // the dialects that have such literals do not widen a FLOAT for exact numbers
+		}
 		for i, operand := range operands {
 			operands[i] = s.readAs(operand, common, pos)
 		}

@@ -27,6 +27,9 @@ func (s *scope) window(c *ast.Call, kind catalyst.FunctionKind) expr.Expr {
 		spec.Order[i] = s.rowKey(key, over.OrderBy[i])
 	}
 	for i, key := range spec.Partition {
+		if isRagged(key) {
+			spec.Partition[i] = s.unpadded(key, c.Pos)
+		}
 		if key.Type().Contains(types.KindVariant, types.KindMap) {
 			fail(over.PartitionBy[i].Position(), "EXPRESSION_TYPE_IS_NOT_ORDERABLE", "cannot partition by a value of type %s", key.Type().SQL())
 		}

@@ -147,6 +147,9 @@ func (p *parser) caseExpr() *ast.Case {
 	if !p.at("WHEN") {
 		c.Operand = p.expr()
 	}
+	if literal, ok := c.Operand.(*ast.Literal); ok && literal.Reader != "" {
+		c.Operand = p.own(start, "cast to", literal, nullOf(literal.At, types.String))
+	}
 	for len(c.Whens) == 0 || p.at("WHEN") {
 		p.expect("WHEN")
 		cond := p.expr()
