@@ -51,6 +51,14 @@ func newAutomaton(tree *syntax.Regexp) (a *automaton, err error) {
 
 // markPieces puts a group around each piece of a sequence that has a choice of lengths, unless the sequence is repeated.
 func (a *automaton) markPieces(re *syntax.Regexp) {
+	if repeatsGroup(re) {
+		// PostgreSQL reads x+ as x*x, and only the last x captures.
+		earlier := &syntax.Regexp{Op: syntax.OpStar, Flags: re.Flags, Sub: []*syntax.Regexp{withoutGroups(re.Sub[0])}}
+		if re.Op == syntax.OpRepeat {
+			earlier.Op, earlier.Min, earlier.Max = re.Op, re.Min-1, max(re.Max-1, -1)
+		}
+		*re = syntax.Regexp{Op: syntax.OpConcat, Sub: []*syntax.Regexp{earlier, re.Sub[0]}}
+	}
 	if re.Op == syntax.OpStar || re.Op == syntax.OpPlus || re.Op == syntax.OpRepeat && re.Max != 1 {
 		return
 	}
@@ -61,6 +69,29 @@ func (a *automaton) markPieces(re *syntax.Regexp) {
 		}
 		a.markPieces(sub)
 	}
+}
+
+// repeatsGroup reports whether re matches something with a group in it at least once, and maybe more often.
+func repeatsGroup(re *syntax.Regexp) bool {
+	return (re.Op == syntax.OpPlus || re.Op == syntax.OpRepeat && re.Min > 0 && re.Max != 1) &&
+		within(re, func(sub *syntax.Regexp) bool { return sub.Op == syntax.OpCapture && !isBoundary(sub) })
+}
+
+func isBoundary(re *syntax.Regexp) bool {
+	return strings.HasPrefix(re.Name, boundaryGroup)
+}
+
+// withoutGroups returns a copy of re whose only groups are word boundaries.
+func withoutGroups(re *syntax.Regexp) *syntax.Regexp {
+	if re.Op == syntax.OpCapture && !isBoundary(re) {
+		return withoutGroups(re.Sub[0])
+	}
+	copied := *re
+	copied.Sub = make([]*syntax.Regexp, len(re.Sub))
+	for i, sub := range re.Sub {
+		copied.Sub[i] = withoutGroups(sub)
+	}
+	return &copied
 }
 
 // prefers reports whether the groups x are better than y: of the first piece that ends elsewhere, x has the preferred length.

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -20,14 +19,16 @@ type matcher struct {
 
 func newMatcher(source string, tree *syntax.Regexp) (m *matcher, err error) {
 	m = &matcher{}
-	bounded := within(tree, func(re *syntax.Regexp) bool { return strings.HasPrefix(re.Name, boundaryGroup) })
+	bounded := within(tree, isBoundary)
 	if !bounded {
 		if m.native, err = regexp.Compile(source); err != nil {
 			return nil, err
 		}
 		m.native.Longest()
 	}
-	ambiguous := tree.MaxCap() > 0 && within(tree, func(re *syntax.Regexp) bool { return re.Op == syntax.OpAlternate || re.Flags&syntax.NonGreedy != 0 })
+	ambiguous := tree.MaxCap() > 0 && within(tree, func(re *syntax.Regexp) bool {
+		return re.Op == syntax.OpAlternate || re.Flags&syntax.NonGreedy != 0 || repeatsGroup(re)
+	})
 	if bounded || ambiguous || preference(tree) == lazy {
 		m.own, err = newAutomaton(tree)
 	} else {
