@@ -95,7 +95,7 @@ func TestSteps(t *testing.T) {
 	wantRows(t, df.OrderBy(col("salary").DescNullsFirst()).Offset(1).Limit(2).Select("id"), "id|1|2")
 	wantRows(t, df.Select("dept").Distinct().OrderBy("dept"), "dept|eng|ops")
 	wantRows(t, df.DropDuplicates("dept").OrderBy("dept").Select("dept"), "dept|eng|ops")
-	wantRows(t, df.Select(sql.When(col("salary").IsNull(), "?").When(col("salary").Between(10, 20), "low").Otherwise("high").As("band")), "band|high|low|low|?")
+	wantRows(t, df.Select(F.When(col("salary").IsNull(), "?").When(col("salary").Between(10, 20), "low").Otherwise("high").As("band")), "band|high|low|low|?")
 	wantRows(t, one.Select(F.Transform(lit([]int32{1, 2}), sql.Lambda(func(x sql.Column) sql.Column { return x.Add(col("id")) })).Item(1).As("v")), "v|3")
 	wantRows(t, one.Select(F.ZipWith(lit([]int32{7}), lit([]int32{2}), sql.Lambda2(func(x, y sql.Column) sql.Column { return x.Sub(y) })).Item(0).As("v")), "v|5")
 	third := sql.Lambda3(func(_, _, z sql.Column) sql.Column { return z })

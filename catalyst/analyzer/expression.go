@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -123,15 +124,24 @@ func explicitCast(rules coerce.Rules, e expr.Expr, to *types.Type, pos sqlerr.Po
 }
 
 func (s *scope) caseWhen(c *ast.Case) expr.Expr {
-	var operand expr.Expr
-	if c.Operand != nil {
-		operand = s.bind(c.Operand)
+	if c.Operand == nil {
+		return s.branches(c, nil)
 	}
+	operand := s.bind(c.Operand)
+	if c.Comparer == "" || expr.Deterministic(operand) {
+		return s.branches(c, operand)
+	}
+	value := expr.NewColumn("value", operand.Type())
+	return s.apply("let", c.Pos, operand, &expr.Lambda{Params: []*expr.Column{value}, Body: s.branches(c, value)})
+}
+
+// branches binds a CASE whose operand, which may be nil, is bound already.
+func (s *scope) branches(c *ast.Case, operand expr.Expr) expr.Expr {
 	var args, values []expr.Expr
 	for _, when := range c.Whens {
 		if operand != nil {
 			pos := when.Cond.Position()
-			args = append(args, s.apply(expr.OpEqual, pos, s.padded([]expr.Expr{operand, s.bind(when.Cond)}, pos)...))
+			args = append(args, s.apply(cmp.Or(c.Comparer, expr.OpEqual), pos, s.padded([]expr.Expr{operand, s.bind(when.Cond)}, pos)...))
 		} else {
 			args = append(args, s.condition(when.Cond, "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"))
 		}

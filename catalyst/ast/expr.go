@@ -189,6 +189,9 @@ type Case struct {
 	Operand Expr
 	Whens   []When
 	Else    Expr
+	// Comparer, if not empty, names the function that stands for =. A volatile Operand is then computed
+	// once, where Spark computes it for each branch.
+	Comparer string
 	// Converter is like that of a [SetOp], for the results. Else counts as the first.
 	Converter string
 }

@@ -98,6 +98,14 @@ func (b *Binder) ExpectNumeric(i int) *types.Type {
 	return b.Expect(i, types.Double)
 }
 
+// NarrowInterval makes argument i a day-time interval if it is a [types.FullInterval], for a function that takes only
+// Spark's. A value whose parts that type would not keep is then an error.
+func (b *Binder) NarrowInterval(i int) {
+	if b.Type(i).IsFullInterval() {
+		b.Cast(i, types.DayTimeInterval)
+	}
+}
+
 // ExpectOrderable requires values of type t to have an order.
 func (b *Binder) ExpectOrderable(t *types.Type) {
 	if !t.Orderable() {

@@ -89,6 +89,9 @@ func (a Algorithm) row(v *columnar.Vector, i int, seed int64) int64 {
 		return a.int64(0x7ff8<<48, seed)
 	case columnar.LayoutCalendar:
 		x := columnar.Values[columnar.CalendarInterval](v)[i]
+		if v.Type.IsFullInterval() {
+			return a.int64(int64(x.Length().Lo), seed) // as for a day-time interval of that length
+		}
 		return a.int32(x.Months, a.int32(x.Days, a.int64(x.Micros, seed)))
 	case columnar.LayoutBytes:
 		return a.bytes(v.Bytes(i), seed)

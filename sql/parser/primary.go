@@ -143,17 +143,19 @@ func (p *parser) cast() *ast.Cast {
 func (p *parser) caseExpr() *ast.Case {
 	start := p.here()
 	p.expect("CASE")
-	c := &ast.Case{Converter: p.opts.own("as common")}
+	c := &ast.Case{Comparer: p.opts.own("="), Converter: p.opts.own("as common")}
 	if !p.at("WHEN") {
 		c.Operand = p.expr()
 	}
 	if literal, ok := c.Operand.(*ast.Literal); ok && literal.Reader != "" {
 		c.Operand = p.own(start, "cast to", literal, nullOf(literal.At, types.String))
 	}
+	_, isRow := c.Operand.(*ast.Row)
+	comparesRows := isRow && p.opts.Postgres
 	for len(c.Whens) == 0 || p.at("WHEN") {
 		p.expect("WHEN")
 		cond := p.expr()
-		if p.opts.Postgres && c.Operand != nil {
+		if comparesRows {
 			cond = p.compare(cond.Position(), "=", c.Operand, cond)
 		}
 		p.expect("THEN")
@@ -162,7 +164,7 @@ func (p *parser) caseExpr() *ast.Case {
 	if p.accept("ELSE") {
 		c.Else = p.expr()
 	}
-	if p.opts.Postgres {
+	if comparesRows {
 		c.Operand = nil
 	}
 	p.expect("END")

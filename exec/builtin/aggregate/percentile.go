@@ -81,6 +81,7 @@ func bindOrderedPercentile(b *function.Binder) (expr.Expr, error) {
 }
 
 func bindExactPercentile(b *function.Binder) expr.Expr {
+	b.NarrowInterval(valueArg)
 	switch b.Type(valueArg).Kind {
 	case types.KindYearMonthInterval:
 		return bindFractions(b, types.YearMonthInterval)
@@ -94,6 +95,7 @@ func bindExactPercentile(b *function.Binder) expr.Expr {
 
 // expectMeasurable requires the first argument to be a number, a date, a timestamp or an interval, and returns its type.
 func expectMeasurable(b *function.Binder) *types.Type {
+	b.NarrowInterval(0)
 	if t := b.Type(0); t.IsDatetime() || t.IsInterval() {
 		return t
 	}

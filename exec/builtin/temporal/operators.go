@@ -24,9 +24,7 @@ func operatorFunctions() []function.Def {
 		{Name: "temporal negative", Hidden: true, Bind: func(b *function.Binder) (expr.Expr, error) {
 			return b.Apply("temporal -", zeroOf(expectInterval(b, true)), b.Args[0]), nil
 		}},
-		{Name: "temporal abs", Hidden: true, Bind: func(b *function.Binder) (expr.Expr, error) {
-			return b.Call(expectInterval(b, false)), nil
-		}, Compile: compileAbs},
+		{Name: "temporal abs", Hidden: true, Bind: bindAbs, Compile: compileAbs},
 		{Name: "temporal sign", Hidden: true, Infallible: true, Bind: func(b *function.Binder) (expr.Expr, error) {
 			expectInterval(b, false)
 			return b.Call(types.Double), nil
@@ -48,6 +46,15 @@ func expectInterval(b *function.Binder, orCalendar bool) *types.Type {
 		b.Mismatch(0, "a number or an interval")
 	}
 	return b.Type(0)
+}
+
+func bindAbs(b *function.Binder) (expr.Expr, error) {
+	if len(b.Args) != 1 || !b.Type(0).IsFullInterval() {
+		return b.Call(expectInterval(b, false)), nil
+	}
+	return b.Once(b.Args[0], func(x expr.Expr) expr.Expr {
+		return expr.If(b.Apply("<", x, zeroOf(x.Type())), b.Apply("negative", x), x)
+	}), nil
 }
 
 func operandError(b *function.Binder) error {
