@@ -77,7 +77,8 @@ func (s *statement) withoutPadding(rel *relation, pos sqlerr.Pos) *relation {
 	for i, attr := range attrs {
 		if s.fixedLength(attr.column) > 0 {
 			item := expr.Name(attr.name, s.apply("rtrim", pos, attr.column))
-			trimmed, attrs[i].column = append(trimmed, item), item.Column
+			trimmed = append(trimmed, item)
+			attrs[i].column = item.Column
 		}
 	}
 	rel = rel.over(plan.Extend(rel.node, trimmed...))

@@ -32,7 +32,9 @@ func inferAndParse(values []string, notation Notation, commas Commas) (*columnar
 	notation.Informal = true
 	p.Profile(&profiles[0], &notation, heap, cells)
 	column := Resolve(profiles, &notation, commas)[0]
-	notation.Marks, notation.Order, notation.Dress = column.Marks, column.Order, column.Dress
+	notation.Marks = column.Marks
+	notation.Order = column.Order
+	notation.Dress = column.Dress
 	out := new(columnar.Vector)
 	return out, p.Parse(out, column.Type(), &notation, heap, cells)
 }

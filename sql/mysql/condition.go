@@ -157,7 +157,8 @@ func (l *lowering) compareRows(op string, left []ast.Expr, node tidb.ExprNode) a
 // asStruct makes one value of the row of a subquery that must have so many columns.
 func asStruct(subquery *ast.Subquery, columns int) ast.Expr {
 	at := subquery.At
-	row, from := &ast.Row{At: at}, &ast.Aliased{At: at, Input: subquery.Query, Name: "subquery"}
+	row := &ast.Row{At: at}
+	from := &ast.Aliased{At: at, Input: subquery.Query, Name: "subquery"}
 	for i := range columns {
 		name := strconv.Itoa(i + 1)
 		from.Columns = append(from.Columns, name)

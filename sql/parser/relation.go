@@ -52,7 +52,8 @@ func (p *parser) atJoin() bool {
 func (p *parser) join(start sqlerr.Pos, left ast.Query) *ast.Join {
 	keyword := p.here()
 	join := &ast.Join{Left: left, Natural: p.accept("NATURAL"), Kind: p.joinKind()}
-	join.Comparer, join.Converter = p.opts.own("as compared"), p.opts.own("as common")
+	join.Comparer = p.opts.own("as compared")
+	join.Converter = p.opts.own("as common")
 	p.expect("JOIN")
 	join.Right, join.Lateral = p.joinOperand()
 	switch {

@@ -135,7 +135,9 @@ func padding(builtIn string) binding {
 
 // substringIndex counts delimiters that do not overlap, as those of the built-in function may.
 func substringIndex(r *row) {
-	text, delimiter, count := r.text(0), r.text(1), r.long(2)
+	text := r.text(0)
+	delimiter := r.text(1)
+	count := r.long(2)
 	if delimiter == "" || count == 0 {
 		r.setText("")
 		return

@@ -195,7 +195,8 @@ func continuousPercentile(b *function.Binder) expr.Expr {
 			fraction = b.Converted(fraction, types.Double)
 			fraction = required(b, fraction, expr.Not(b.Apply("between", fraction, double(0), double(1))), "the fraction must be between 0 and 1")
 			position := b.Apply("*", fraction, b.Apply("-", b.Apply("array_size", values), integer(1)))
-			below, above := b.Converted(b.Apply("floor", position), types.Int), b.Converted(b.Apply("ceil", position), types.Int)
+			below := b.Converted(b.Apply("floor", position), types.Int)
+			above := b.Converted(b.Apply("ceil", position), types.Int)
 			low, high := b.Apply("get", values, below), b.Apply("get", values, above)
 			return b.Apply("+", low, b.Apply("*", b.Apply("-", high, low), b.Apply("-", position, below)))
 		}

@@ -68,7 +68,8 @@ func (m *matcher) matches(text string, limit int) (all [][]int) {
 			break
 		}
 		all = append(all, match)
-		if from = match[1]; from == match[0] {
+		from = match[1]
+		if from == match[0] {
 			_, size := utf8.DecodeRuneInString(text[from:])
 			from += max(size, 1)
 		}

@@ -54,7 +54,8 @@ func extremeArgument(name string) function.Def {
 		if len(b.Args) == 1 {
 			return b.Args[0]
 		}
-		if inCommon(b, b.Args); !allArrays(b.Args) && !slices.ContainsFunc(b.Args, hasPadding) {
+		inCommon(b, b.Args)
+		if !allArrays(b.Args) && !slices.ContainsFunc(b.Args, hasPadding) {
 			return b.Apply(name, b.Args...)
 		}
 		b.Unify(b.Args)

@@ -57,7 +57,8 @@ func translatePattern(pattern string, byLine bool) string {
 	var out strings.Builder
 	classStart, negated := -1, false
 	for i := 0; i < len(pattern); {
-		read, inClass := token().FindString(pattern[i:]), classStart >= 0
+		read := token().FindString(pattern[i:])
+		inClass := classStart >= 0
 		written := cmp.Or(anywhere[read], read)
 		switch {
 		case len(read) > 2 && read[0] == '\\' && strings.IndexByte("xuU", read[1]) >= 0:
