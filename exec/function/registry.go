@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gosql/gosql/catalyst"
 	"github.com/gosql/gosql/catalyst/expr"
@@ -13,7 +14,9 @@ import (
 
 // A Registry finds functions by name. It is immutable, and implements [catalyst.Functions].
 type Registry struct {
-	defs      map[string]*Def
+	defs map[string]*Def
+	// dialects, if not nil, gives the hidden functions, each with a dot in its name, that are declared on first use.
+	dialects  func() map[string]*Def
 	evaluator catalyst.Evaluator
 }
 
@@ -24,16 +27,29 @@ func NewRegistry(defs []Def, newEvaluator func(*Registry) catalyst.Evaluator) *R
 
 // With returns a registry that has defs too, in place of any functions of the same names.
 func (r *Registry) With(defs []Def, newEvaluator func(*Registry) catalyst.Evaluator) *Registry {
-	extended := &Registry{defs: make(map[string]*Def, len(r.defs)+len(defs)*5/4)}
-	maps.Copy(extended.defs, r.defs)
-	for i := range defs {
-		extended.defs[defs[i].Name] = &defs[i]
-		for _, alias := range defs[i].Aliases {
-			extended.defs[alias] = &defs[i]
-		}
-	}
+	extended := &Registry{defs: byName(r.defs, defs), dialects: r.dialects}
 	extended.evaluator = newEvaluator(extended)
 	return extended
+}
+
+// WithDialects is like With for the functions of dialects. Most runs use none, so declare is called only once one is looked up.
+func (r *Registry) WithDialects(declare func() []Def, newEvaluator func(*Registry) catalyst.Evaluator) *Registry {
+	extended := &Registry{defs: r.defs, dialects: sync.OnceValue(func() map[string]*Def { return byName(nil, declare()) })}
+	extended.evaluator = newEvaluator(extended)
+	return extended
+}
+
+// byName returns a copy of known that has defs too.
+func byName(known map[string]*Def, defs []Def) map[string]*Def {
+	all := make(map[string]*Def, len(known)+len(defs)*5/4)
+	maps.Copy(all, known)
+	for i := range defs {
+		all[defs[i].Name] = &defs[i]
+		for _, alias := range defs[i].Aliases {
+			all[alias] = &defs[i]
+		}
+	}
+	return all
 }
 
 // Evaluator returns the evaluator that runs this registry's kernels.
@@ -45,6 +61,11 @@ func (r *Registry) Evaluator() catalyst.Evaluator {
 func (r *Registry) Lookup(name string) *Def {
 	if def := r.defs[name]; def != nil {
 		return def
+	}
+	if r.dialects != nil && strings.Contains(name, ".") {
+		if def := r.dialects()[name]; def != nil {
+			return def
+		}
 	}
 	if def := r.findStateOf(name); def != nil {
 		return def

@@ -73,17 +73,17 @@ func Functions() *function.Registry {
 }
 
 var functions = sync.OnceValue(func() *function.Registry {
-	var defs []function.Def
+	return builtin.Registry().WithDialects(ownFunctions, eval.NewEvaluator)
+})
+
+func ownFunctions() (defs []function.Def) {
 	for _, d := range registered {
 		if d.Functions != nil {
 			defs = append(defs, d.Functions()...)
 		}
 	}
-	if defs == nil {
-		return builtin.Registry()
-	}
-	return builtin.Registry().With(defs, eval.NewEvaluator)
-})
+	return defs
+}
 
 // Statement parses one statement, which may end with semicolons.
 func (d *Dialect) Statement(text string, options parser.Options) (ast.Statement, error) {
