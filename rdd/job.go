@@ -46,7 +46,7 @@ func startJob(ctx context.Context, n *node) (*job, error) {
 		return nil, sqlerr.New(sqlerr.Unsupported, "a task on a cluster cannot run a job of its own")
 	}
 	j := &job{context: c, id: int(c.jobIDs.Add(1))}
-	j.share.starved = ctx.Value(jobKey{}) != nil
+	j.share.nested = ctx.Value(jobKey{}) != nil
 	j.ctx, j.cancel = context.WithCancelCause(context.WithValue(ctx, jobKey{}, true))
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -251,6 +251,23 @@ func TestTasksMayRunJobs(t *testing.T) {
 	})
 }
 
+// The two inner tasks wait for each other, so the test ends only if both run at once.
+func TestJobOfATaskHasEveryCore(t *testing.T) {
+	c := newTestContext(t, Config{Master: "local[2]"})
+	var started sync.WaitGroup
+	started.Add(2)
+	counts, err := RunJob(t.Context(), counting(c, 1, 1), func(outer *Task, _ Input[int]) (int, error) {
+		inner, err := RunJob(outer.Context(), counting(c, 2, 1), func(*Task, Input[int]) (int, error) {
+			started.Done()
+			started.Wait()
+			return 0, nil
+		})
+		return len(inner), err
+	})
+	wantEqual(t, must(counts, err), []int{2})
+	wantEqual(t, c.slots.free, 2)
+}
+
 func TestJobsShareSlotsFairly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newTestContext(t, Config{Master: "local[4]"})

@@ -24,6 +24,13 @@ type slots struct {
 type share struct {
 	held    int
 	starved bool
+	// nested is set if a task waits for the job, and so lends it its own slot.
+	nested bool
+}
+
+// hasOwnSlot reports whether the job's next task can do without one of the common slots.
+func (s *share) hasOwnSlot() bool {
+	return s.nested && s.held == 0
 }
 
 type slotRequest struct {
@@ -72,17 +79,21 @@ func (s *slots) acquire(ctx context.Context, owner *share) {
 func (s *slots) release(owner *share) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.free++
 	owner.held--
+	if !owner.hasOwnSlot() {
+		s.free++
+	}
 	s.dispatch()
 }
 
 func (s *slots) admits(owner *share) bool {
-	return s.free > 0 || owner.starved && owner.held == 0
+	return s.free > 0 || owner.hasOwnSlot() || owner.starved && owner.held == 0
 }
 
 func (s *slots) take(owner *share) {
-	s.free--
+	if !owner.hasOwnSlot() {
+		s.free--
+	}
 	owner.held++
 }
 
