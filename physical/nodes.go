@@ -99,6 +99,8 @@ type PartialAggregate struct {
 	Aggregates []expr.Named
 	// InputRows and Groups are the planner's estimates, from which a task judges whether a large table will pay.
 	InputRows, Groups float64
+	// Limit is a number of groups that suffices, or 0 for all. It is set only where there are no aggregates.
+	Limit int64
 }
 
 // A FinalAggregate merges partial state. Its input is an [Exchange] of a [PartialAggregate].

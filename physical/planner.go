@@ -198,6 +198,10 @@ func firstRows(n Node, count int64) Node {
 		n.Body = firstRows(n.Body, count)
 	case *Recursive:
 		n.Limit = count
+	case *FinalAggregate:
+		if partial := n.Partial(); len(partial.Aggregates) == 0 {
+			partial.Limit = count
+		}
 	case *Scan:
 		if len(n.Filters) == 0 && len(n.RuntimeFilters) == 0 {
 			n.Limit = count

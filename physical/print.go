@@ -133,6 +133,9 @@ func (j *Join) String() string {
 }
 
 func (p *PartialAggregate) String() string {
+	if p.Limit > 0 {
+		return fmt.Sprintf("PartialAggregate%s up to %d groups", clause("by", p.Keys...), p.Limit)
+	}
 	return "PartialAggregate" + clause("by", p.Keys...) + " " + expr.Join(p.Aggregates)
 }
 

@@ -3,6 +3,7 @@
 package aggregation
 
 import (
+	"errors"
 	"slices"
 	"sync"
 
@@ -35,6 +36,8 @@ type aggregation struct {
 	distinct [][]int
 	// expected is the estimate of the rows of one map task.
 	expected int
+	// limit is a number of groups that suffices, or 0 for all.
+	limit int64
 	// spares has the tables that finished tasks have left: for the keys, and then for each DISTINCT set.
 	spares []struct{ partial, merged sync.Pool }
 }
@@ -60,7 +63,7 @@ func (p parcel) Volume() (bytes int64) {
 // Compute carries out n, its exchange and its partial aggregate, on the rows that enter the last.
 func Compute(q *operator.Query, n *physical.FinalAggregate, input *operator.Rows) *operator.Rows {
 	spec := n.Partial()
-	a := &aggregation{q: q, input: spec.Input.Output(), keys: expr.Definitions(spec.Keys)}
+	a := &aggregation{q: q, input: spec.Input.Output(), keys: expr.Definitions(spec.Keys), limit: spec.Limit}
 	a.keyTypes = expr.Types(a.keys)
 	a.expected = int(min(spec.InputRows, 1e15)) / max(1, input.NumPartitions())
 	positions := operator.Positions(n.Columns, slices.Concat(expr.Defined(spec.Keys), a.arrange(spec.Aggregates)))
@@ -148,8 +151,14 @@ func (a *aggregation) partialStage(t *rdd.Task, in operator.Input, keep func(*pa
 			return err
 		}
 	}
-	return in(operator.Tee(steps))
+	if err := in(operator.Tee(steps)); !errors.Is(err, errEnoughGroups) {
+		return err
+	}
+	return nil
 }
+
+// errEnoughGroups stops the input of a task that has as many groups by itself as the query needs.
+var errEnoughGroups = errors.New("enough groups")
 
 // plainStep returns the function that adds input rows to their groups, and to the plain calls.
 func (a *aggregation) plainStep(t *rdd.Task, keep func(*partial)) (operator.Emit, error) {
@@ -172,7 +181,7 @@ func (a *aggregation) plainStep(t *rdd.Task, keep func(*partial)) (operator.Emit
 		if err != nil {
 			return err
 		}
-		return p.add(keys, b.Rows, func(assigned function.Groups) error {
+		err = p.add(keys, b.Rows, func(assigned function.Groups) error {
 			for _, f := range feeders {
 				if err := f.feed(p.groups, assigned, b); err != nil {
 					return err
@@ -180,6 +189,10 @@ func (a *aggregation) plainStep(t *rdd.Task, keep func(*partial)) (operator.Emit
 			}
 			return nil
 		})
+		if err == nil && a.limit > 0 && int64(p.count()) >= a.limit {
+			return errEnoughGroups
+		}
+		return err
 	}, nil
 }
 
