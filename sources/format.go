@@ -52,7 +52,13 @@ type Writing struct {
 	Extension string
 	// NewWriter starts a file. Tasks call it concurrently, each for files of its own.
 	NewWriter func(out io.Writer) (Writer, error)
+	// NewParallelWriter, if not nil, starts a file that so many threads encode, each within [ThreadMemory].
+	// That writer keeps the batches that it is given, which must be flat and never change.
+	NewParallelWriter func(out io.Writer, threads int) (Writer, error)
 }
+
+// ThreadMemory is about the most bytes that one thread of a parallel writer holds.
+const ThreadMemory = 256 << 20
 
 // A Writer encodes batches, flat or dictionary-encoded, into one file.
 type Writer interface {

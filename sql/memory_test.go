@@ -113,6 +113,28 @@ func TestWriterKeepsToTheBudget(t *testing.T) {
 	expect(t, session, "SELECT count(*), sum(length(s)) FROM '"+file+"'", "120000\t31328890")
 }
 
+// With little memory one thread encodes a file, and with much several do.
+func TestCopyDoesNotDependOnThreads(t *testing.T) {
+	const rows = `SELECT if(id < 9997, id, NULL) AS id, if(id < 9997, string(id % 7), NULL) AS s FROM range(0, 10000, 1, 3)`
+	folder := t.TempDir()
+	for name, options := range map[string]string{"a.csv": "", "a.csv.gz": "", "b.csv": " (encoding 'utf-16')", "a.json": "", "a.parquet": " (rowGroupRows 1500)"} {
+		var contents []string
+		for _, limit := range []int64{smallLimit, 8 << 30} {
+			session := newSession(t, sql.WithMemoryLimit(limit))
+			file := filepath.ToSlash(filepath.Join(folder, name))
+			expect(t, session, "COPY ("+rows+") TO '"+file+"'"+options, "")
+			expect(t, session, "SELECT count(*), sum(id), count(DISTINCT s) FROM '"+file+"'", "10000\t49965006\t7")
+			contents = append(contents, string(must(os.ReadFile(file))))
+		}
+		if contents[0] != contents[1] {
+			t.Errorf("%s has %d bytes from one thread, and %d others from two", name, len(contents[0]), len(contents[1]))
+		}
+	}
+	session := newSession(t, sql.WithMemoryLimit(8<<30))
+	failing := "COPY (SELECT if(id = 5000, string(X'FF'), 'a') AS s FROM range(10000)) TO '" + filepath.ToSlash(folder) + "/bad.csv'"
+	expectError(t, session, failing, "MALFORMED_CHARACTER_CODING")
+}
+
 func TestWhatCannotSpillFailsCleanly(t *testing.T) {
 	session := largeSession(t, sql.WithMemoryLimit(smallLimit))
 	expectError(t, session, "SELECT size(collect_list(s)) FROM t", "UNABLE_TO_ACQUIRE_MEMORY")
@@ -134,6 +156,12 @@ func TestCancellingLeavesNoGoroutine(t *testing.T) {
 	for runtime.NumGoroutine() > before {
 		time.Sleep(time.Millisecond) // a goroutine that is left makes the test time out
 	}
+}
+
+func TestDistinctStopsAtItsLimit(t *testing.T) {
+	session := newSession(t)
+	expect(t, session, "SELECT count(*), count(DISTINCT k) FROM (SELECT DISTINCT id % 5000 AS k FROM range(1000000000000000) LIMIT 4000 OFFSET 1000)", "4000\t4000")
+	expect(t, session, "SELECT count(*), sum(k) FROM (SELECT DISTINCT id DIV 10000 AS k FROM range(50000) LIMIT 6)", "5\t10")
 }
 
 func TestStatementTimeout(t *testing.T) {

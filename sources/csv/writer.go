@@ -65,48 +65,54 @@ func (fileFormat) Writing(schema types.Schema, options *sources.Options) (source
 			return sources.Writing{}, err
 		}
 	}
-	writing, err := textfile.Writing(options, ".csv", header, func() textfile.Encoder {
-		return (&fileEncoder{Encoder: newEncoder(schema, s)}).append
-	})
-	newWriter := writing.NewWriter
-	writing.NewWriter = func(out io.Writer) (sources.Writer, error) {
-		w, err := newWriter(out)
-		return endingWriter{w}, err
+	writing, err := textfile.Writing(options, ".csv", header, func() textfile.Encoder { return newEncoder(schema, s).appendToFile })
+	if len(schema) < 2 || s.null != "" {
+		return writing, err
+	}
+	plain := writing
+	writing.NewWriter = func(out io.Writer) (sources.Writer, error) { return withEnding(plain.NewWriter(out)) }
+	writing.NewParallelWriter = func(out io.Writer, threads int) (sources.Writer, error) {
+		return withEnding(plain.NewParallelWriter(out, threads))
 	}
 	return writing, err
 }
 
-// An endingWriter tells its encoder of the end of the file, with a nil batch.
+// An endingWriter puts a blank line after several last rows of NULLs, which would otherwise look like the leftovers of a spreadsheet.
 type endingWriter struct {
 	sources.Writer
-}
-
-func (w endingWriter) Close() error {
-	return cmp.Or(w.Write(nil), w.Writer.Close())
-}
-
-type fileEncoder struct {
-	*Encoder
 	// nullRows is the number of rows at the end that are all NULL.
 	nullRows int
 }
 
-func (e *fileEncoder) append(dst []byte, batch *columnar.Batch) ([]byte, error) {
-	if batch == nil {
-		// Without a blank line after them, they would look like the leftovers of a spreadsheet.
-		if e.nullRows > 1 && len(e.schema) > 1 && e.null == "" {
-			dst = append(dst, e.ending...)
-		}
-		return dst, nil
-	}
+func withEnding(w sources.Writer, err error) (sources.Writer, error) {
+	return &endingWriter{Writer: w}, err
+}
+
+func (w *endingWriter) Write(batch *columnar.Batch) error {
 	last := batch.Rows - 1
 	for last >= 0 && !slices.ContainsFunc(batch.Columns, func(v *columnar.Vector) bool { return !v.IsNull(last) }) {
 		last--
 	}
 	if last >= 0 {
-		e.nullRows = 0
+		w.nullRows = 0
 	}
-	e.nullRows += batch.Rows - 1 - last
+	w.nullRows += batch.Rows - 1 - last
+	return w.Writer.Write(batch)
+}
+
+func (w *endingWriter) Close() error {
+	var err error
+	if w.nullRows > 1 {
+		err = w.Writer.Write(nil)
+	}
+	return cmp.Or(err, w.Writer.Close())
+}
+
+// appendToFile appends text that can be read back, or for a nil batch a blank line.
+func (e *Encoder) appendToFile(dst []byte, batch *columnar.Batch) ([]byte, error) {
+	if batch == nil {
+		return append(dst, e.ending...), nil
+	}
 	start := len(dst)
 	dst, err := e.Append(dst, batch)
 	if err == nil && !utf8.Valid(dst[start:]) {

@@ -17,6 +17,7 @@ import (
 )
 
 // WriteFile writes rows to one file, which takes the place of any old one only when it is whole.
+// The batches are flat, and never change.
 func WriteFile(ctx context.Context, format sources.FileFormat, location string, schema types.Schema, options *sources.Options, budget *memory.Budget, in Input) error {
 	writing, err := format.Writing(schema, options)
 	if err = cmp.Or(err, options.Check()); err != nil {
@@ -42,7 +43,7 @@ func WriteFile(ctx context.Context, format sources.FileFormat, location string, 
 	if err != nil {
 		return writeFailure(err)
 	}
-	err = encode(file, writing, budget, in)
+	err = encode(file, writing, options.Threads, budget, in)
 	if err = cmp.Or(err, writeFailure(file.Close())); err == nil {
 		err = writeFailure(system.Rename(ctx, hidden, name))
 	}
@@ -53,7 +54,13 @@ func WriteFile(ctx context.Context, format sources.FileFormat, location string, 
 	return writeFailure(system.SyncFolder(ctx, path.Dir(name)))
 }
 
-func encode(file io.Writer, writing sources.Writing, budget *memory.Budget, in Input) error {
+func encode(file io.Writer, writing sources.Writing, threads int, budget *memory.Budget, in Input) error {
+	threads = int(min(int64(threads), budget.Limit()/shareOfBudget/sources.ThreadMemory))
+	reservation := budget.Reserve("the writer of a file")
+	defer reservation.Release()
+	if parallel := writing.NewParallelWriter; parallel != nil && threads > 1 && reservation.TrySpare(int64(threads)*sources.ThreadMemory) {
+		writing.NewWriter = func(out io.Writer) (sources.Writer, error) { return parallel(out, threads) }
+	}
 	writer, err := newMeteredWriter(writing, file, budget, 1)
 	defer writer.release()
 	if err != nil {

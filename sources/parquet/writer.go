@@ -39,17 +39,28 @@ func (fileFormat) Writing(schema types.Schema, options *sources.Options) (source
 	spare := new(sync.Pool)
 	spare.Put(first)
 	codec, extension := codecNamed(name)
+	newWriter := func(out io.Writer) (_ *writer, err error) {
+		l, reused := spare.Get().(*layout)
+		if !reused {
+			if l, err = newLayout(schema); err != nil {
+				return nil, err
+			}
+		}
+		return &writer{layout: l, spare: spare, groupRows: groupRows, sink: newSink(out, codec)}, nil
+	}
+	newFile := func(out io.Writer) (*writer, error) {
+		w, err := newWriter(out)
+		if err != nil {
+			return nil, err
+		}
+		return w, w.write([]byte(magic))
+	}
 	return sources.Writing{
 		Extension: extension + ".parquet",
-		NewWriter: func(out io.Writer) (_ sources.Writer, err error) {
-			l, reused := spare.Get().(*layout)
-			if !reused {
-				if l, err = newLayout(schema); err != nil {
-					return nil, err
-				}
-			}
-			w := &writer{layout: l, spare: spare, groupRows: groupRows, sink: newSink(out, codec)}
-			return w, w.write([]byte(magic))
+		NewWriter: func(out io.Writer) (sources.Writer, error) { return newFile(out) },
+		NewParallelWriter: func(out io.Writer, threads int) (sources.Writer, error) {
+			file, err := newFile(out)
+			return newParallelWriter(file, threads, newWriter), err
 		},
 	}, nil
 }

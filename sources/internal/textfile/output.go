@@ -9,13 +9,14 @@ import (
 	"github.com/gosql/gosql/internal/compression"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources"
+	"github.com/gosql/gosql/sources/internal/relay"
 )
 
 // An Encoder appends the UTF-8 text of the rows of a batch to dst.
 type Encoder func(dst []byte, batch *columnar.Batch) ([]byte, error)
 
 // Writing returns the means to write files that start with header, and whose names end in extension,
-// such as ".csv". It reads the options compression and encoding. Each file has an encoder of its own.
+// such as ".csv". It reads the options compression and encoding. Each thread has an encoder of its own.
 func Writing(options *sources.Options, extension string, header []byte, newEncoder func() Encoder) (sources.Writing, error) {
 	option := "codec"
 	if _, given := options.Lookup("compression"); given {
@@ -23,7 +24,7 @@ func Writing(options *sources.Options, extension string, header []byte, newEncod
 	}
 	codec := map[string]string{"gzip": ".gz", "zstd": ".zst"}[options.Choice(option, "none", "none", "uncompressed", "gzip", "zstd")]
 	charset := Encoding(options)
-	return sources.Writing{Extension: extension + codec, NewWriter: func(out io.Writer) (sources.Writer, error) {
+	newWriter := func(out io.Writer) (*writer, error) {
 		w := &writer{out: out, encode: newEncoder(), buffer: append([]byte(nil), header...)}
 		if codec != "" {
 			compressor, err := compression.Compressor(codec, out)
@@ -36,7 +37,15 @@ func Writing(options *sources.Options, extension string, header []byte, newEncod
 			w.push(newRecoder(charset, w.out))
 		}
 		return w, nil
-	}}, options.Err()
+	}
+	return sources.Writing{
+		Extension: extension + codec,
+		NewWriter: func(out io.Writer) (sources.Writer, error) { return newWriter(out) },
+		NewParallelWriter: func(out io.Writer, threads int) (sources.Writer, error) {
+			file, err := newWriter(out)
+			return newParallelWriter(file, threads, newEncoder), err
+		},
+	}, options.Err()
 }
 
 type writer struct {
@@ -73,6 +82,45 @@ func (w *writer) Close() error {
 		}
 	}
 	return err
+}
+
+// A parallelWriter encodes several batches of one file at once.
+type parallelWriter struct {
+	file  *writer
+	relay *relay.Relay[*section]
+}
+
+type section struct {
+	encode Encoder
+	text   []byte
+}
+
+func newParallelWriter(file *writer, threads int, newEncoder func() Encoder) parallelWriter {
+	const aheadPerThread = 4 // a batch is soon encoded, and no thread should wait for the file
+	newSection := func() (*section, error) { return &section{encode: newEncoder()}, nil }
+	return parallelWriter{file, relay.New(aheadPerThread*threads, newSection, func(s *section) error {
+		if len(file.buffer) > 0 {
+			if err := file.flush(); err != nil {
+				return err
+			}
+		}
+		_, err := file.out.Write(s.text)
+		return err
+	})}
+}
+
+func (w parallelWriter) Write(batch *columnar.Batch) error {
+	return w.relay.Start(func(s *section) (err error) {
+		s.text, err = s.encode(s.text[:0], batch)
+		return err
+	})
+}
+
+func (w parallelWriter) Close() error {
+	if err := w.relay.Drain(); err != nil {
+		return err
+	}
+	return w.file.Close()
 }
 
 // A recoder writes UTF-8 in another encoding, and fails at a character that it lacks.
