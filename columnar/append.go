@@ -143,7 +143,7 @@ func (v *Vector) copySlots(first int, src *Vector, rows []int32) {
 // adoptSpans copies what the spans of v from first onwards cover in src, and points them at the copy.
 func (v *Vector) adoptSpans(first int, src *Vector) {
 	layout := LayoutOf(v.Type)
-	if layout != LayoutBytes && layout != LayoutList {
+	if layout != LayoutBytes && layout != LayoutList || first == v.n {
 		return
 	}
 	spans := Values[Span](v)[first:]
