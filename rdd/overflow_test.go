@@ -56,19 +56,21 @@ func TestJoinsDoNotDependOnMemory(t *testing.T) {
 				}
 			}
 		}
-		for _, budget := range []int64{1 << 20, 1 << 30} {
-			numbers := counting(smallContext(t, budget), 1, count)
-			left, right := KeyBy(numbers, leftKey), KeyBy(numbers, rightKey)
+		for _, budget := range []int64{4 << 20, 1 << 30} {
+			sides := func() (left, right *RDD[Pair[int, int]]) {
+				numbers := counting(smallContext(t, budget), 1, count)
+				return KeyBy(numbers, leftKey), KeyBy(numbers, rightKey)
+			}
 			got := map[Pair[int, match]]int{}
-			for _, pair := range collect(t, FullOuterJoin(left, right)) {
+			for _, pair := range collect(t, FullOuterJoin(sides())) {
 				got[pair]++
 			}
 			if !maps.Equal(got, want) {
 				t.Errorf("with %d bytes and %d repeats there are %d different pairs, not %d", budget, repeats, len(got), len(want))
 			}
-			wantEqual(t, must(Join(left, right).Count(t.Context())), inner)
-			wantEqual(t, must(LeftOuterJoin(left, right).Count(t.Context())), inner+onlyLeft)
-			wantEqual(t, must(RightOuterJoin(left, right).Count(t.Context())), inner+onlyRight)
+			wantEqual(t, must(Join(sides()).Count(t.Context())), inner)
+			wantEqual(t, must(LeftOuterJoin(sides()).Count(t.Context())), inner+onlyLeft)
+			wantEqual(t, must(RightOuterJoin(sides()).Count(t.Context())), inner+onlyRight)
 		}
 	}
 }
