@@ -56,8 +56,12 @@ type lane struct {
 	_ [1000]byte // keeps the lanes from sharing cache sets
 }
 
-// A tagList has the first three bytes of each tag in a stretch.
-type tagList [stretch/2 + window]uint32
+// A tagList has the tags of a stretch, a word of each field for each.
+type tagList struct {
+	tags     [stretch/2 + window]uint16 // the first byte, twice; zeros follow the last
+	operands [stretch/2 + window]uint16 // the two bytes after it
+	places   [stretch/2 + window]uint16 // where those are among the lane's literals
+}
 
 type decoder struct {
 	lanes [lanes]lane
@@ -157,15 +161,16 @@ func (d *decoder) parseBulk(l *lane, src []byte) (used int, again bool) {
 	for again = true; again && used < n; {
 		d.makeRoom(l)
 		step := min(n-used, stretch, 2*(maxMoves-l.count)-window, lastLiteral+1-l.literal)
-		count, size := findTagsAVX2(&d.tags, &src[used], step)
+		count, size := findTagsAVX2(&d.tags, l, &src[used], step)
 		if count == 0 {
 			break
 		}
-		clear(d.tags[count:][:8])
-		copy(l.memory[blockSize+l.literal:], src[used:used+size])
-		start := l.literal
-		again = movesOfTagsAVX2(l, &d.tags, count)
-		used += l.literal - start
+		if done := movesOfTagsAVX2(l, &d.tags, count); done < count {
+			again = false
+			size = int(d.tags.places[done]) - 1 - l.literal
+		}
+		l.literal += size
+		used += size
 	}
 	return used, again
 }
@@ -281,10 +286,10 @@ func (d *decoder) run() {
 func parseAVX512(l *lane, src *byte, n int) (used int, again bool)
 
 //go:noescape
-func findTagsAVX2(tags *tagList, src *byte, n int) (count, size int)
+func findTagsAVX2(tags *tagList, l *lane, src *byte, n int) (count, size int)
 
 //go:noescape
-func movesOfTagsAVX2(l *lane, tags *tagList, count int) (all bool)
+func movesOfTagsAVX2(l *lane, tags *tagList, count int) (done int)
 
 //go:noescape
 func moveFirstAVX2(d *decoder, cursors *[lanes]cursor, n int, long bool)

@@ -7,250 +7,296 @@ DATA places<>+0(SB)/8, $0x0706050403020100
 DATA places<>+8(SB)/8, $0x0f0e0d0c0b0a0908
 GLOBL places<>(SB), RODATA|NOPTR, $16
 
-#define SPLAT(value, x, y) MOVL value, AX; VMOVD AX, x; VPBROADCASTD x, y
+// live has 16 words of ones and then 16 of zeros, so that a load gives a mask of the first few.
+DATA live<>+0(SB)/8, $-1
+DATA live<>+8(SB)/8, $-1
+DATA live<>+16(SB)/8, $-1
+DATA live<>+24(SB)/8, $-1
+GLOBL live<>(SB), RODATA|NOPTR, $64
 
-#define PLACES Y7
-#define BYTE1 Y8
+// carry shuffles the fourth word into the four after it.
+DATA carry<>+0(SB)/8, $-1
+DATA carry<>+8(SB)/8, $0x0706070607060706
+GLOBL carry<>(SB), RODATA|NOPTR, $16
+
+#define SPLAT(value, x, y) MOVL value, AX; VMOVD AX, x; VPBROADCASTD x, y
+#define SPLAT_WORD(value, x, y) MOVL value, AX; VMOVD AX, x; VPBROADCASTW x, y
+
+// A tag of this size or more is a long literal or a far copy, which these kernels leave alone.
+#define FOREIGN 62
+
+#define PLACES Y8
 #define BYTE3 Y9
 #define BYTE16 Y10
-#define BYTE60 Y11
-#define BYTE63 Y12
-#define BYTE127 Y13
-#define SECOND Y14 // the second byte of each doubleword
-#define ENTRY Y15  // in every byte, where the chunk's first tag is
+#define LENGTHS Y11 // by the kind of a tag, the mask of its literal's length
+#define SIZES Y12   // and the rest of its size, less 16
+#define HIGH Y13    // the high byte of each word
+#define BASE Y14    // in every word, the place among the literals of the chunk's second byte
+#define ENTRY X15   // in every byte, where the first chunk's first tag is
 
-// func findTagsAVX2(tags *tagList, src *byte, n int) (count, size int)
+// func findTagsAVX2(tags *tagList, l *lane, src *byte, n int) (count, size int)
 //
-// It lists the tags in the 16-byte chunks that start in the first n bytes, up to a long literal or
-// a far copy, and returns their size. It finds them as parseAVX512 does; a chunk has at most eight.
-TEXT ·findTagsAVX2(SB), NOSPLIT, $0-40
+// It lists the tags in the 32-byte steps that start in the first n bytes, up to a foreign one, and
+// returns their size. It copies them to the lane's next literals. Each half of a register has a chunk
+// of 16 bytes, whose tags are found as parseAVX512 finds them; a chunk has at most eight.
+TEXT ·findTagsAVX2(SB), NOSPLIT, $32-48
 	MOVQ tags+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ n+16(FP), R9
+	MOVQ l+8(FP), R10
+	MOVQ src+16(FP), SI
+	MOVQ n+24(FP), R9
 	ADDQ SI, R9
+	MOVQ lane_literal(R10), R11
+	LEAQ const_blockSize(R10)(R11*1), R10
+	SUBQ SI, R10 // from the input to its copy
+	INCQ R11
+	SUBQ SI, R11 // from a tag's address to its listed place
 	VBROADCASTI128 places<>(SB), PLACES
-	SPLAT($0x01010101, X8, BYTE1)
 	SPLAT($0x03030303, X9, BYTE3)
 	SPLAT($0x10101010, X10, BYTE16)
-	SPLAT($0x3c3c3c3c, X11, BYTE60)
-	SPLAT($0x3f3f3f3f, X12, BYTE63)
-	SPLAT($0x7f7f7f7f, X13, BYTE127)
-	SPLAT($0x0000ff00, X14, SECOND)
-	VPXOR ENTRY, ENTRY, ENTRY
+	SPLAT($0x0000003f, X11, LENGTHS)
+	SPLAT($((FOREIGN-16)<<24|0xf3f2f2), X12, SIZES)
+	SPLAT($0xff00ff00, X13, HIGH)
+	SPLAT_WORD($32, X0, Y0)
+	VMOVDQU Y0, step-32(SP)
+
+start:
+	LEAQ (SI)(R11*1), BX
+	SPLAT_WORD(BX, X14, BASE)
+	VPSRLW      $8, X10, X0
+	VPADDW      X14, X0, X0
+	VINSERTI128 $1, X0, BASE, BASE
+	VPXOR       ENTRY, ENTRY, ENTRY
 
 	PCALIGN $64
-chunk:
-	// Y3 is the place of the next tag, or 127 after one that is not for us.
+step:
+	// Y3 is the place of the next tag, counted from the end of the chunk.
 	PREFETCHT0 1024(SI)
-	VBROADCASTI128 (SI), Y0
-	VPAND    BYTE3, Y0, Y1
-	VPSRLW   $2, Y0, Y2
-	VPAND    BYTE63, Y2, Y2
-	VPADDB   BYTE1, Y2, Y2
-	VPCMPGTB Y1, BYTE1, Y3
-	VPAND    Y3, Y2, Y2 // the length of a literal
-	VPADDB   PLACES, Y1, Y3
-	VPADDB   BYTE1, Y3, Y3
-	VPADDB   Y2, Y3, Y3
-	VPCMPGTB BYTE60, Y2, Y2
-	VPCMPEQB BYTE3, Y1, Y1
-	VPOR     Y1, Y2, Y2
-	VPOR     Y2, Y3, Y3
-	VPAND    BYTE127, Y3, Y3
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (SI)(R10*1)
+	VPAND   BYTE3, Y0, Y1
+	VPSRLW  $2, Y0, Y2
+	VPSHUFB Y1, LENGTHS, Y3
+	VPSHUFB Y1, SIZES, Y1
+	VPAND   Y3, Y2, Y2
+	VPADDB  PLACES, Y1, Y1
+	VPADDB  Y2, Y1, Y3
 
 	// Y1, Y2, Y4 and Y5 jump 1, 2, 4 and 8 tags, and stop at the chunk's last.
-	VPCMPGTB  Y3, BYTE16, Y1
-	VPBLENDVB Y1, Y3, PLACES, Y1
+	VPADDB    BYTE16, Y3, Y1
+	VPBLENDVB Y3, Y1, PLACES, Y1
 	VPSHUFB   Y1, Y1, Y2
 	VPSHUFB   Y2, Y2, Y4
 	VPSHUFB   Y4, Y4, Y5
 	VPSHUFB   Y5, Y3, Y3
-	VPSUBB    BYTE16, Y3, Y3
 
-	// Y6 is the place of tag i, in every byte of doubleword i. Y5 is that of the last.
-	VPSHUFB  ENTRY, Y5, Y5
-	VPSHUFB  ENTRY, Y1, Y1
-	VPBLENDD $0xaa, Y1, ENTRY, Y6
-	VPSHUFB  ENTRY, Y3, ENTRY
-	VPSHUFB  Y6, Y2, Y2
-	VPBLENDD $0xcc, Y2, Y6, Y6
-	VPSHUFB  Y6, Y4, Y4
-	VPBLENDD $0xf0, Y4, Y6, Y6
+	// Y7 is where each chunk is entered. The low bytes of DX are where each is left.
+	VEXTRACTI128 $1, Y3, X6
+	VPSHUFB      ENTRY, X3, X3
+	VINSERTI128  $1, X3, Y15, Y7
+	VPSHUFB      X3, X6, ENTRY
+	VPUNPCKLBW   ENTRY, X3, X3
+	VMOVD        X3, DX
 
-	VBROADCASTI128 1(SI), Y1
-	VBROADCASTI128 2(SI), Y2
-	VPSHUFB   Y6, Y0, Y0
-	VPSHUFB   Y6, Y1, Y1
-	VPSHUFB   Y6, Y2, Y2
-	VPBLENDVB SECOND, Y1, Y0, Y0
-	VPBLENDW  $0xaa, Y2, Y0, Y0
-	VMOVDQU   Y0, (DI)
-	VPCMPEQD  Y5, Y6, Y6
-	VMOVMSKPS Y6, CX
-	TZCNTL    CX, CX
-	LEAQ      4(DI)(CX*4), DI
+	// Y7 becomes the place of tag i, in both bytes of word i. Y5 is that of the last.
+	VPSHUFB   Y7, Y5, Y5
+	VPSHUFB   Y7, Y1, Y1
+	VPBLENDW  $0xaa, Y1, Y7, Y7
+	VPSHUFB   Y7, Y2, Y2
+	VPBLENDD  $0xaa, Y2, Y7, Y7
+	VPSHUFB   Y7, Y4, Y4
+	VPBLENDD  $0xcc, Y4, Y7, Y7
+	VPCMPEQB  Y5, Y7, Y5
+	VPMOVMSKB Y5, CX
 
-	VMOVD   X15, DX
-	MOVBLZX DX, DX
-	ADDQ    $16, SI
-	CMPL    DX, $16
-	JCC     leap
-more:
-	CMPQ SI, R9
-	JCS  chunk
-	ADDQ DX, SI
+	VMOVDQU   1(SI), Y1
+	VMOVDQU   2(SI), Y2
+	VPSHUFB   Y7, Y0, Y0
+	VPSHUFB   Y7, Y1, Y1
+	VPSHUFB   Y7, Y2, Y2
+	VPBLENDVB HIGH, Y2, Y1, Y1
+	VPSRLW    $8, Y7, Y7
+	VPADDW    BASE, Y7, Y7
+	VPADDW    step-32(SP), BASE, BASE
+
+	VMOVDQU X0, tagList_tags(DI)
+	VMOVDQU X1, tagList_operands(DI)
+	VMOVDQU X7, tagList_places(DI)
+	TZCNTL  CX, AX
+	LEAQ    2(DI)(AX*1), BX
+	VEXTRACTI128 $1, Y0, tagList_tags(BX)
+	VEXTRACTI128 $1, Y1, tagList_operands(BX)
+	VEXTRACTI128 $1, Y7, tagList_places(BX)
+	SHRL    $16, CX
+	TZCNTL  CX, CX
+	LEAQ    2(BX)(CX*1), DI
+
+	ADDQ  $32, SI
+	TESTL $0xf0f0, DX
+	JNE   leap
+	CMPQ  SI, R9
+	JCS   step
+
+	// The last tag ends in the next chunk.
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (SI)(R10*1)
+	SHRL    $24, DX
+	ADDQ    DX, SI
 done:
-	SUBQ tags+0(FP), DI
-	SHRQ $2, DI
-	SUBQ src+8(FP), SI
-	MOVQ DI, count+24(FP)
-	MOVQ SI, size+32(FP)
+	VPXOR   X0, X0, X0
+	VMOVDQU Y0, tagList_tags(DI)
+	SUBQ    tags+0(FP), DI
+	SHRQ    $1, DI
+	SUBQ    src+16(FP), SI
+	MOVQ    DI, count+32(FP)
+	MOVQ    SI, size+40(FP)
 	VZEROUPPER
 	RET
 
-leap: // a literal covers all of the next chunk, or the last tag is not for us
-	CMPL  DX, $(127-16)
-	JEQ   foreign
-	ADDQ  DX, SI
-	XORL  DX, DX
-	VPXOR ENTRY, ENTRY, ENTRY
-	JMP   more
-foreign:
-	VMOVD   X5, DX
-	MOVBLZX DX, DX
-	LEAQ    -16(SI)(DX*1), SI
-	SUBQ    $4, DI
+leap: // a chunk's last tag covers all of the next chunk, or is foreign
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	VMOVDQU Y0, (SI)(R10*1)
+	VMOVDQU Y1, 32(SI)(R10*1)
+	MOVBLZX DX, AX
+	SHRL    $24, DX
+	SUBQ    $16, AX
+	CMOVQCC AX, DX
+	CMOVQCC BX, DI
+	ADDQ    DX, SI
+	MOVWLZX (tagList_places-2)(DI), AX
+	SUBQ    R11, AX // the address of that tag
+	LEAQ    FOREIGN(AX), BX
+	CMPQ    SI, BX
+	JCC     foreign
+	CMPQ    SI, R9
+	JCS     start
 	JMP     done
+foreign:
+	MOVQ AX, SI
+	SUBQ $2, DI
+	JMP  done
 
 #define ONE Y8
 #define THREE Y9
 #define SEVEN Y10
-#define LOW Y11   // the low word of each doubleword
-#define LEFT Y12  // in doubleword i, the number of tags after tag i, plus one
-#define SIZE Y13  // the output so far
-#define INPUT Y14 // where in the lane's memory the first tag's literal would be
+#define SIXTEEN Y11
+#define CARRY Y12
+#define LAST Y13 // shuffles the last word of each half into all
+#define SIZE Y14 // the output so far
 #define ZERO Y15
 
-// func movesOfTagsAVX2(l *lane, tags *tagList, count int) (all bool)
+// func movesOfTagsAVX2(l *lane, tags *tagList, count int) (done int)
 //
-// It turns tags into moves, eight at a time, until some pass the end of the block or its start.
-// The tags are followed by zeros, and their input has been copied to the lane's next literals.
-TEXT ·movesOfTagsAVX2(SB), NOSPLIT, $0-25
+// It turns tags into moves, 16 at a time, until some pass the end of the block or its start.
+TEXT ·movesOfTagsAVX2(SB), NOSPLIT, $32-32
 	MOVQ l+0(FP), R8
 	MOVQ tags+8(FP), SI
 	MOVQ count+16(FP), CX
 	MOVQ lane_count(R8), DI
-	MOVQ lane_long(R8), R10
-	MOVQ lane_literal(R8), R11
+	LEAQ lane_moves(R8)(DI*4), DI
 	MOVQ lane_size(R8), R12
-	SPLAT($1, X8, ONE)
-	SPLAT($3, X9, THREE)
-	SPLAT($7, X10, SEVEN)
-	SPLAT($0xffff, X11, LOW)
-	SPLAT(CX, X12, LEFT)
-	VPMOVZXBD places<>(SB), Y0
-	VPSUBD    Y0, LEFT, LEFT
-	SPLAT(R12, X13, SIZE)
-	LEAL (const_blockSize+1)(R11), BX
-	SPLAT(BX, X14, INPUT)
-	VPXOR ZERO, ZERO, ZERO
-	MOVB  $0, all+24(FP)
+	LEAQ live<>+32(SB), R9
+	XORL R10, R10 // twice the number of moves that are not short
+	XORL DX, DX   // the tags that are done
+	SPLAT_WORD($1, X8, ONE)
+	SPLAT_WORD($3, X9, THREE)
+	SPLAT_WORD($7, X10, SEVEN)
+	SPLAT_WORD($const_shortMove, X11, SIXTEEN)
+	SPLAT_WORD($0x0f0e, X13, LAST)
+	SPLAT_WORD(R12, X14, SIZE)
+	SPLAT_WORD($const_moveSize, X0, Y0)
+	VMOVDQU        Y0, whole-32(SP)
+	VBROADCASTI128 carry<>(SB), CARRY
+	VPXOR          ZERO, ZERO, ZERO
 
 	PCALIGN $64
 loop:
-	// Y2 is the length, Y5 the offset, and Y7 the mask of the literals.
-	VMOVDQU   (SI), Y0
-	VPAND     THREE, Y0, Y1
-	VPCMPEQD  ZERO, Y1, Y7
-	VPSLLD    $31, Y0, Y6 // set for the copies with one byte of offset
-	VPSRLW    $8, LOW, Y4
-	VPAND     Y4, Y0, Y3
-	VPSRLD    $8, Y0, Y5
-	VPAND     Y4, Y5, Y4
-	VPAND     LOW, Y5, Y5
-	VPSRLD    $5, Y3, Y0
-	VPSLLD    $8, Y0, Y0
-	VPOR      Y0, Y4, Y4
-	VBLENDVPS Y6, Y4, Y5, Y5
-	VPSRLD    $2, Y3, Y2
-	VPAND     SEVEN, Y2, Y3
-	VPADDD    THREE, Y3, Y3
-	VBLENDVPS Y6, Y3, Y2, Y2
-	VPADDD    ONE, Y2, Y2
+	// R11 is minus the number of tags in this step.
+	MOVQ    DX, R11
+	SUBQ    CX, R11
+	MOVQ    $-16, AX
+	CMPQ    R11, AX
+	CMOVQLT AX, R11
 
-	// One running sum gives the place of the output in the low word, and of the input in the high.
-	VPAND      Y7, Y2, Y3
-	VPADDD     ONE, Y1, Y1
-	VPADDD     Y3, Y1, Y1
-	VPSLLD     $16, Y1, Y1
-	VPOR       Y2, Y1, Y1
-	VPCMPGTD   ZERO, LEFT, Y3
-	VPAND      Y3, Y1, Y1
-	VPSLLDQ    $4, Y1, Y3
-	VPADDD     Y1, Y3, Y3
-	VPSLLDQ    $8, Y3, Y4
-	VPADDD     Y4, Y3, Y3
-	VPSHUFD    $0xff, Y3, Y4
-	VPERM2I128 $0x08, Y4, Y4, Y4
-	VPADDD     Y4, Y3, Y3
-	VPERMD     Y3, SEVEN, Y6
-	VPSUBD     Y1, Y3, Y3
-	VPSRLD     $16, Y3, Y4
-	VPADDD     INPUT, Y4, Y4
-	VPAND      LOW, Y3, Y3
-	VPADDD     SIZE, Y3, Y3
+	// Y2 is the length, Y5 the offset, and Y7 the mask of the literals.
+	VMOVDQU   tagList_tags(SI)(DX*2), Y0
+	VMOVDQU   tagList_operands(SI)(DX*2), Y5
+	VPAND     THREE, Y0, Y7
+	VPCMPEQW  ONE, Y7, Y6 // the copies with one byte of offset
+	VPCMPEQW  ZERO, Y7, Y7
+	VPSLLW    $15, Y0, Y1
+	VPSRLW    $5, Y0, Y4
+	VPBLENDVB Y1, Y4, Y5, Y5
+	VPSRLW    $10, Y0, Y2
+	VPAND     SEVEN, Y2, Y3
+	VPADDW    THREE, Y3, Y3
+	VPBLENDVB Y6, Y3, Y2, Y2
+	VPADDW    ONE, Y2, Y2
+	VPAND     (R9)(R11*2), Y2, Y2
+
+	// A running sum gives the place of each output in Y3, and their total length in Y6.
+	VPSLLQ     $16, Y2, Y3
+	VPADDW     Y2, Y3, Y3
+	VPSLLQ     $32, Y3, Y4
+	VPADDW     Y4, Y3, Y3
+	VPSHUFB    CARRY, Y3, Y4
+	VPADDW     Y4, Y3, Y3
+	VPSHUFB    LAST, Y3, Y6
+	VPERM2I128 $0x01, Y6, Y6, Y4
+	VPADDW     Y4, Y6, Y6
+	VPBLENDD   $0x0f, ZERO, Y4, Y4
+	VPSUBW     Y2, SIZE, Y0
+	VPADDW     Y0, Y3, Y3
+	VPADDW     Y4, Y3, Y3
 
 	// A copy's source must lie in the block, and its offset must not be zero.
-	VPSUBD    Y5, Y3, Y3
-	VPSUBD    ONE, Y5, Y0
-	VPOR      Y3, Y0, Y0
-	VPANDN    Y0, Y7, Y0
-	VTESTPS   Y0, Y0
-	JNE       done
+	VPSUBW    ONE, Y5, Y0
+	VPSUBUSW  Y0, Y3, Y0
+	VPCMPEQW  ZERO, Y0, Y0
+	VPTEST    Y0, Y7
+	JCC       done
 	VMOVD     X6, AX
 	MOVWLZX   AX, BX
 	ADDQ      R12, BX
 	CMPQ      BX, (lane_dst+8)(R8)
 	JHI       done
 	MOVQ      BX, R12
-	SHRL      $16, AX
-	ADDQ      AX, R11
-	VPSRLD    $16, Y6, Y0
-	VPADDD    Y0, INPUT, INPUT
-	VPAND     LOW, Y6, Y6
-	VPADDD    Y6, SIZE, SIZE
+	VPADDW    Y6, SIZE, SIZE
 
-	// Y3 is the source, and Y0 the period.
-	VBLENDVPS Y7, Y4, Y3, Y3
-	VPSLLD    $4, ONE, Y0
-	VPCMPGTD  Y0, Y2, Y4
-	VPCMPGTD  Y5, Y2, Y1
-	VPANDN    Y1, Y7, Y1
-	VPSRLD    $31, Y4, Y0
-	VPSLLD    $6, Y0, Y0
-	VBLENDVPS Y1, Y5, Y0, Y0
+	// Y3 is the low word of each move, and Y0 the period and then the high word.
+	VPSUBW    Y5, Y3, Y3
+	VPBLENDVB Y7, tagList_places(SI)(DX*2), Y3, Y3
+	VPOR      Y7, Y5, Y5
+	VPMINUW   whole-32(SP), Y5, Y5
+	VPCMPGTW  Y5, Y2, Y1
+	VPCMPGTW  SIXTEEN, Y2, Y4
+	VPAND     whole-32(SP), Y4, Y0
+	VPBLENDVB Y1, Y5, Y0, Y0
 	VPOR      Y1, Y4, Y4
-	VMOVMSKPS Y4, AX
+	VPMOVMSKB Y4, AX
 	POPCNTL   AX, AX
 	ADDQ      AX, R10
-	VPSLLD    $17, Y0, Y0
-	VPSLLD    $24, Y2, Y2
-	VPOR      Y0, Y3, Y3
-	VPOR      Y2, Y3, Y3
-	VMOVDQU   Y3, lane_moves(R8)(DI*4)
+	VPADDW    Y0, Y0, Y0
+	VPSLLW    $8, Y2, Y2
+	VPSUBW    Y7, Y2, Y2
+	VPOR      Y2, Y0, Y0
 
-	VPSUBD SEVEN, LEFT, LEFT
-	VPSUBD ONE, LEFT, LEFT
-	ADDQ $32, SI
-	ADDQ $8, DI
-	SUBQ $8, CX
-	JGT  loop
-	ADDQ CX, DI
-	MOVB $1, all+24(FP)
+	VPUNPCKLWD   Y0, Y3, Y1
+	VPUNPCKHWD   Y0, Y3, Y2
+	VMOVDQU      X1, (DI)(DX*4)
+	VMOVDQU      X2, 16(DI)(DX*4)
+	VEXTRACTI128 $1, Y1, 32(DI)(DX*4)
+	VEXTRACTI128 $1, Y2, 48(DI)(DX*4)
+
+	ADDQ $16, DX
+	CMPQ DX, CX
+	JLT  loop
+	MOVQ CX, DX
 done:
-	MOVQ DI, lane_count(R8)
-	MOVQ R10, lane_long(R8)
-	MOVQ R11, lane_literal(R8)
+	SHRQ $1, R10
+	ADDQ DX, lane_count(R8)
+	ADDQ R10, lane_long(R8)
 	MOVQ R12, lane_size(R8)
+	MOVQ DX, done+24(FP)
 	VZEROUPPER
 	RET
