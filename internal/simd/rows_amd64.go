@@ -12,8 +12,8 @@ import (
 // Each function here does a multiple of rowStep leading elements, and returns how many.
 const rowStep = 16
 
-func rowSteps(n int, least cpu.Level) int {
-	if cpu.Active < least {
+func rowSteps(n int) int {
+	if cpu.Active == cpu.Portable {
 		return 0
 	}
 	return n &^ (rowStep - 1)
@@ -21,24 +21,31 @@ func rowSteps(n int, least cpu.Level) int {
 
 // gatherBulk stops short of a row that is out of range, and so leaves the panic to the portable loop.
 func gatherBulk[T any](out, in []T, rows []int32) int {
-	n := rowSteps(len(rows), cpu.AVX512)
+	n := rowSteps(len(rows))
 	if n == 0 || len(in) == 0 || len(in) > math.MaxInt32 {
 		return 0
 	}
-	switch to, from := unsafe.Pointer(&out[0]), unsafe.Pointer(&in[0]); unsafe.Sizeof(in[0]) {
-	case 1:
+	to, from := unsafe.Pointer(&out[0]), unsafe.Pointer(&in[0])
+	switch width, wide := unsafe.Sizeof(in[0]), cpu.Active == cpu.AVX512; {
+	case width == 1 && wide:
 		return gather8AVX512(to, from, len(in), &rows[0], n)
-	case 4:
+	case width == 1:
+		return gather8AVX2(to, from, len(in), &rows[0], n)
+	case width == 4 && wide:
 		return gather32AVX512(to, from, len(in), &rows[0], n)
-	case 8:
+	case width == 4:
+		return gather32AVX2(to, from, len(in), &rows[0], n)
+	case width == 8 && wide:
 		return gather64AVX512(to, from, len(in), &rows[0], n)
+	case width == 8:
+		return gather64AVX2(to, from, len(in), &rows[0], n)
 	default:
 		return 0
 	}
 }
 
 func minMaxBulk[T Integer](values []T) (lo, hi T, done int) {
-	lo, hi, done = values[0], values[0], rowSteps(len(values), cpu.AVX2)
+	lo, hi, done = values[0], values[0], rowSteps(len(values))
 	if done == 0 {
 		return lo, hi, 0
 	}
@@ -70,7 +77,7 @@ func selectBulk(rows []int32, flags []bool) (count, done int) {
 }
 
 func addScaledBulk(out, in []int32, scale, offset int32) int {
-	n := rowSteps(len(out), cpu.AVX2)
+	n := rowSteps(len(out))
 	if n > 0 {
 		addScaledAVX2(&out[0], &in[0], n, scale, offset)
 	}
@@ -78,7 +85,7 @@ func addScaledBulk(out, in []int32, scale, offset int32) int {
 }
 
 func narrowBulk(out []int32, in []int64) int {
-	n := rowSteps(len(out), cpu.AVX2)
+	n := rowSteps(len(out))
 	if n > 0 {
 		narrowAVX2(&out[0], &in[0], n)
 	}
@@ -86,19 +93,33 @@ func narrowBulk(out []int32, in []int64) int {
 }
 
 func inBitmapBulk[T Integer](flags []bool, values []T, bitmap []uint64, lo int64, size uint64) int {
-	n := rowSteps(len(values), cpu.AVX512)
+	n := rowSteps(len(values))
 	if n == 0 || size > math.MaxUint32 || size>>6 >= uint64(len(bitmap)) {
 		return 0
 	}
-	inBitmapAVX512(&flags[0], unsafe.Pointer(&values[0]), int(unsafe.Sizeof(values[0])), n, &bitmap[0], 2*len(bitmap), lo, size)
+	start, width := unsafe.Pointer(&values[0]), int(unsafe.Sizeof(values[0]))
+	if cpu.Active == cpu.AVX512 {
+		inBitmapAVX512(&flags[0], start, width, n, &bitmap[0], 2*len(bitmap), lo, size)
+	} else {
+		inBitmapAVX2(&flags[0], start, width, n, &bitmap[0], 2*len(bitmap), lo, size)
+	}
 	return n
 }
+
+//go:noescape
+func gather8AVX2(out, in unsafe.Pointer, size int, rows *int32, n int) int
 
 //go:noescape
 func gather8AVX512(out, in unsafe.Pointer, size int, rows *int32, n int) int
 
 //go:noescape
+func gather32AVX2(out, in unsafe.Pointer, size int, rows *int32, n int) int
+
+//go:noescape
 func gather32AVX512(out, in unsafe.Pointer, size int, rows *int32, n int) int
+
+//go:noescape
+func gather64AVX2(out, in unsafe.Pointer, size int, rows *int32, n int) int
 
 //go:noescape
 func gather64AVX512(out, in unsafe.Pointer, size int, rows *int32, n int) int
@@ -123,6 +144,9 @@ func addScaledAVX2(out, in *int32, n int, scale, offset int32)
 
 //go:noescape
 func narrowAVX2(out *int32, in *int64, n int)
+
+//go:noescape
+func inBitmapAVX2(flags *bool, values unsafe.Pointer, width, n int, bitmap *uint64, halfWords int, lo int64, size uint64)
 
 //go:noescape
 func inBitmapAVX512(flags *bool, values unsafe.Pointer, width, n int, bitmap *uint64, halfWords int, lo int64, size uint64)
