@@ -38,10 +38,15 @@ func hideQuoted(blocks []masks, returns uint64) (stray, doubled uint64) {
 
 func spans(out []columnar.Span, ends []int32, width int, text []byte, quote byte) bool {
 	n := len(out) &^ 7
-	if cpu.Active < cpu.AVX512 || n == 0 {
+	if cpu.Active < cpu.AVX2 || n == 0 {
 		return spansPortable(out, ends, width, text, quote)
 	}
-	quoted := spansAVX512(&out[0], n, &ends[0], width, &text[0], uint64(quote))
+	var quoted bool
+	if cpu.Active == cpu.AVX512 {
+		quoted = spansAVX512(&out[0], n, &ends[0], width, &text[0], uint64(quote))
+	} else {
+		quoted = spansAVX2(&out[0], n, &ends[0], width, &text[0], uint64(quote))
+	}
 	return n < len(out) && spansPortable(out[n:], ends[n*width:], width, text, quote) || quoted
 }
 
@@ -59,6 +64,9 @@ func positionsBMI(out *int32, blocks *masks, n int)
 
 //go:noescape
 func hideQuotedCLMUL(blocks *masks, n int, returns uint64) (stray, doubled uint64)
+
+//go:noescape
+func spansAVX2(out *columnar.Span, n int, ends *int32, width int, text *byte, quote uint64) (quoted bool)
 
 //go:noescape
 func spansAVX512(out *columnar.Span, n int, ends *int32, width int, text *byte, quote uint64) (quoted bool)

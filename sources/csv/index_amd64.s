@@ -263,3 +263,60 @@ next:
 	SETNE quoted+48(FP)
 	VZEROUPPER
 	RET
+
+// NOTE_QUOTE sets the sign of R10 if the field after the end at place starts with the quote.
+#define NOTE_QUOTE(place) \
+	MOVLQSX place, AX \
+	MOVBLZX 1(BX)(AX*1), AX \
+	XORL    R8, AX \
+	DECL    AX \
+	ORL     AX, R10
+
+// func spansAVX2(out *columnar.Span, n int, ends *int32, width int, text *byte, quote uint64) (quoted bool)
+TEXT ·spansAVX2(SB), NOSPLIT, $0-49
+	MOVQ     out+0(FP), DI
+	MOVQ     n+8(FP), CX
+	MOVQ     ends+16(FP), SI
+	MOVQ     width+24(FP), DX
+	MOVQ     text+32(FP), BX
+	MOVQ     quote+40(FP), R8
+	SHLQ     $2, DX
+	LEAQ     (DX)(DX*2), R9
+	XORL     R10, R10
+	VPXOR    Y5, Y5, Y5
+	VPCMPEQD Y6, Y6, Y6
+	VPSRLQ   $32, Y6, Y6
+
+four:
+	VPBROADCASTQ (SI), Y0
+	VPBROADCASTQ (SI)(DX*1), Y1
+	VPBROADCASTQ (SI)(DX*2), Y2
+	VPBROADCASTQ (SI)(R9*1), Y3
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y0, Y0
+	VPSRLQ       $32, Y0, Y1
+	VPSUBD       Y6, Y0, Y0
+	VPAND        Y6, Y0, Y0 // the start
+	VPSUBQ       Y0, Y1, Y1 // the length
+	VPCMPEQQ     Y5, Y1, Y2
+	VPSLLQ       $29, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPANDN       Y0, Y2, Y0
+	VMOVDQU      Y0, (DI)
+	TESTQ        R8, R8
+	JZ           next
+	NOTE_QUOTE((SI))
+	NOTE_QUOTE((SI)(DX*1))
+	NOTE_QUOTE((SI)(DX*2))
+	NOTE_QUOTE((SI)(R9*1))
+
+next:
+	LEAQ  (SI)(DX*4), SI
+	ADDQ  $32, DI
+	SUBQ  $4, CX
+	JNZ   four
+	TESTL R10, R10
+	SETMI quoted+48(FP)
+	VZEROUPPER
+	RET
