@@ -26,20 +26,94 @@ GLOBL carry<>(SB), RODATA|NOPTR, $16
 #define FOREIGN 62
 
 #define PLACES Y8
-#define BYTE3 Y9
-#define BYTE16 Y10
+#define NEXT Y9     // the place of the tag after each byte's, counted from the end of the chunk
+#define JUMP Y10    // that place within the chunk, or the byte's own for the last tag
 #define LENGTHS Y11 // by the kind of a tag, the mask of its literal's length
 #define SIZES Y12   // and the rest of its size, less 16
-#define HIGH Y13    // the high byte of each word
+#define FOUND Y13   // the place of tag i, in both bytes of word i; the last is repeated
 #define BASE Y14    // in every word, the place among the literals of the chunk's second byte
 #define ENTRY X15   // in every byte, where the first chunk's first tag is
+#define BYTE3 0(SP)
+#define BYTE15 32(SP)
+#define BYTE16 64(SP)
+#define WORD32 96(SP)
+#define KEEP(value, place) SPLAT(value, X0, Y0); VMOVDQU Y0, place
+
+// MEASURE copies 32 bytes to the literals, and sets NEXT and JUMP as if a tag started at each.
+#define MEASURE(at) \
+	VMOVDQU   at(SI), Y0; \
+	VMOVDQU   Y0, at(SI)(R10*1); \
+	VPAND     BYTE3, Y0, JUMP; \
+	VPSRLW    $2, Y0, Y0; \
+	VPSHUFB   JUMP, LENGTHS, NEXT; \
+	VPSHUFB   JUMP, SIZES, JUMP; \
+	VPAND     NEXT, Y0, Y0; \
+	VPADDB    PLACES, JUMP, JUMP; \
+	VPADDB    Y0, JUMP, NEXT; \
+	VPADDB    BYTE16, NEXT, JUMP; \
+	VPBLENDVB NEXT, JUMP, PLACES, JUMP
+
+// FOLLOW turns the measures into the places of the tags, in Y7, and measures the next 32 bytes.
+// Y1, Y2, Y4 and Y5 jump 1, 2, 4 and 8 tags. The first and last bytes of DX are where each chunk is left.
+#define FOLLOW \
+	VMOVDQA      JUMP, Y1; \
+	VMOVDQA      NEXT, Y3; \
+	MEASURE(32); \
+	VPSHUFB      Y1, Y1, Y2; \
+	VPSHUFB      Y2, Y2, Y4; \
+	VPSHUFB      Y4, Y4, Y5; \
+	VPSHUFB      Y5, Y3, Y3; \
+	VEXTRACTI128 $1, Y3, X6; \
+	VPSHUFB      ENTRY, X3, X3; \
+	VINSERTI128  $1, X3, Y15, Y7; \
+	VPSHUFB      X3, X6, ENTRY; \
+	VPUNPCKLBW   ENTRY, X3, X3; \
+	VMOVD        X3, DX; \
+	VPSHUFB      Y7, Y1, Y1; \
+	VPBLENDW     $0xaa, Y1, Y7, Y7; \
+	VPSHUFB      Y7, Y2, Y2; \
+	VPBLENDD     $0xaa, Y2, Y7, Y7; \
+	VPSHUFB      Y7, Y4, Y4; \
+	VPBLENDD     $0xcc, Y4, Y7, Y7
+
+// LIST appends the FOUND tags of the 32 bytes before SI. BX is where those of the second chunk begin.
+#define LIST \
+	VPSHUFB      BYTE15, FOUND, Y5; \
+	VPCMPEQB     FOUND, Y5, Y5; \
+	VPMOVMSKB    Y5, CX; \
+	VMOVDQU      -32(SI), Y0; \
+	VMOVDQU      -31(SI), Y1; \
+	VMOVDQU      -30(SI), Y2; \
+	VPSHUFB      FOUND, Y0, Y0; \
+	VPSHUFB      FOUND, Y1, Y1; \
+	VPSHUFB      FOUND, Y2, Y2; \
+	VPXOR        Y1, Y2, Y2; \
+	VPSLLW       $8, Y2, Y2; \
+	VPXOR        Y2, Y1, Y1; \
+	VPSRLW       $8, FOUND, Y2; \
+	VPADDW       BASE, Y2, Y2; \
+	VPADDW       WORD32, BASE, BASE; \
+	VMOVDQU      X0, tagList_tags(DI); \
+	VMOVDQU      X1, tagList_operands(DI); \
+	VMOVDQU      X2, tagList_places(DI); \
+	TZCNTL       CX, AX; \
+	LEAQ         2(DI)(AX*1), BX; \
+	VEXTRACTI128 $1, Y0, tagList_tags(BX); \
+	VEXTRACTI128 $1, Y1, tagList_operands(BX); \
+	VEXTRACTI128 $1, Y2, tagList_places(BX); \
+	SHRL         $16, CX; \
+	TZCNTL       CX, CX; \
+	LEAQ         2(BX)(CX*1), DI
 
 // func findTagsAVX2(tags *tagList, l *lane, src *byte, n int) (count, size int)
 //
 // It lists the tags in the 32-byte steps that start in the first n bytes, up to a foreign one, and
 // returns their size. It copies them to the lane's next literals. Each half of a register has a chunk
 // of 16 bytes, whose tags are found as parseAVX512 finds them; a chunk has at most eight.
-TEXT ·findTagsAVX2(SB), NOSPLIT, $32-48
+//
+// A step's instructions form one long chain. So each pass measures one step, follows the one
+// before, and lists the one before that, and few instructions wait at a time.
+TEXT ·findTagsAVX2(SB), NOSPLIT, $128-48
 	MOVQ tags+0(FP), DI
 	MOVQ l+8(FP), R10
 	MOVQ src+16(FP), SI
@@ -51,96 +125,42 @@ TEXT ·findTagsAVX2(SB), NOSPLIT, $32-48
 	INCQ R11
 	SUBQ SI, R11 // from a tag's address to its listed place
 	VBROADCASTI128 places<>(SB), PLACES
-	SPLAT($0x03030303, X9, BYTE3)
-	SPLAT($0x10101010, X10, BYTE16)
 	SPLAT($0x0000003f, X11, LENGTHS)
 	SPLAT($((FOREIGN-16)<<24|0xf3f2f2), X12, SIZES)
-	SPLAT($0xff00ff00, X13, HIGH)
-	SPLAT_WORD($32, X0, Y0)
-	VMOVDQU Y0, step-32(SP)
+	KEEP($0x03030303, BYTE3)
+	KEEP($0x0f0f0f0f, BYTE15)
+	KEEP($0x10101010, BYTE16)
+	KEEP($0x00200020, WORD32)
 
 start:
 	LEAQ (SI)(R11*1), BX
 	SPLAT_WORD(BX, X14, BASE)
-	VPSRLW      $8, X10, X0
-	VPADDW      X14, X0, X0
-	VINSERTI128 $1, X0, BASE, BASE
-	VPXOR       ENTRY, ENTRY, ENTRY
+	ADDQ $16, BX
+	SPLAT_WORD(BX, X0, Y0)
+	VPBLENDD $0xf0, Y0, BASE, BASE
+	VPXOR    ENTRY, ENTRY, ENTRY
+	MEASURE(0)
+	FOLLOW
+	JMP check
 
 	PCALIGN $64
 step:
-	// Y3 is the place of the next tag, counted from the end of the chunk.
 	PREFETCHT0 1024(SI)
-	VMOVDQU (SI), Y0
-	VMOVDQU Y0, (SI)(R10*1)
-	VPAND   BYTE3, Y0, Y1
-	VPSRLW  $2, Y0, Y2
-	VPSHUFB Y1, LENGTHS, Y3
-	VPSHUFB Y1, SIZES, Y1
-	VPAND   Y3, Y2, Y2
-	VPADDB  PLACES, Y1, Y1
-	VPADDB  Y2, Y1, Y3
-
-	// Y1, Y2, Y4 and Y5 jump 1, 2, 4 and 8 tags, and stop at the chunk's last.
-	VPADDB    BYTE16, Y3, Y1
-	VPBLENDVB Y3, Y1, PLACES, Y1
-	VPSHUFB   Y1, Y1, Y2
-	VPSHUFB   Y2, Y2, Y4
-	VPSHUFB   Y4, Y4, Y5
-	VPSHUFB   Y5, Y3, Y3
-
-	// Y7 is where each chunk is entered. The low bytes of DX are where each is left.
-	VEXTRACTI128 $1, Y3, X6
-	VPSHUFB      ENTRY, X3, X3
-	VINSERTI128  $1, X3, Y15, Y7
-	VPSHUFB      X3, X6, ENTRY
-	VPUNPCKLBW   ENTRY, X3, X3
-	VMOVD        X3, DX
-
-	// Y7 becomes the place of tag i, in both bytes of word i. Y5 is that of the last.
-	VPSHUFB   Y7, Y5, Y5
-	VPSHUFB   Y7, Y1, Y1
-	VPBLENDW  $0xaa, Y1, Y7, Y7
-	VPSHUFB   Y7, Y2, Y2
-	VPBLENDD  $0xaa, Y2, Y7, Y7
-	VPSHUFB   Y7, Y4, Y4
-	VPBLENDD  $0xcc, Y4, Y7, Y7
-	VPCMPEQB  Y5, Y7, Y5
-	VPMOVMSKB Y5, CX
-
-	VMOVDQU   1(SI), Y1
-	VMOVDQU   2(SI), Y2
-	VPSHUFB   Y7, Y0, Y0
-	VPSHUFB   Y7, Y1, Y1
-	VPSHUFB   Y7, Y2, Y2
-	VPBLENDVB HIGH, Y2, Y1, Y1
-	VPSRLW    $8, Y7, Y7
-	VPADDW    BASE, Y7, Y7
-	VPADDW    step-32(SP), BASE, BASE
-
-	VMOVDQU X0, tagList_tags(DI)
-	VMOVDQU X1, tagList_operands(DI)
-	VMOVDQU X7, tagList_places(DI)
-	TZCNTL  CX, AX
-	LEAQ    2(DI)(AX*1), BX
-	VEXTRACTI128 $1, Y0, tagList_tags(BX)
-	VEXTRACTI128 $1, Y1, tagList_operands(BX)
-	VEXTRACTI128 $1, Y7, tagList_places(BX)
-	SHRL    $16, CX
-	TZCNTL  CX, CX
-	LEAQ    2(BX)(CX*1), DI
-
-	ADDQ  $32, SI
+	FOLLOW
+	LIST
+check:
+	VMOVDQA Y7, FOUND
+	ADDQ    $32, SI
+	TESTL   $0xf0f0, DX
+	JNE     last
+	CMPQ    SI, R9
+	JCS     step
+last:
+	LIST
 	TESTL $0xf0f0, DX
 	JNE   leap
-	CMPQ  SI, R9
-	JCS   step
-
-	// The last tag ends in the next chunk.
-	VMOVDQU (SI), X0
-	VMOVDQU X0, (SI)(R10*1)
-	SHRL    $24, DX
-	ADDQ    DX, SI
+	SHRL  $24, DX
+	ADDQ  DX, SI
 done:
 	VPXOR   X0, X0, X0
 	VMOVDQU Y0, tagList_tags(DI)
@@ -153,10 +173,8 @@ done:
 	RET
 
 leap: // a chunk's last tag covers all of the next chunk, or is foreign
-	VMOVDQU (SI), Y0
-	VMOVDQU 32(SI), Y1
-	VMOVDQU Y0, (SI)(R10*1)
-	VMOVDQU Y1, 32(SI)(R10*1)
+	VMOVDQU 32(SI), Y0
+	VMOVDQU Y0, 32(SI)(R10*1)
 	MOVBLZX DX, AX
 	SHRL    $24, DX
 	SUBQ    $16, AX
