@@ -100,7 +100,7 @@ func (e *Execution) operator(n physical.Node, partitions int) (*operator.Rows, e
 		build := func() (*operator.Rows, error) { return e.compile(n.Build, n, q.Partitions) }
 		return join.Compute(q, n, build, func() (*operator.Rows, error) { return e.compile(n.Probe, n, partitions) })
 	case *physical.TopN:
-		return sorting.Top(q, n, func() (*operator.Rows, error) { return e.compile(n.Input, n, q.Partitions) })
+		return e.top(n)
 	case *physical.Union:
 		return e.union(n, partitions)
 	case *physical.With:

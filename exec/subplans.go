@@ -2,6 +2,7 @@ package exec
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/plan"
@@ -9,6 +10,7 @@ import (
 	"github.com/gosql/gosql/exec/eval"
 	"github.com/gosql/gosql/exec/join"
 	"github.com/gosql/gosql/exec/operator"
+	"github.com/gosql/gosql/exec/sorting"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/physical"
 	"github.com/gosql/gosql/rdd"
@@ -48,15 +50,11 @@ func reference(q *operator.Query, n *plan.Ref, rows *operator.Rows) *operator.Ro
 	})
 }
 
-func (e *Execution) subquery(n *physical.Subquery, partitions int) (*operator.Rows, error) {
-	rows, err := e.compile(n.Def, n, e.query.Partitions)
-	if err != nil {
-		return nil, err
-	}
+// valuesOf runs rows, and returns the first column of rows [from, to) of each partition.
+func (e *Execution) valuesOf(rows *operator.Rows, from, to int64) ([]columnar.Value, error) {
 	defer rows.FreeShuffles()
-	// Two rows of each partition tell one from many.
-	firsts, err := rdd.RunJob(e.query.Context, rows, func(_ *rdd.Task, in operator.Input) (values []columnar.Value, err error) {
-		err = between(in, 0, 2, func(b *columnar.Batch) error {
+	parts, err := rdd.RunJob(e.query.Context, rows, func(_ *rdd.Task, in operator.Input) (values []columnar.Value, err error) {
+		err = between(in, from, to, func(b *columnar.Batch) error {
 			for row := range b.Rows {
 				values = append(values, b.Columns[0].Value(row))
 			}
@@ -64,22 +62,45 @@ func (e *Execution) subquery(n *physical.Subquery, partitions int) (*operator.Ro
 		})
 		return values, err
 	})
+	return slices.Concat(parts...), err
+}
+
+func (e *Execution) subquery(n *physical.Subquery, partitions int) (*operator.Rows, error) {
+	rows, err := e.compile(n.Def, n, e.query.Partitions)
 	if err != nil {
 		return nil, err
 	}
-	value := columnar.NullValue(n.Value.T)
-	count := 0
-	for _, values := range firsts {
-		for _, value = range values {
-			count++
-		}
+	values, err := e.valuesOf(rows, 0, 2) // two rows of each partition tell one from many
+	if err != nil {
+		return nil, err
 	}
-	if count > 1 {
+	if len(values) > 1 {
 		return nil, join.TooManyRows()
+	}
+	value := columnar.NullValue(n.Value.T)
+	if len(values) == 1 {
+		value = values[0]
 	}
 	value.Type = n.Value.T
 	e.query.Constants[n.Value.ID] = expr.Constant(value)
 	return e.compile(n.Body, n, partitions)
+}
+
+// top runs the scout of n, if it has one, for the worst first key that can be among its rows.
+func (e *Execution) top(n *physical.TopN) (*operator.Rows, error) {
+	input := func() (*operator.Rows, error) { return e.compile(n.Input, n, e.query.Partitions) }
+	if n.Scout == nil {
+		return sorting.Top(e.query, n, nil, input)
+	}
+	keys, err := e.compile(n.Scout, n, 1)
+	if err != nil {
+		return nil, err
+	}
+	last, err := e.valuesOf(keys, n.Count-1, n.Count)
+	if err != nil {
+		return nil, err
+	}
+	return sorting.Top(e.query, n, last, input)
 }
 
 // Spark's default limits on a recursive query.

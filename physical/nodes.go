@@ -35,7 +35,9 @@ type Scan struct {
 	// RuntimeFilters drop rows that an operator above would drop anyway.
 	RuntimeFilters []RuntimeFilter
 	// Limit is a number of rows that suffices, or 0 for all.
-	Limit   int64
+	Limit int64
+	// Offset is how many of those to pass over. It is set only for a [sources.Seeker].
+	Offset  int64
 	Columns []*expr.Column
 	// Statement is what a database is asked, if the relation is in one.
 	Statement string
@@ -149,6 +151,8 @@ type TopN struct {
 	Count int64
 	// Filter, if not 0, is the [RuntimeFilter] for the values of the first key that can still be among them.
 	Filter expr.ID
+	// Scout, if not nil, runs first and yields just those values, so that Filter is tight from the start.
+	Scout *TopN
 }
 
 // A Limit skips Offset rows and keeps the next Count, or all for [plan.NoLimit], as one partition.
@@ -247,6 +251,9 @@ func Inputs(n Node) []Node {
 	case *Sort:
 		return []Node{n.Input}
 	case *TopN:
+		if n.Scout != nil {
+			return []Node{n.Input, n.Scout}
+		}
 		return []Node{n.Input}
 	case *Limit:
 		return []Node{n.Input}

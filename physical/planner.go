@@ -2,7 +2,6 @@ package physical
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/gosql/gosql/catalyst/cost"
@@ -11,9 +10,6 @@ import (
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/sources"
 )
-
-// maxTopN is the largest limit that keeps only the best rows so far. A larger one sorts.
-const maxTopN = 1 << 17
 
 // Choose returns the physical plan for an optimized plan, with the same output.
 // The relation of each scan must be a [sources.Relation].
@@ -173,49 +169,6 @@ func (p *planner) sort(n *plan.Sort, needed expr.Set) Node {
 		input = &Exchange{Input: input, Distribution: Ranged, Order: n.Keys}
 	}
 	return &Sort{Input: input, Keys: n.Keys}
-}
-
-func (p *planner) limit(n *plan.Limit, needed expr.Set) Node {
-	input := p.plan(n.Input, needed)
-	if n.Count != plan.NoLimit && n.Count <= math.MaxInt64-n.Offset {
-		p.enforceFilters(input)
-		input = firstRows(input, n.Count+n.Offset)
-	}
-	if _, exact := input.(*TopN); exact && n.Offset == 0 {
-		return input
-	}
-	return &Limit{Input: input, Count: n.Count, Offset: n.Offset}
-}
-
-// firstRows returns n, changed to make use of the fact that only its first count rows are read.
-func firstRows(n Node, count int64) Node {
-	switch n := n.(type) {
-	case *Project:
-		n.Input = firstRows(n.Input, count)
-	case *Subquery:
-		n.Body = firstRows(n.Body, count)
-	case *With:
-		n.Body = firstRows(n.Body, count)
-	case *Recursive:
-		n.Limit = count
-	case *FinalAggregate:
-		if partial := n.Partial(); len(partial.Aggregates) == 0 {
-			partial.Limit = count
-		}
-	case *Scan:
-		if len(n.Filters) == 0 && len(n.RuntimeFilters) == 0 {
-			n.Limit = count
-		}
-	case *Sort:
-		exchange, ok := n.Input.(*Exchange)
-		if !ok || exchange.Distribution != Ranged || count > maxTopN {
-			return n
-		}
-		top := &TopN{Input: exchange.Input, Keys: n.Keys, Count: count}
-		top.Filter = offerFilter(top.Input, n.Keys[0].Expr)
-		return top
-	}
-	return n
 }
 
 func (p *planner) repartition(n *plan.Repartition, needed expr.Set) Node {

@@ -48,8 +48,13 @@ func FormatStages(n Node) string {
 			return pipeline(Inputs(n)[1])
 		case *Recursive:
 			return finish(n.Anchor, name) + ", then " + finish(n.Step, name) + " repeatedly"
-		case *TopN, *Limit:
-			return finish(Inputs(n)[0], name)
+		case *TopN:
+			if n.Scout != nil {
+				finish(n.Scout, "threshold")
+			}
+			return finish(n.Input, name)
+		case *Limit:
+			return finish(n.Input, name)
 		case *Exchange:
 			if n.Distribution != Coalesced {
 				return finish(n.Input, name)
@@ -101,6 +106,9 @@ func (k JoinKey) String() string {
 
 func (s *Scan) String() string {
 	text := fmt.Sprintf("Scan %s [%s]", s.Name, expr.Join(s.Columns)) + clause("where", s.Filters...) + clause("narrowed", s.RuntimeFilters...)
+	if s.Offset > 0 {
+		text += fmt.Sprint(" after row ", s.Offset)
+	}
 	if s.Statement != "" {
 		text += " asking {" + s.Statement + "}"
 	}
@@ -156,7 +164,11 @@ func (s *Sort) String() string {
 }
 
 func (t *TopN) String() string {
-	return fmt.Sprint("TopN ", t.Count) + clause("by", t.Keys...) + publishes(t.Filter)
+	text := fmt.Sprint("TopN ", t.Count) + clause("by", t.Keys...) + publishes(t.Filter)
+	if t.Scout != nil {
+		text += ", scouted"
+	}
+	return text
 }
 
 func (l *Limit) String() string {

@@ -27,6 +27,19 @@ type Enforcer interface {
 	Enforcing(p Predicate) (Relation, bool)
 }
 
+// A Seeker is a [Relation] that may be able to go straight to the rows and columns that are asked for.
+type Seeker interface {
+	// Seeks reports whether it can. Then its rows never change, what a reader passes over costs
+	// little, and without predicates the cost of a split is its number of rows.
+	Seeks() bool
+}
+
+// Seeks reports whether r is a [Seeker] that can.
+func Seeks(r Relation) bool {
+	seeker, ok := r.(Seeker)
+	return ok && seeker.Seeks()
+}
+
 // A Request is the part of a query that is offered to a [Relation].
 type Request struct {
 	// Columns are the columns to read. There may be none, to count rows.

@@ -37,7 +37,12 @@ func Compute(q *operator.Query, n *physical.Scan, relation sources.Relation, par
 	if err != nil {
 		return nil, err
 	}
-	recipe := splitScan{s, relation, share(splits, partitions)}
+	skip := n.Offset
+	for skip > 0 && len(splits) > 0 && splits[0].Cost() <= skip {
+		skip -= splits[0].Cost()
+		splits = splits[1:]
+	}
+	recipe := splitScan{s, relation, share(splits, partitions), skip}
 	rows := rdd.Build(recipe)
 	if q.Cluster.Distributed() && rows.CheckPortable() != nil {
 		// Only the driver can read such a relation as its own memory or its standard input.
@@ -74,6 +79,8 @@ type splitScan struct {
 	scan
 	relation sources.Relation
 	shares   [][]sources.Split
+	// skip is how many rows of the first split to pass over.
+	skip int64
 }
 
 func (s splitScan) Build() *operator.Rows {
@@ -93,6 +100,9 @@ func (s splitScan) read(t *rdd.Task, partition int, emit operator.Emit) (err err
 	scanner, err := newScanner(s.q.Env(partition), s.node, s.runtime, reader)
 	if err != nil {
 		return err
+	}
+	if partition == 0 {
+		scanner.skip = s.skip
 	}
 	for _, split := range s.shares[partition] {
 		if err := reader.Open(t.Context(), split, s.predicates()); err != nil {

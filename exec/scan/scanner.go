@@ -19,6 +19,8 @@ type scanner struct {
 	reader  sources.Reader
 	filters *filterChain
 	output  []int
+	// skip is how many rows are still to be passed over, in a scan without filters.
+	skip int64
 
 	columns []column
 	// kept has, for each level but the last, which of its rows are in the last. It is nil for a level
@@ -51,7 +53,7 @@ func newScanner(env eval.Env, n *physical.Scan, runtime []runtimeFilter, reader 
 	}
 	s := &scanner{reader: reader, filters: filters, output: operator.Positions(n.Columns, n.Read)}
 	s.columns = make([]column, len(n.Read))
-	s.kept = make([]selection, len(filters.filters)+1)
+	s.kept = make([]selection, len(filters.filters)+2) // the batch's level, one for each filter, and one for skipping
 	return s, nil
 }
 
@@ -65,8 +67,16 @@ func (s *scanner) drain(t *rdd.Task, emit operator.Emit) error {
 		if err != nil || rows == 0 {
 			return err
 		}
+		if s.skip >= int64(rows) {
+			s.skip -= int64(rows)
+			continue
+		}
 		if err := s.filter(rows); err != nil {
 			return err
+		}
+		if s.skip > 0 {
+			s.narrow(simd.Iota(nil, rows)[s.skip:])
+			s.skip = 0
 		}
 		if s.rows == 0 {
 			continue

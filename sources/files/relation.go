@@ -124,6 +124,10 @@ func (r *partitioned) prunes(split sources.Split, predicates []sources.Predicate
 	})
 }
 
+func (r *partitioned) Seeks() bool {
+	return sources.Seeks(r.data)
+}
+
 func (r *partitioned) Splits(ctx context.Context, req *sources.Request) ([]sources.Split, error) {
 	splits, err := r.data.Splits(ctx, r.inner(req))
 	return slices.DeleteFunc(slices.Clone(splits), func(s sources.Split) bool { return r.prunes(s, req.Predicates) }), err

@@ -75,6 +75,11 @@ func (r *relation) Schema() types.Schema {
 	return r.schema
 }
 
+// Seeks implements [sources.Seeker].
+func (r *relation) Seeks() bool {
+	return true
+}
+
 // Splits returns the row groups that their statistics do not rule out.
 func (r *relation) Splits(ctx context.Context, req *sources.Request) ([]sources.Split, error) {
 	groups, rows, err := r.matchingGroups(req)
