@@ -15,7 +15,6 @@ import (
 	"github.com/gosql/gosql/exec/exchange"
 	"github.com/gosql/gosql/exec/join"
 	"github.com/gosql/gosql/exec/operator"
-	"github.com/gosql/gosql/exec/scan"
 	"github.com/gosql/gosql/exec/sorting"
 	"github.com/gosql/gosql/exec/window"
 	"github.com/gosql/gosql/internal/sqlerr"
@@ -89,7 +88,7 @@ func (e *Execution) operator(n physical.Node, partitions int) (*operator.Rows, e
 	q := e.query
 	switch n := n.(type) {
 	case *physical.Scan:
-		return scan.Compute(q, n, e.plan.Relations[n.Relation], partitions)
+		return e.scan(n, partitions)
 	case *plan.Values:
 		return rdd.Build(step{q: q, node: n}), nil
 	case *plan.Range:
@@ -100,7 +99,7 @@ func (e *Execution) operator(n physical.Node, partitions int) (*operator.Rows, e
 		build := func() (*operator.Rows, error) { return e.compile(n.Build, n, q.Partitions) }
 		return join.Compute(q, n, build, func() (*operator.Rows, error) { return e.compile(n.Probe, n, partitions) })
 	case *physical.TopN:
-		return e.top(n)
+		return sorting.Top(q, n, func() (*operator.Rows, error) { return e.compile(n.Input, n, q.Partitions) })
 	case *physical.Union:
 		return e.union(n, partitions)
 	case *physical.With:

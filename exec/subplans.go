@@ -2,6 +2,7 @@ package exec
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/gosql/gosql/catalyst/expr"
@@ -10,7 +11,7 @@ import (
 	"github.com/gosql/gosql/exec/eval"
 	"github.com/gosql/gosql/exec/join"
 	"github.com/gosql/gosql/exec/operator"
-	"github.com/gosql/gosql/exec/sorting"
+	"github.com/gosql/gosql/exec/scan"
 	"github.com/gosql/gosql/internal/sqlerr"
 	"github.com/gosql/gosql/physical"
 	"github.com/gosql/gosql/rdd"
@@ -50,11 +51,15 @@ func reference(q *operator.Query, n *plan.Ref, rows *operator.Rows) *operator.Ro
 	})
 }
 
-// valuesOf runs rows, and returns the first column of rows [from, to) of each partition.
-func (e *Execution) valuesOf(rows *operator.Rows, from, to int64) ([]columnar.Value, error) {
+// firstValues runs n, and returns the first column of up to count rows of each partition.
+func (e *Execution) firstValues(n, parent physical.Node, count int64) ([]columnar.Value, error) {
+	rows, err := e.compile(n, parent, e.query.Partitions)
+	if err != nil {
+		return nil, err
+	}
 	defer rows.FreeShuffles()
 	parts, err := rdd.RunJob(e.query.Context, rows, func(_ *rdd.Task, in operator.Input) (values []columnar.Value, err error) {
-		err = between(in, from, to, func(b *columnar.Batch) error {
+		err = between(in, 0, count, func(b *columnar.Batch) error {
 			for row := range b.Rows {
 				values = append(values, b.Columns[0].Value(row))
 			}
@@ -66,11 +71,7 @@ func (e *Execution) valuesOf(rows *operator.Rows, from, to int64) ([]columnar.Va
 }
 
 func (e *Execution) subquery(n *physical.Subquery, partitions int) (*operator.Rows, error) {
-	rows, err := e.compile(n.Def, n, e.query.Partitions)
-	if err != nil {
-		return nil, err
-	}
-	values, err := e.valuesOf(rows, 0, 2) // two rows of each partition tell one from many
+	values, err := e.firstValues(n.Def, n, 2) // two rows of each partition tell one from many
 	if err != nil {
 		return nil, err
 	}
@@ -86,21 +87,22 @@ func (e *Execution) subquery(n *physical.Subquery, partitions int) (*operator.Ro
 	return e.compile(n.Body, n, partitions)
 }
 
-// top runs the scout of n, if it has one, for the worst first key that can be among its rows.
-func (e *Execution) top(n *physical.TopN) (*operator.Rows, error) {
-	input := func() (*operator.Rows, error) { return e.compile(n.Input, n, e.query.Partitions) }
+// scan runs the scout of n first, if it has one.
+func (e *Execution) scan(n *physical.Scan, partitions int) (*operator.Rows, error) {
+	relation := e.plan.Relations[n.Relation]
 	if n.Scout == nil {
-		return sorting.Top(e.query, n, nil, input)
+		return scan.Compute(e.query, n, relation, nil, partitions)
 	}
-	keys, err := e.compile(n.Scout, n, 1)
-	if err != nil {
-		return nil, err
+	found, err := e.firstValues(n.Scout, n, math.MaxInt64)
+	if err != nil || len(found) == 0 {
+		return e.query.Empty("Scan " + n.Name), err
 	}
-	last, err := e.valuesOf(keys, n.Count-1, n.Count)
-	if err != nil {
-		return nil, err
+	numbers := make([]int64, len(found))
+	for i, number := range found {
+		numbers[i] = number.Int
 	}
-	return sorting.Top(e.query, n, last, input)
+	slices.Sort(numbers)
+	return scan.Compute(e.query, n, relation, numbers, partitions)
 }
 
 // Spark's default limits on a recursive query.

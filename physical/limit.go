@@ -6,6 +6,7 @@ import (
 
 	"github.com/gosql/gosql/catalyst/expr"
 	"github.com/gosql/gosql/catalyst/plan"
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/sources"
 )
 
@@ -13,7 +14,7 @@ const (
 	// maxTopN is the largest limit that keeps only the best rows so far. A larger one sorts.
 	maxTopN = 1 << 17
 	// A scout pays if it reads at most one column in scoutColumns, and one row in scoutRows is wanted.
-	scoutColumns = 8
+	scoutColumns = 3
 	scoutRows    = 1 << 10
 )
 
@@ -58,40 +59,45 @@ func (p *planner) firstRows(n Node, count int64) Node {
 			return n
 		}
 		top := &TopN{Input: exchange.Input, Keys: n.Keys, Count: count}
-		top.Filter = offerFilter(top.Input, n.Keys[0].Expr)
-		top.Scout = p.scout(top)
+		if !p.scout(top) {
+			top.Filter = offerFilter(top.Input, n.Keys[0].Expr)
+		}
 		return top
 	}
 	return n
 }
 
-// scout returns a top-N of only the first key of top, or nil if that would not pay. Without one, a scan
-// decodes every row that is the best so far, and those are all rows if the table is in the opposite order.
-func (p *planner) scout(top *TopN) *TopN {
-	input := top.Input
-	for project, ok := input.(*Project); ok; project, ok = input.(*Project) {
-		input = project.Input
+// scout has the scan below top find its rows first, by a top-N of just the columns that decide, if that
+// pays. Otherwise a scan decodes in full every row that may be the best so far.
+func (p *planner) scout(top *TopN) bool {
+	input, items := top.Input, []expr.Named(nil)
+	if project, ok := input.(*Project); ok {
+		input, items = project.Input, project.Items
 	}
 	scan, ok := input.(*Scan)
-	if !ok || top.Filter == 0 || top.Count == 0 {
-		return nil
+	volatile := slices.ContainsFunc(append(expr.Definitions(items), expr.SortExprs(top.Keys)...), func(e expr.Expr) bool { return !expr.Deterministic(e) })
+	if !ok || volatile || !sources.Seeks(p.relations[scan.Relation]) {
+		return false
 	}
-	key := scan.RuntimeFilters[0].Key
-	relation := p.relations[scan.Relation]
-	needed := with(expr.References(key), scan.Filters...)
-	// Filters that are predicates are cheap, and pass the same rows twice.
-	if !sources.Seeks(relation) || scan.IndexOf(key) < 0 || len(scan.Request(nil, 0).Predicates) < len(scan.Filters) {
-		return nil
+	definitions := map[expr.ID]expr.Expr{}
+	for _, item := range items {
+		definitions[item.Column.ID] = item.Expr
 	}
-	read := among(scan.Read, needed)
-	if len(read)*scoutColumns > len(scan.Read) || relation.Statistics(nil).Rows < float64(top.Count*scoutRows) {
-		return nil
+	keys := slices.Clone(top.Keys)
+	for i := range keys {
+		keys[i].Expr = expr.Substitute(keys[i].Expr, definitions)
 	}
-	narrow := &Scan{Name: scan.Name, Relation: scan.Relation, Read: read, Filters: scan.Filters, Columns: among(read, expr.References(key))}
+	sorted := expr.References(expr.SortExprs(keys)...)
+	read := among(scan.Read, with(sorted, scan.Filters...))
+	if len(read)*scoutColumns > len(scan.Read) || p.relations[scan.Relation].Statistics(nil).Rows < float64(top.Count*scoutRows) {
+		return false
+	}
+	narrow := &Scan{Name: scan.Name, Relation: scan.Relation, Read: read, Filters: scan.Filters, Number: expr.NewColumn("row", types.BigInt)}
+	narrow.Columns = append([]*expr.Column{narrow.Number}, among(read, sorted)...)
 	for _, column := range read {
 		narrow.Indexes = append(narrow.Indexes, scan.Indexes[expr.IndexOf(scan.Read, column.ID)])
 	}
-	keys := slices.Clone(top.Keys[:1])
-	keys[0].Expr = key
-	return &TopN{Input: narrow, Keys: keys, Count: top.Count, Filter: offerFilter(narrow, key)}
+	scan.Filters = nil
+	scan.Scout = &TopN{Input: narrow, Keys: keys, Count: top.Count, Filter: offerFilter(narrow, keys[0].Expr)}
+	return true
 }

@@ -39,6 +39,10 @@ type Scan struct {
 	// Offset is how many of those to pass over. It is set only for a [sources.Seeker].
 	Offset  int64
 	Columns []*expr.Column
+	// Number, if not nil, is the first of Columns. It is not read, but has each row's number in a [sources.Seeker].
+	Number *expr.Column
+	// Scout, if not nil, runs first, and its first column has the numbers of the only rows to read.
+	Scout Node
 	// Statement is what a database is asked, if the relation is in one.
 	Statement string
 }
@@ -151,8 +155,6 @@ type TopN struct {
 	Count int64
 	// Filter, if not 0, is the [RuntimeFilter] for the values of the first key that can still be among them.
 	Filter expr.ID
-	// Scout, if not nil, runs first and yields just those values, so that Filter is tight from the start.
-	Scout *TopN
 }
 
 // A Limit skips Offset rows and keeps the next Count, or all for [plan.NoLimit], as one partition.
@@ -228,6 +230,11 @@ type Subquery struct {
 // Inputs returns the inputs of n.
 func Inputs(n Node) []Node {
 	switch n := n.(type) {
+	case *Scan:
+		if n.Scout == nil {
+			return nil
+		}
+		return []Node{n.Scout}
 	case *Join:
 		return []Node{n.Probe, n.Build}
 	case *Union:
@@ -251,9 +258,6 @@ func Inputs(n Node) []Node {
 	case *Sort:
 		return []Node{n.Input}
 	case *TopN:
-		if n.Scout != nil {
-			return []Node{n.Input, n.Scout}
-		}
 		return []Node{n.Input}
 	case *Limit:
 		return []Node{n.Input}

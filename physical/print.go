@@ -39,6 +39,9 @@ func FormatStages(n Node) string {
 		name, _, _ := strings.Cut(n.String(), " ")
 		switch n := n.(type) {
 		case *Scan:
+			if n.Scout != nil {
+				return fmt.Sprintf("%s %s at the rows of %s", name, n.Name, finish(n.Scout, "row numbers"))
+			}
 			return name + " " + n.Name
 		case *Join:
 			built := finish(n.Build, "build")
@@ -48,13 +51,8 @@ func FormatStages(n Node) string {
 			return pipeline(Inputs(n)[1])
 		case *Recursive:
 			return finish(n.Anchor, name) + ", then " + finish(n.Step, name) + " repeatedly"
-		case *TopN:
-			if n.Scout != nil {
-				finish(n.Scout, "threshold")
-			}
-			return finish(n.Input, name)
-		case *Limit:
-			return finish(n.Input, name)
+		case *TopN, *Limit:
+			return finish(Inputs(n)[0], name)
 		case *Exchange:
 			if n.Distribution != Coalesced {
 				return finish(n.Input, name)
@@ -108,6 +106,9 @@ func (s *Scan) String() string {
 	text := fmt.Sprintf("Scan %s [%s]", s.Name, expr.Join(s.Columns)) + clause("where", s.Filters...) + clause("narrowed", s.RuntimeFilters...)
 	if s.Offset > 0 {
 		text += fmt.Sprint(" after row ", s.Offset)
+	}
+	if s.Scout != nil {
+		text += " at " + s.Scout.Output()[0].String()
 	}
 	if s.Statement != "" {
 		text += " asking {" + s.Statement + "}"
@@ -164,11 +165,7 @@ func (s *Sort) String() string {
 }
 
 func (t *TopN) String() string {
-	text := fmt.Sprint("TopN ", t.Count) + clause("by", t.Keys...) + publishes(t.Filter)
-	if t.Scout != nil {
-		text += ", scouted"
-	}
-	return text
+	return fmt.Sprint("TopN ", t.Count) + clause("by", t.Keys...) + publishes(t.Filter)
 }
 
 func (l *Limit) String() string {

@@ -30,8 +30,14 @@ type Enforcer interface {
 // A Seeker is a [Relation] that may be able to go straight to the rows and columns that are asked for.
 type Seeker interface {
 	// Seeks reports whether it can. Then its rows never change, what a reader passes over costs
-	// little, and without predicates the cost of a split is its number of rows.
+	// little, its splits and readers are [Numbered], and the cost of a split is its number of rows.
 	Seeks() bool
+}
+
+// Numbered is a [Split], or a [Reader] at some batch, that knows its place in the relation.
+type Numbered interface {
+	// FirstRow returns how many rows of the relation come before it.
+	FirstRow() int64
 }
 
 // Seeks reports whether r is a [Seeker] that can.

@@ -13,8 +13,9 @@ import (
 	"github.com/gosql/gosql/sources"
 )
 
-// Compute carries out n, in at most the given number of partitions.
-func Compute(q *operator.Query, n *physical.Scan, relation sources.Relation, partitions int) (*operator.Rows, error) {
+// Compute carries out n, in at most the given number of partitions. scouted has the row numbers that
+// its scout found, in ascending order, or is empty if it has none.
+func Compute(q *operator.Query, n *physical.Scan, relation sources.Relation, scouted []int64, partitions int) (*operator.Rows, error) {
 	s := scan{q: q, node: n, request: n.Request(q.Constants, q.BatchSize)}
 	s.fixed = s.request.Predicates
 	for _, offered := range n.RuntimeFilters {
@@ -37,12 +38,11 @@ func Compute(q *operator.Query, n *physical.Scan, relation sources.Relation, par
 	if err != nil {
 		return nil, err
 	}
-	skip := n.Offset
-	for skip > 0 && len(splits) > 0 && splits[0].Cost() <= skip {
-		skip -= splits[0].Cost()
-		splits = splits[1:]
+	chosen := choice{n.Offset, scouted}
+	if !chosen.all() {
+		splits = slices.DeleteFunc(slices.Clone(splits), chosen.misses)
 	}
-	recipe := splitScan{s, relation, share(splits, partitions), skip}
+	recipe := splitScan{s, relation, share(splits, partitions), chosen}
 	rows := rdd.Build(recipe)
 	if q.Cluster.Distributed() && rows.CheckPortable() != nil {
 		// Only the driver can read such a relation as its own memory or its standard input.
@@ -79,8 +79,7 @@ type splitScan struct {
 	scan
 	relation sources.Relation
 	shares   [][]sources.Split
-	// skip is how many rows of the first split to pass over.
-	skip int64
+	chosen   choice
 }
 
 func (s splitScan) Build() *operator.Rows {
@@ -101,9 +100,7 @@ func (s splitScan) read(t *rdd.Task, partition int, emit operator.Emit) (err err
 	if err != nil {
 		return err
 	}
-	if partition == 0 {
-		scanner.skip = s.skip
-	}
+	scanner.chosen = s.chosen
 	for _, split := range s.shares[partition] {
 		if err := reader.Open(t.Context(), split, s.predicates()); err != nil {
 			return err

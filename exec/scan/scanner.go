@@ -1,7 +1,10 @@
 package scan
 
 import (
+	"slices"
+
 	"github.com/gosql/gosql/columnar"
+	"github.com/gosql/gosql/columnar/types"
 	"github.com/gosql/gosql/exec/eval"
 	"github.com/gosql/gosql/exec/operator"
 	"github.com/gosql/gosql/internal/memory"
@@ -19,8 +22,11 @@ type scanner struct {
 	reader  sources.Reader
 	filters *filterChain
 	output  []int
-	// skip is how many rows are still to be passed over, in a scan without filters.
-	skip int64
+	// chosen is tested before any filter, and chosenRows is what it leaves of a batch.
+	chosen     choice
+	chosenRows []int32
+	// numbers, unless it is nil, goes before the output, with the number of each row.
+	numbers *columnar.Vector
 
 	columns []column
 	// kept has, for each level but the last, which of its rows are in the last. It is nil for a level
@@ -51,9 +57,14 @@ func newScanner(env eval.Env, n *physical.Scan, runtime []runtimeFilter, reader 
 	if err != nil {
 		return nil, err
 	}
-	s := &scanner{reader: reader, filters: filters, output: operator.Positions(n.Columns, n.Read)}
+	s := &scanner{reader: reader, filters: filters}
+	output := n.Columns
+	if n.Number != nil {
+		s.numbers, output = new(columnar.Vector), output[1:]
+	}
+	s.output = operator.Positions(output, n.Read)
 	s.columns = make([]column, len(n.Read))
-	s.kept = make([]selection, len(filters.filters)+2) // the batch's level, one for each filter, and one for skipping
+	s.kept = make([]selection, len(filters.filters)+2) // the batch's level, the choice's, and each filter's
 	return s, nil
 }
 
@@ -67,22 +78,17 @@ func (s *scanner) drain(t *rdd.Task, emit operator.Emit) error {
 		if err != nil || rows == 0 {
 			return err
 		}
-		if s.skip >= int64(rows) {
-			s.skip -= int64(rows)
-			continue
-		}
 		if err := s.filter(rows); err != nil {
 			return err
-		}
-		if s.skip > 0 {
-			s.narrow(simd.Iota(nil, rows)[s.skip:])
-			s.skip = 0
 		}
 		if s.rows == 0 {
 			continue
 		}
 		if err := s.load(s.output); err != nil {
 			return err
+		}
+		if s.numbers != nil {
+			s.number()
 		}
 		if err := emit(&s.batch); err != nil {
 			return err
@@ -95,23 +101,48 @@ func (s *scanner) filter(rows int) error {
 	for i := range s.columns {
 		s.columns[i].decoded = nil
 	}
+	if !s.chosen.all() {
+		s.chosenRows = s.chosen.appendRows(s.chosenRows[:0], s.firstRow(), rows)
+		if !s.keep(s.chosenRows) {
+			return nil
+		}
+	}
 	for _, f := range s.filters.active() {
 		if err := s.load(f.columns); err != nil {
 			return err
 		}
 		passed, err := f.run(&s.batch)
-		if err != nil {
+		if err != nil || !s.keep(passed) {
 			return err
-		}
-		if len(passed) == 0 {
-			s.rows = 0
-			return nil
-		}
-		if len(passed) < s.rows {
-			s.narrow(passed)
 		}
 	}
 	return nil
+}
+
+// keep drops all but the given rows of the last level, and reports whether there are any.
+func (s *scanner) keep(passed []int32) bool {
+	if len(passed) > 0 && len(passed) < s.rows {
+		s.narrow(passed)
+	}
+	s.rows = len(passed)
+	return s.rows > 0
+}
+
+func (s *scanner) firstRow() int64 {
+	return s.reader.(sources.Numbered).FirstRow()
+}
+
+// number puts the numbers of its rows before the columns of batch.
+func (s *scanner) number() {
+	s.numbers.Reset(types.BigInt, s.rows)
+	numbers, first := columnar.Values[int64](s.numbers), s.firstRow()
+	for i := range numbers {
+		numbers[i] = first + int64(i)
+		if s.level > 0 {
+			numbers[i] = first + int64(s.kept[0].rows[i])
+		}
+	}
+	s.batch.Columns = slices.Insert(s.batch.Columns, 0, s.numbers)
 }
 
 // narrow starts a level with the given rows of the last one.

@@ -1,7 +1,6 @@
 package sorting
 
 import (
-	"cmp"
 	"slices"
 	"sync/atomic"
 
@@ -19,14 +18,9 @@ import (
 const topSlack = 64
 
 // Top carries out n. It publishes its filter, and then calls input to compile the rows below it.
-// scouted is empty, or has the first key of the last row of the result.
-func Top(q *operator.Query, n *physical.TopN, scouted []columnar.Value, input func() (*operator.Rows, error)) (*operator.Rows, error) {
+func Top(q *operator.Query, n *physical.TopN, input func() (*operator.Rows, error)) (*operator.Rows, error) {
 	layout := NewLayout(n.Output(), n.Keys)
-	shared := &threshold{direction: layout.Directions[0]}
-	if len(scouted) > 0 {
-		shared.scouted = shared.barAt(scouted[0])
-	}
-	filter := rdd.NewBroadcast[operator.RuntimeFilter](shared)
+	filter := rdd.NewBroadcast[operator.RuntimeFilter](&threshold{direction: layout.Directions[0]})
 	q.Filters[n.Filter] = filter
 	rows, err := input()
 	if err != nil || n.Count == 0 {
@@ -129,8 +123,6 @@ func (t *top) trim() {
 type threshold struct {
 	direction radix.Direction
 	current   atomic.Pointer[bar]
-	// scouted, if not nil, is known to be final before any task runs.
-	scouted *bar
 }
 
 type bar struct {
@@ -138,17 +130,8 @@ type bar struct {
 	word  uint64
 }
 
-func (t *threshold) barAt(value columnar.Value) *bar {
-	return &bar{value: value, word: radix.LeadWords(nil, value.Vector(), t.direction)[0].Word}
-}
-
-// tightest returns the best bar so far, or nil.
-func (t *threshold) tightest() *bar {
-	return cmp.Or(t.scouted, t.current.Load())
-}
-
 func (t *threshold) lower(value columnar.Value) {
-	next := t.barAt(value)
+	next := &bar{value: value, word: radix.LeadWords(nil, value.Vector(), t.direction)[0].Word}
 	for {
 		current := t.current.Load()
 		if current != nil && current.word <= next.word || t.current.CompareAndSwap(current, next) {
@@ -159,7 +142,7 @@ func (t *threshold) lower(value columnar.Value) {
 
 // Predicates implements [operator.RuntimeFilter]. No predicate can let NULLs through.
 func (t *threshold) Predicates(column int) []sources.Predicate {
-	current := t.tightest()
+	current := t.current.Load()
 	if current == nil || current.value.Null || t.direction.NullsFirst {
 		return nil
 	}
@@ -175,7 +158,7 @@ func (t *threshold) NewTest() func([]bool, *columnar.Vector) {
 	var items []radix.Item
 	var flat columnar.Vector
 	return func(flags []bool, keys *columnar.Vector) {
-		current := t.tightest()
+		current := t.current.Load()
 		if current == nil {
 			simd.Fill(flags, true)
 			return

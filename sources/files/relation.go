@@ -186,6 +186,11 @@ func (r *partitionReader) Next() (rows int, err error) {
 	return r.rows, err
 }
 
+// FirstRow implements [sources.Numbered], if the relation seeks.
+func (r *partitionReader) FirstRow() int64 {
+	return r.Reader.(sources.Numbered).FirstRow()
+}
+
 func (r *partitionReader) Column(i int, rows []int32) (*columnar.Vector, error) {
 	origin := r.origins[i]
 	if origin >= 0 {

@@ -37,6 +37,8 @@ type reader struct {
 
 	ranges []rowRange // what is left of the row group
 	batch  rowRange
+	// before is how many rows of the table come before the row group.
+	before int64
 }
 
 // Open moves to a row group, and leaves out as much of it as the predicates rule out.
@@ -48,6 +50,7 @@ func (r *reader) Open(ctx context.Context, s sources.Split, predicates []sources
 	f := r.relation.files[at.FileIndex]
 	r.ranges, r.batch = nil, rowRange{}
 	r.ctx = ctx
+	r.before = at.Before
 	if f != r.file {
 		if err := r.close(); err != nil {
 			return err
@@ -116,6 +119,11 @@ func (r *reader) Next() (int, error) {
 	r.batch = rowRange{next.start, min(next.start+r.batchSize, next.end)}
 	next.start = r.batch.end
 	return int(r.batch.end - r.batch.start), nil
+}
+
+// FirstRow implements [sources.Numbered].
+func (r *reader) FirstRow() int64 {
+	return r.before + r.batch.start
 }
 
 // Column decodes the given rows of a column.

@@ -23,6 +23,13 @@ const (
 type Split struct {
 	FileIndex, RowGroup int
 	Start, End          int64
+	// Before is how many rows of the table come before the row group.
+	Before int64
+}
+
+// FirstRow implements [sources.Numbered].
+func (s Split) FirstRow() int64 {
+	return s.Before + s.Start
 }
 
 // Cost returns the number of rows.
@@ -103,9 +110,11 @@ func (r *relation) Splits(ctx context.Context, req *sources.Request) ([]sources.
 }
 
 func (r *relation) matchingGroups(req *sources.Request) (groups []Split, rows int64, err error) {
+	var before int64
 	for i, f := range r.files {
 		for g, group := range f.groups {
-			split := Split{FileIndex: i, RowGroup: g, End: group.rows}
+			split := Split{FileIndex: i, RowGroup: g, End: group.rows, Before: before}
+			before += group.rows
 			possible, err := r.mayMatch(split, req.Predicates)
 			if err != nil {
 				return nil, 0, err
