@@ -30,6 +30,8 @@ type Scan struct {
 	// Read are the columns of the request, and Indexes their positions in the relation.
 	Read    []*expr.Column
 	Indexes []int
+	// NullsOnly has those of Read of which it matters only which values are NULL.
+	NullsOnly expr.Set
 	// Filters are the conjuncts that rows must pass.
 	Filters []expr.Expr
 	// RuntimeFilters drop rows that an operator above would drop anyway.

@@ -131,6 +131,9 @@ func (p *planner) aggregate(n *plan.Aggregate) Node {
 	if remote := p.remoteAggregate(n, input); remote != nil {
 		return remote
 	}
+	if scan, ok := input.(*Scan); ok {
+		scan.noteNullsOnly(plan.Expressions(n))
+	}
 	partial := &PartialAggregate{
 		Input:      input,
 		Keys:       n.Keys,

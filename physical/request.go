@@ -12,7 +12,7 @@ import (
 func (s *Scan) Request(constants map[expr.ID]expr.Expr, batchSize int) *sources.Request {
 	request := &sources.Request{Limit: s.Limit, BatchSize: batchSize}
 	for i, column := range s.Read {
-		request.Columns = append(request.Columns, sources.Column{Index: s.Indexes[i], Type: column.T})
+		request.Columns = append(request.Columns, sources.Column{Index: s.Indexes[i], Type: column.T, NullsOnly: s.NullsOnly.Has(column)})
 	}
 	for _, filter := range s.Filters {
 		operand, predicate, ok := asPredicate(expr.Substitute(filter, constants))
@@ -22,6 +22,38 @@ func (s *Scan) Request(constants map[expr.ID]expr.Expr, batchSize int) *sources.
 		}
 	}
 	return request
+}
+
+// noteNullsOnly sets NullsOnly, given all the expressions that use the output of s.
+func (s *Scan) noteNullsOnly(uses []expr.Expr) {
+	valued := expr.Set{}
+	var visit func(e expr.Expr)
+	visit = func(e expr.Expr) {
+		if column, ok := e.(*expr.Column); ok {
+			valued[column.ID] = column
+		}
+		for i, child := range e.Children() {
+			if _, bare := child.(*expr.Column); !bare || i > 0 || !asksOnlyNull(e) {
+				visit(child)
+			}
+		}
+	}
+	for _, e := range slices.Concat(uses, s.Filters) {
+		visit(e)
+	}
+	s.NullsOnly = expr.SetOf(slices.DeleteFunc(slices.Clone(s.Read), valued.Has))
+}
+
+// asksOnlyNull reports whether e depends on its first child only by whether that is NULL.
+func asksOnlyNull(e expr.Expr) bool {
+	switch e := e.(type) {
+	case *expr.Call:
+		return e.Name == expr.OpIsNull || e.Name == expr.OpIsNotNull
+	case *expr.Aggregate:
+		return e.Name == "count" && !e.Distinct && len(e.Args) > 0
+	default:
+		return false
+	}
 }
 
 // IndexOf returns the position in the relation of e if it is a whole column of a flat type, and otherwise -1.

@@ -65,6 +65,8 @@ type Column struct {
 	Index int
 	// Type is the schema's type, less the struct fields, at any depth, that the query does not use.
 	Type *types.Type
+	// NullsOnly tells that the query asks only which values are NULL. The others may be given as any value.
+	NullsOnly bool
 }
 
 // A Split is a part of a scan, as plain data that any worker can read, again after a failure.

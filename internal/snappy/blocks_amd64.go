@@ -3,7 +3,6 @@
 package snappy
 
 import (
-	"encoding/binary"
 	"sync"
 
 	"github.com/gosql/gosql/internal/cpu"
@@ -191,37 +190,20 @@ func (d *decoder) makeRoom(l *lane) {
 
 // parseTag parses one tag of any kind.
 func (d *decoder) parseTag(l *lane, src []byte) (rest []byte, ok bool) {
-	if len(src) == 0 {
+	length, offset, size := readTag(src)
+	switch {
+	case size == 0 || length > len(l.dst)-l.size || offset > l.size:
 		return nil, false
-	}
-	var operand [4]byte
-	copy(operand[:], src[1:])
-	tag, word := int(src[0]), int(binary.LittleEndian.Uint32(operand[:]))
-	length, offset, size := tag>>2+1, 0, 1
-	switch tag & 3 {
-	case 0:
-		if length > 60 {
-			size = length - 59
-			length = word&(1<<(8*(size-1))-1) + 1
-		}
-		if size+length > len(src) || length > len(l.dst)-l.size {
-			return nil, false
-		}
+	case offset > 0:
+		d.makeRoom(l)
+		l.add(l.size-offset, length, offset)
+		return src[size:], true
+	case size+length > len(src):
+		return nil, false
+	default:
 		d.addLiteral(l, src[size:size+length])
 		return src[size+length:], true
-	case 1:
-		length, offset, size = tag>>2&7+4, tag>>5<<8|word&0xff, 2
-	case 2:
-		offset, size = word&0xffff, 3
-	default:
-		offset, size = word, 5
 	}
-	if size > len(src) || length > len(l.dst)-l.size || offset == 0 || offset > l.size {
-		return nil, false
-	}
-	d.makeRoom(l)
-	l.add(l.size-offset, length, offset)
-	return src[size:], true
 }
 
 func (d *decoder) addLiteral(l *lane, literal []byte) {

@@ -74,6 +74,10 @@ func checkAgainstTwin(t *testing.T, src []byte) {
 		return
 	}
 	want, wantErr := s2.Decode(nil, src)
+	start := make([]byte, n/3)
+	if DecodeStart(start, src) && wantErr == nil && !bytes.HasPrefix(want, start) {
+		t.Fatalf("the first %d bytes differ", len(start))
+	}
 	cpu.Each(func(level cpu.Level) {
 		got := make([]byte, n)
 		if err := Decode(got, src); (err != nil) != (wantErr != nil) || err == nil && !bytes.Equal(got, want) {
@@ -119,6 +123,21 @@ func TestBlocksNeedNoFallback(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestDecodeStartNeedsOnlyTheStart(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	for range 200 {
+		src := tags(random, 5000)
+		want, err := s2.Decode(nil, src)
+		got := make([]byte, 2+random.IntN(300))
+		if err != nil || !DecodeStart(got, src[:min(len(src), 6*len(got))]) || !bytes.HasPrefix(want, got) {
+			t.Fatalf("the first %d bytes differ, or are refused (%v)", len(got), err)
+		}
+		if DecodeStart(got, src[:4]) {
+			t.Fatalf("%d bytes came of one", len(got))
+		}
+	}
 }
 
 func TestWrongSize(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 
 var errEnough = errors.New("file0.parquet has enough rows")
 
-// readDamaged reads all of a file, with and without predicates. Any error must name the file.
+// readDamaged reads all of a file, with and without predicates, and for just its NULLs. Any error must name the file.
 func readDamaged(t *testing.T, data []byte) error {
 	t.Helper()
 	r, err := openFiles(nil, nil, &memoryFile{data: data})
@@ -25,7 +25,11 @@ func readDamaged(t *testing.T, data []byte) error {
 				predicates = append(predicates, where(i, sources.In, lo))
 			}
 		}
-		err = errors.Join(touchAll(r, everything(r)), touchAll(r, everything(r, predicates...)))
+		nulls := everything(r)
+		for i := range nulls.Columns {
+			nulls.Columns[i].NullsOnly = true
+		}
+		err = errors.Join(touchAll(r, everything(r)), touchAll(r, everything(r, predicates...)), touchAll(r, nulls))
 	}
 	if err != nil && !strings.Contains(err.Error(), "file0.parquet") {
 		t.Fatalf("the error does not name the file: %v", err)

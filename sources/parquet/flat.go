@@ -76,13 +76,16 @@ func (c *flatColumn) seek(row int64) error {
 		}
 		count = c.valid.Count(entries)
 	}
+	if c.nullsOnly {
+		return nil
+	}
 	return c.setPage(page.encoding, page.values, count)
 }
 
 // fromPage returns n rows of the page from row at, or the given ones among them.
 func (c *flatColumn) fromPage(at, n int, rows []int32) (*columnar.Vector, error) {
 	if c.valid == nil {
-		return c.decode(at, n, rows)
+		return c.present(at, n, rows)
 	}
 	c.countedValues += c.valid[c.countedWords:].Count((at>>6 - c.countedWords) << 6)
 	c.countedWords = at >> 6

@@ -156,6 +156,9 @@ func checkScan(t *testing.T, random *rand.Rand, r sources.Relation, rows int, wa
 	first := 0
 	skipping := random.IntN(4)
 	req.BatchSize = 1 + random.IntN(300)
+	for c := range req.Columns {
+		req.Columns[c].NullsOnly = random.IntN(4) == 0
+	}
 	check(t, eachBatch(r, req, func(reader sources.Reader, n int) error {
 		defer func() { first += n }()
 		for c := range req.Columns {
@@ -175,7 +178,8 @@ func checkScan(t *testing.T, random *rand.Rand, r sources.Relation, rows int, wa
 			}
 			checkBounds(t, v)
 			for i, row := range picked {
-				if got, want := v.Value(i), want(first+int(row), c); !got.Identical(want) {
+				got, want := v.Value(i), want(first+int(row), c)
+				if got.Null != want.Null || !req.Columns[c].NullsOnly && !got.Identical(want) {
 					return fmt.Errorf("row %d of %s is %+v, want %+v", first+int(row), v.Type, got, want)
 				}
 			}

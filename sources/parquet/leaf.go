@@ -12,6 +12,7 @@ import (
 	"github.com/gosql/gosql/internal/bitpack"
 	"github.com/gosql/gosql/internal/memory"
 	"github.com/gosql/gosql/internal/simd"
+	"github.com/gosql/gosql/internal/snappy"
 	"github.com/gosql/gosql/internal/sqlerr"
 )
 
@@ -23,6 +24,9 @@ type leafReader struct {
 	values
 	group   int
 	started bool
+	// nullsOnly leaves values and dictionaries unread, and gives blanks for them.
+	nullsOnly bool
+	blanks    columnar.Vector
 	// unread is the number of entries, NULL or not, in the pages after the current one.
 	unread int64
 
@@ -58,7 +62,9 @@ func (l *leafReader) start() error {
 	}
 	meta := chunks[l.group].MetaData
 	l.started, l.unread = true, meta.NumValues
-	return l.open(meta)
+	err = l.open(meta)
+	l.passing = l.nullsOnly // reading ahead would fetch values
+	return err
 }
 
 // nextPage moves to the header of the next data page, and returns its number of entries.
@@ -72,12 +78,12 @@ func (l *leafReader) nextPage() (int, error) {
 		}
 		entries := int32(-1)
 		switch h := &l.header; {
-		case h.Type == format.PageType_DICTIONARY_PAGE:
+		case h.Type == format.PageType_DICTIONARY_PAGE && !l.nullsOnly:
 			if err := l.loadDictionary(); err != nil {
 				return 0, err
 			}
 			continue
-		case h.Type == format.PageType_INDEX_PAGE:
+		case h.Type == format.PageType_INDEX_PAGE, h.Type == format.PageType_DICTIONARY_PAGE:
 			continue
 		case h.Type == format.PageType_DATA_PAGE && h.DataPageHeader != nil:
 			entries = h.DataPageHeader.NumValues
@@ -129,7 +135,12 @@ func (l *leafReader) loadDictionary() error {
 
 // loadPage reads the page whose header is current.
 func (l *leafReader) loadPage(entries int) (page dataPage, err error) {
-	data, err := l.body(&l.page, false)
+	var data []byte
+	if l.nullsOnly {
+		data, err = l.levels(&l.page, entries)
+	} else {
+		data, err = l.body(&l.page, false)
+	}
 	if err != nil {
 		return page, err
 	}
@@ -198,7 +209,7 @@ func (l *leafReader) spread(from int, valid columnar.Bitmap, n int, rows []int32
 	count := valid.Count(n)
 	switch {
 	case count == n:
-		return l.decode(from, n, rows)
+		return l.present(from, n, rows)
 	case count == 0 && rows != nil:
 		return setNulls(&l.nulls, l.target, len(rows)), nil
 	case count == 0:
@@ -213,7 +224,7 @@ func (l *leafReader) spread(from int, valid columnar.Bitmap, n int, rows []int32
 		simd.Gather(l.picked, l.ranks, rows)
 		pick = l.picked
 	}
-	out, err := l.decode(from, count, pick)
+	out, err := l.present(from, count, pick)
 	if err != nil {
 		return nil, err
 	}
@@ -231,6 +242,43 @@ func (l *leafReader) spread(from int, valid columnar.Bitmap, n int, rows []int32
 		own[at>>6] &= word
 	}
 	return out, nil
+}
+
+// present returns n values of the page from position from, or the given ones among them.
+func (l *leafReader) present(from, n int, rows []int32) (*columnar.Vector, error) {
+	if !l.nullsOnly {
+		return l.decode(from, n, rows)
+	}
+	if rows != nil {
+		n = len(rows)
+	}
+	l.blanks.Reset(l.target, n)
+	clear(l.blanks.Slots())
+	return &l.blanks, nil
+}
+
+// levels returns the current page of a column that is not nested, or as much of its start as has its levels.
+func (l *leafReader) levels(into *buffer, entries int) ([]byte, error) {
+	data, err := l.storedBody(4<<10 + entries/2) // enough for any usual levels
+	if err != nil {
+		return nil, err
+	}
+	var length [4]byte
+	switch h := &l.header; {
+	case h.Type == format.PageType_DATA_PAGE_V2:
+		if int64(h.DataPageHeaderV2.RepetitionLevelsByteLength)+int64(h.DataPageHeaderV2.DefinitionLevelsByteLength) <= int64(len(data)) {
+			return data, nil
+		}
+	case l.leaf.definition == 0:
+		return nil, nil
+	case l.codec == format.CompressionCodec_SNAPPY && h.DataPageHeader.DefinitionLevelEncoding == format.Encoding_RLE && snappy.DecodeStart(length[:], data):
+		size := min(int64(binary.LittleEndian.Uint32(length[:]))+4, int64(len(data))*greatestRatio(l.codec))
+		start, err := l.resize(into, int(size), 0)
+		if err != nil || snappy.DecodeStart(start, data) {
+			return start, err
+		}
+	}
+	return l.body(into, false)
 }
 
 // setNulls makes v a vector of n NULLs.

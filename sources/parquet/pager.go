@@ -137,19 +137,31 @@ func (p *pager) advance() error {
 	return nil
 }
 
+// storedBody returns the current page as it is stored: up to limit bytes, or all if it has a checksum to be checked.
+func (p *pager) storedBody(limit int) ([]byte, error) {
+	n := int(p.header.CompressedPageSize)
+	if p.header.Crc == nil {
+		n = min(n, limit)
+	}
+	data, err := p.fetch(p.bodyAt, n)
+	if err != nil {
+		return nil, err
+	}
+	if p.header.Crc != nil && crc32.ChecksumIEEE(data[:n]) != uint32(*p.header.Crc) {
+		return nil, fmt.Errorf("the page at byte %d does not match its checksum", p.bodyAt)
+	}
+	return data[:n], nil
+}
+
 // body returns the current page, decompressed into a buffer. Unless own is set, a page that is
 // not compressed is left where it was read, and is good only until the next page.
 func (p *pager) body(into *buffer, own bool) ([]byte, error) {
 	stored := int(p.header.CompressedPageSize)
 	size := int(p.header.UncompressedPageSize)
 	p.passing = false
-	data, err := p.fetch(p.bodyAt, stored)
+	data, err := p.storedBody(stored)
 	if err != nil {
 		return nil, err
-	}
-	data = data[:stored]
-	if p.header.Crc != nil && crc32.ChecksumIEEE(data) != uint32(*p.header.Crc) {
-		return nil, fmt.Errorf("the page at byte %d does not match its checksum", p.bodyAt)
 	}
 	plain := p.plainPrefix()
 	if plain < 0 || plain > min(stored, size) || int64(size-plain) > int64(stored-plain)*greatestRatio(p.codec) {

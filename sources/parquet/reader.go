@@ -75,7 +75,7 @@ func (r *reader) bind(f *file) error {
 	r.release()
 	r.root, r.columns = nil, r.columns[:0]
 	for _, wanted := range r.request {
-		column, err := r.newColumn(r.relation.nodes[f.root][wanted.Index], wanted.Type)
+		column, err := r.newColumn(r.relation.nodes[f.root][wanted.Index], wanted)
 		if err != nil {
 			return f.columnFailure(r.relation.schema[wanted.Index].Name, err)
 		}
@@ -85,12 +85,14 @@ func (r *reader) bind(f *file) error {
 	return nil
 }
 
-func (r *reader) newColumn(n *node, t *types.Type) (columnReader, error) {
-	switch {
+func (r *reader) newColumn(n *node, wanted sources.Column) (columnReader, error) {
+	switch t := wanted.Type; {
 	case n == nil || n.typ.Kind == types.KindNull:
 		return &missingColumn{typ: t}, nil
 	case n.isLeaf():
-		return newFlatColumn(&r.scan, n, t), checkConvertible(n.typ, t)
+		column := newFlatColumn(&r.scan, n, t)
+		column.nullsOnly = wanted.NullsOnly
+		return column, checkConvertible(n.typ, t)
 	default:
 		return newNestedColumn(&r.scan, n, t)
 	}
