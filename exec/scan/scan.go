@@ -18,6 +18,9 @@ import (
 func Compute(q *operator.Query, n *physical.Scan, relation sources.Relation, scouted []int64, partitions int) (*operator.Rows, error) {
 	s := scan{q: q, node: n, request: n.Request(q.Constants, q.BatchSize)}
 	s.fixed = s.request.Predicates
+	if sources.Seeks(relation) {
+		s.fixed = append(s.fixed, n.Periods(q.Constants)...)
+	}
 	for _, offered := range n.RuntimeFilters {
 		if filter := q.Filters[offered.ID]; filter != nil {
 			s.runtime = append(s.runtime, runtimeFilter{filter, offered.Key})
