@@ -56,6 +56,8 @@ type lane struct {
 }
 
 // A tagList has the tags of a stretch, a word of each field for each.
+//
+//nolint:unused // only the assembly reads some fields
 type tagList struct {
 	tags     [stretch/2 + window]uint16 // the first byte, twice; zeros follow the last
 	operands [stretch/2 + window]uint16 // the two bytes after it
